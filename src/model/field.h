@@ -61,7 +61,15 @@ typedef struct {
     /* Turns a list's spelling as one text into the list. `owner` is the object that holds it. */
     json_t *(*from_text)(const char *text, const json_t *owner, GError **error);
     const char *help;
+
+    /* The first format of the store whose nodes can read it; 0 stands for 1. A definition that
+     * needs a later format than a live node reads is refused: see shape_format. */
+    int since;                         /* Of the field, with all that lies in it. */
+    const uint8_t *choice_since;       /* Of each choice: CHOICES_SINCE([CHANNEL_X] = 2). */
+    int (*text_since)(const char *text); /* Of a text, a list's item or a pair's value. */
 } Field;
+
+#define CHOICES_SINCE(...) .choice_since = ((const uint8_t[32]){ __VA_ARGS__ })
 
 struct Shape {
     const Field *fields; /* Ends with a NULL name. */
@@ -85,6 +93,10 @@ bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, 
                 GError **error);
 json_t *shape_write(const Shape *shape, const void *source, const Writing *writing);
 void shape_clear(const Shape *shape, void *target);
+
+/* The format that a definition in VIEW_STORED needs. If that is above 1, *path is the field that
+ * needs it, which the caller owns. What is left at its default is not stored, and needs nothing. */
+int shape_format(const Shape *shape, const json_t *stored, char **path);
 
 const Field *shape_find(const Shape *shape, const char *name);
 bool shape_check_keys(const Shape *shape, const json_t *json, GError **error);
