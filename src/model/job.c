@@ -68,6 +68,16 @@ Job *job_read(const json_t *json, const Reading *reading, GError **error) {
         job->route = NULL;
     if (default_scope(job) != job->overlap_scope && !written_value(json, "overlap_scope"))
         job->overlap_scope = default_scope(job);
+    if (job->when_cut_off_name) {
+        static const char *const names[] = { "stop", "continue", NULL };
+        int index;
+        if (!choice_parse(job->when_cut_off_name, names, &index, error)) {
+            error_at(error, "when_cut_off");
+            return NULL;
+        }
+        job->when_cut_off = CUT_OFF_STOP + (unsigned)index;
+        job->when_cut_off_name = names[index];
+    }
     if (job->http)
         settle_method(job->http);
     for (char **name = job->then; name && *name; name++)

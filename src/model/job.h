@@ -36,6 +36,11 @@ typedef enum {
     MISFIRE_ALL
 } Misfire;
 typedef enum {
+    CUT_OFF_DEFAULT, /* Omitted: it depends on whether the run would be repeated. */
+    CUT_OFF_STOP,
+    CUT_OFF_CONTINUE
+} CutOff;
+typedef enum {
     STEP_ON_SUCCESS,
     STEP_ON_FAILURE,
     STEP_ALWAYS
@@ -129,6 +134,7 @@ typedef struct Job {
     Pairs env;
     int64_t cpu_millis, memory_bytes, output_limit_bytes;
     bool context_argument;
+    GStrv secret_keys; /* Further values to mask, such as env.DATABASE_URL. */
 
     const char *route; /* NULL with shards. A name, since plugins add their own. */
     Pairs labels;
@@ -143,6 +149,8 @@ typedef struct Job {
     int32_t retries;
     int64_t retry_delay_ms;
     double retry_backoff;
+    CutOff when_cut_off;
+    const char *when_cut_off_name; /* As it is written. */
     GStrv then; /* Always APP/NAME. */
 
     GStrv alert; /* NULL: the app's. */
