@@ -44,7 +44,7 @@ bool executor_is_same(const Executor *a, const Executor *b) {
         return a == b;
     return a->source == b->source && a->position == b->position && a->capacity == b->capacity &&
            a->weight == b->weight && a->cpu_millis == b->cpu_millis &&
-           a->memory_bytes == b->memory_bytes && a->runs_scripts == b->runs_scripts &&
+           a->memory_bytes == b->memory_bytes && executor_has_same_abilities(a, b) &&
            a->draining == b->draining && a->names_app == b->names_app &&
            a->token_mark == b->token_mark && g_str_equal(a->name, b->name) &&
            lists_are_same(a->labels, b->labels) && lists_are_same(a->handlers, b->handlers);

@@ -39,6 +39,7 @@ static const Field poll_message = { .size = sizeof(LinkPoll), RECORD(
     { LIST(LinkPoll, types, type_count, name_item) },
     { FLAG(LinkPoll, scripts) },
     { FLAG(LinkPoll, commands) },
+    { FLAG(LinkPoll, heeds_cut_off) },
     { FLAG(LinkPoll, draining) },
     { FLAG(LinkPoll, leaving) },
     { FIELD(LinkPoll, wait_ms, .kind = KIND_NUMBER, .limit = LINK_MAX_WAIT_MS) },

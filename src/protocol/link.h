@@ -61,6 +61,7 @@ typedef struct {
     size_t type_count;
     bool scripts;
     bool commands;
+    bool heeds_cut_off; /* it follows `when_cut_off` in an offer, and `cut_off` in a reply */
     bool draining; /* offer nothing more */
     bool leaving;  /* the last poll: answer at once, and forget the incarnation */
     int64_t wait_ms;

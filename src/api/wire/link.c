@@ -58,7 +58,9 @@ static Executor *executor_of(const App *app, const LinkPoll *poll, const char *i
     executor->capacity = (int32_t)poll->capacity;
     executor->cpu_millis = (int64_t)(poll->cpu * 1000 + 0.5);
     executor->memory_bytes = poll->memory;
-    executor->runs_scripts = poll->scripts || poll->commands;
+    executor->runs_scripts = poll->scripts;
+    executor->runs_commands = poll->commands;
+    executor->heeds_cut_off = poll->heeds_cut_off;
     executor->draining = poll->draining;
     if (poll->handler_count > 0)
         executor->handlers = g_new0(char *, poll->handler_count + 1);
