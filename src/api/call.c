@@ -19,6 +19,16 @@ void call_clear(Call *call) {
     json_decref(call->problems);
     g_bytes_unref(call->file);
     g_free(call->session);
+    json_decref(call->headers);
+}
+
+void call_add_header(Call *call, const char *name, const char *format, ...) {
+    if (!call->headers)
+        call->headers = json_object();
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(call->headers, name, json_vsprintf(format, arguments));
+    va_end(arguments);
 }
 
 const char *json_text_at(const json_t *object, const char *key) {

@@ -33,6 +33,7 @@ typedef struct {
     json_t *problems;     /* Of {path, message}, where there are more than the error's own. */
     GBytes *file;         /* The reply, where that is not JSON. */
     char *session;        /* A secret for the cookie; "" removes it. */
+    json_t *headers;      /* For a successful reply: name to text. May be NULL. */
 } Call;
 
 /* The caller owns the result; on failure, NULL with error set. */
@@ -41,6 +42,9 @@ typedef json_t *Operation(Call *call, GError **error);
 Call call_begin(Api *api, Store *store, const Caller *caller);
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+/* The value must be one line of ASCII. */
+void call_add_header(Call *call, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Members of the input. An absent one is NULL, false or the fallback. */
 const char *call_text(const Call *call, const char *name);

@@ -72,6 +72,7 @@ const Schema kill_reply = { "Killed", .members = kill_reply_members };
 static const Member preview_reply_members[] = {
     { "zone", TYPE_TEXT, .required = true },
     { "instants", TYPE_TIME, .required = true, .list = true },
+    { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
 const Schema preview_reply = { "Preview", .members = preview_reply_members };
@@ -108,6 +109,8 @@ static const Member run_reply_members[] = {
     { "attempt", TYPE_INTEGER, .required = true },
     { "state", TYPE_TEXT, .required = true, .choices = STATE_CHOICES },
     { "reason", TYPE_TEXT, .help = "Why, where the node decided the state" },
+    { "waits_for", TYPE_TEXT, .choices = "turn executor room retry-delay",
+      .help = "Why it is pending" },
     { "executor", .type = TYPE_TEXT },
     { "params", .type = TYPE_TEXT },
     { "message", .type = TYPE_TEXT },
