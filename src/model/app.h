@@ -53,6 +53,7 @@ typedef struct App {
     Exclusive exclusive;
     int64_t lost_after_ms;
     char *set; /* The mark of `apply --set`. */
+    char *unreadable; /* Why this is only a stand-in: see definition.h. */
 } App;
 
 App *app_ref(App *app);

@@ -37,6 +37,7 @@ typedef struct Channel {
     char *username, *password;
 
     char *set; /* The mark of `apply --set`. */
+    char *unreadable; /* Why this is only a stand-in: see definition.h. */
 } Channel;
 
 void channel_unref(Channel *channel);
