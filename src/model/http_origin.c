@@ -1,0 +1,17 @@
+#include "model/http_origin.h"
+
+#include "model/placeholder.h"
+
+char *http_origin_of(const Job *job, const Run *run) {
+    g_autofree char *url = placeholders_expand(job->http->url, job, run, ESCAPE_URL);
+    g_autofree char *scheme = NULL;
+    g_autofree char *host = NULL;
+    int port;
+    if (!g_uri_split_network(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, &scheme, &host,
+                             &port, NULL))
+        return g_strdup("");
+    if (port < 0)
+        port = g_str_equal(scheme, "https") ? 443 : 80;
+    g_autofree char *folded = g_ascii_strdown(host, -1);
+    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, folded, port, "", NULL, NULL);
+}
