@@ -12,6 +12,7 @@ struct SqliteFile {
     char *path;
     bool synced;
     sqlite3 *checkpointer;
+    sqlite3 *pinner; /* Reads while the checkpointer works beside the writers. */
     GThread *thread;
     int copied_pages; /* As of the thread's last attempt. */
 
@@ -98,13 +99,23 @@ static void interrupt_readers(SqliteFile *file) {
     }
 }
 
+/* Before 3.51.3, SQLite takes new frames for copied, and so loses commits, if a writer starts the
+ * log over just as a checkpoint begins. An open read rules that out on every version: either it
+ * reads the log, which then cannot start over, or it reads only the file, which then cannot be
+ * written. */
+static void copy_beside_writers(SqliteFile *file, int *out_pages, int *out_copied) {
+    if (sqlite3_exec(file->pinner, "BEGIN; PRAGMA schema_version", NULL, NULL, NULL) == SQLITE_OK)
+        sqlite3_wal_checkpoint_v2(file->checkpointer, NULL, SQLITE_CHECKPOINT_PASSIVE, out_pages,
+                                  out_copied);
+    sqlite3_exec(file->pinner, "ROLLBACK", NULL, NULL, NULL);
+}
+
 /* The log starts over only at a moment when all of it is copied and nobody reads it. Most is copied
  * beside the writers, who wait only for what they added meanwhile. */
 static void checkpoint(SqliteFile *file) {
     int pages = 0, copied = 0;
     for (int pass = 0; pass < 3; pass++)
-        sqlite3_wal_checkpoint_v2(file->checkpointer, NULL, SQLITE_CHECKPOINT_PASSIVE, &pages,
-                                  &copied);
+        copy_beside_writers(file, &pages, &copied);
     bool held_by_reader = copied < pages && copied == file->copied_pages;
     file->copied_pages = copied;
     if (pages < CHECKPOINT_PAGES || (held_by_reader && pages < LIMIT_PAGES))
@@ -162,7 +173,8 @@ SqliteFile *sqlite_file_open(const char *path, bool synced, GError **error) {
     g_cond_init(&file->turn_changed);
     g_cond_init(&file->log_grew);
     file->checkpointer = connect_to(file, error);
-    if (!file->checkpointer) {
+    file->pinner = file->checkpointer ? connect_to(file, error) : NULL;
+    if (!file->pinner) {
         sqlite_file_close(file);
         return NULL;
     }
@@ -181,6 +193,7 @@ void sqlite_file_close(SqliteFile *file) {
     g_mutex_unlock(&file->lock);
     if (file->thread)
         g_thread_join(file->thread);
+    sqlite3_close(file->pinner);
     sqlite3_close(file->checkpointer);
     g_ptr_array_unref(file->handles);
     g_cond_clear(&file->log_grew);
