@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/cut_off.h"
 #include "model/placeholder.h"
 #include "protocol/json_text.h"
 #include "protocol/link.h"
@@ -20,6 +21,7 @@ static const char *const part_names[PART_COUNT] = { "runs", "cancels", "reshards
 struct Letter {
     GString *parts[PART_COUNT]; /* The entries of each list, with commas between. */
     unsigned entries;
+    int64_t unshared_ms;
 };
 
 Letter *letter_new(void) {
@@ -103,6 +105,9 @@ static void add_offer(Letter *letter, const Job *job, const Run *run, int64_t of
         append_text(out, ",\"params\":", params);
     if (job->timeout_ms)
         append_number(out, ",\"timeout_ms\":", job->timeout_ms);
+    CutOff rule = cut_off_rule(job, run->attempt);
+    if (rule != CUT_OFF_DEFAULT)
+        append_text(out, ",\"when_cut_off\":", rule == CUT_OFF_STOP ? "stop" : "continue");
     append_needs(out, run);
     g_string_append(out, ",\"task\":");
     g_string_append(out, job_task(job));
@@ -130,9 +135,15 @@ void letter_add(Letter *letter, const Effect *effect) {
     }
 }
 
+void letter_set_unshared(Letter *letter, int64_t unshared_ms) {
+    letter->unshared_ms = unshared_ms;
+}
+
 static char *to_text(const Letter *letter, const char *lead, int64_t value) {
     GString *out = g_string_sized_new(letter->parts[PART_RUNS]->len + 128);
     append_number(out, lead, value);
+    if (letter->unshared_ms > 0)
+        append_number(out, ",\"unshared_ms\":", letter->unshared_ms);
     for (int i = 0; i < PART_COUNT; i++) {
         append_text(out, ",", part_names[i]);
         g_string_append(out, ":[");

@@ -21,4 +21,5 @@ void letter_add(Letter *letter, const Effect *effect);
 char *letter_to_mail(const Letter *letter, int64_t made_ms);
 void letter_add_mail(Letter *letter, const char *mail, int64_t now_ms);
 
+void letter_set_unshared(Letter *letter, int64_t unshared_ms); /* For a reply: see docs/link.md. */
 char *letter_to_reply(const Letter *letter, int64_t lease_ms);

@@ -126,6 +126,26 @@ Job *job_from_json(const json_t *stored, GError **error) {
     return g_steal_pointer(&job);
 }
 
+/* Masks the value that one of `secret_keys` names, if the job has it. */
+static void mask_key(json_t *json, const char *key) {
+    json_t *http = json_object_get(json, "http");
+    const struct {
+        const char *prefix;
+        json_t *pairs;
+    } places[] = {
+        { "env.", json_object_get(json, "env") },
+        { "properties.", json_object_get(json, "properties") },
+        { "http.headers.", json_object_get(http, "headers") },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        if (!g_str_has_prefix(key, places[i].prefix))
+            continue;
+        const char *name = key + strlen(places[i].prefix);
+        if (json_object_get(places[i].pairs, name))
+            json_object_set_new(places[i].pairs, name, json_string(SECRET_MASK));
+    }
+}
+
 json_t *job_write(const void *definition, View view) {
     const Job *job = definition;
     Writing writing = { .view = view, .variant = VARIANT(job->work), .zone = job->zone };
@@ -133,6 +153,8 @@ json_t *job_write(const void *definition, View view) {
     /* Its default depends on the route, which the table cannot say. */
     if (default_scope(job) == OVERLAP_SCOPE_EXECUTOR && job->overlap_scope == OVERLAP_SCOPE_CLUSTER)
         json_object_set_new(json, "overlap_scope", json_string("cluster"));
+    for (char **key = job->secret_keys; key && *key && !(view & VIEW_SECRETS); key++)
+        mask_key(json, *key);
     return json;
 }
 

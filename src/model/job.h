@@ -160,6 +160,7 @@ typedef struct Job {
     char *description, *owner;
     GStrv tags;
     char *set;  /* The mark of `apply --set`. */
+    char *unreadable; /* Why this is only a stand-in: see definition.h. */
     char *task; /* For job_task, which fills it. */
 } Job;
 

@@ -10,6 +10,7 @@ typedef struct NamedCalendar {
     GStrv weekdays, exclude, include;
     Calendar *calendar; /* Made from those three. */
     char *set;          /* The mark of `apply --set`. */
+    char *unreadable;   /* Why this is only a stand-in: see definition.h. */
 } NamedCalendar;
 
 void named_calendar_unref(NamedCalendar *calendar);
