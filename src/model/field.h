@@ -38,6 +38,7 @@ typedef enum {
     FIELD_VERBATIM = 1 << 9,      /* ${...} means nothing in it. */
     FIELD_ZERO_DEFAULT = 1 << 10, /* 0 is its default, and not its absence. */
     FIELD_INTERNED = 1 << 11,     /* A short text that many jobs share. It is never freed. */
+    FIELD_OPTIONAL = 1 << 12,     /* A choice with no default: 0 is absent, and 1 the first. */
 } FieldFlags;
 
 /* A kind may come in variants, such as a channel's types. Bit n stands for variant n. */
@@ -114,6 +115,8 @@ static inline bool field_in_variant(const Field *field, unsigned variant) {
 
 /* For other numbers, 0 means absent. */
 static inline bool field_has_default(const Field *field) {
+    if (field->flags & FIELD_OPTIONAL)
+        return false;
     return field->fallback || field->type == FIELD_SWITCH || field->type == FIELD_CHOICE ||
            (field->flags & FIELD_ZERO_DEFAULT);
 }

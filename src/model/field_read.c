@@ -124,7 +124,10 @@ static bool word_read(const Field *field, const json_t *value, void *member, GEr
         *(const Zone **)member = zone_find(scalar.text, error);
         return *(const Zone **)member;
     default:
-        return choice_parse(scalar.text, field->choices, member, error);
+        if (!choice_parse(scalar.text, field->choices, member, error))
+            return false;
+        *(int *)member += (field->flags & FIELD_OPTIONAL) != 0;
+        return true;
     }
 }
 

@@ -23,7 +23,7 @@ json_t *field_number_write(const Field *field, int64_t number) {
     if (field->type == FIELD_CORES)
         return real_write((double)number / 1000);
     if (field->type == FIELD_CHOICE)
-        return json_string(field->choices[number]);
+        return json_string(field->choices[field->flags & FIELD_OPTIONAL ? number - 1 : number]);
     if (field->type == FIELD_SWITCH)
         return json_boolean(number);
     if (field->type != FIELD_CHOICES)
