@@ -4,6 +4,7 @@
 
 #include "api/audit.h"
 #include "api/operations.h"
+#include "schedule/instant.h"
 #include "store/backup.h"
 
 json_t *info_get(Call *call, GError **error G_GNUC_UNUSED) {
@@ -38,6 +39,9 @@ json_t *backup_get(Call *call, GError **error) {
     (void)fclose(file);
     if (!mapped)
         return NULL;
+    g_autofree char *stamp = instant_strftime(call->now_ms, call->host->zone, "%Y%m%d-%H%M", NULL);
+    call_add_header(call, "Content-Disposition", "attachment; filename=\"belfry-%s.backup\"",
+                    stamp);
     call->file = g_mapped_file_get_bytes(mapped);
     return json_object();
 }

@@ -61,6 +61,10 @@ Edit *store_edit(Store *store, const char *by, int64_t now_ms, GError **error);
 void edit_free(Edit *edit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 
+/* Errors then name another job, by APP/NAME, only where `may_name` allows it. */
+typedef bool (*NameFilter)(const char *name, const void *data);
+void edit_filter_names(Edit *edit, NameFilter may_name, const void *data);
+
 /* The revision to wait for: the one before, if nothing was changed. It may be NULL. */
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error);
 

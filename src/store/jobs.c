@@ -112,6 +112,9 @@ static void append_filters(SqlBuilder *sql, const JobQuery *query, bool few_jobs
     append_filter(sql, query->paused, IS_PAUSED,
                   SQL_ARGS(sql_int(query->now_ms), sql_int(query->now_ms)));
     append_filter(sql, query->failing, few_jobs ? IS_FAILING : AMONG_FAILING, SQL_NO_ARGS);
+    if (query->may_fire)
+        sql_append(sql, " AND NOT (pause_from_ms <= ? AND pause_until_ms = ?)",
+                   SQL_ARGS(sql_int(query->now_ms), sql_int(INT64_MAX)));
     if (query->owner)
         sql_append(sql, " AND owner = ?", SQL_ARGS(sql_text(query->owner)));
     if (query->tag)

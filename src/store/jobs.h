@@ -24,6 +24,7 @@ typedef struct {
     Filter workflows;
     Filter paused;  /* At now_ms. */
     Filter failing; /* Its last firing that was not skipped went badly, or it has open trouble. */
+    bool may_fire;  /* Leaves out those that are paused at now_ms with no resume to come. */
     int64_t now_ms;
     JobOrder order;
     const char *after_name; /* The last of the page before, by name; */
