@@ -1,4 +1,5 @@
 /* commit.c: one batch, as one transaction. On a server it takes three round trips. */
+#include "store/connection.h"
 #include "store/count_rows.h"
 #include "store/job_rows.h"
 #include "store/ownership.h"
@@ -7,6 +8,7 @@
 #include "store/schema.h"
 
 #define REFUSED_NOTE "(the store refused this text)"
+#define CONFIRMER "" /* The row of `commits` that is no node's. */
 
 const SqlTable partitions_table = {
     .name = "partitions",
@@ -42,19 +44,29 @@ typedef struct {
     bool wary; /* The database has refused some row of this batch. */
 } Commit;
 
+/* A replica takes commits in their order, so one more commit vouches for all before it. It must
+ * change a value, or the server would have nothing to send. */
+bool store_confirm(Store *store, GError **error) {
+    return !store->driver->shared ||
+           sql_write(store, &commits_table, SQL_UPSERT,
+                     SQL_ARGS(sql_text(CONFIRMER), sql_int(g_random_int()),
+                              sql_int(g_get_real_time() / 1000)),
+                     error);
+}
+
 /* The update waits for an earlier attempt that is still on its way, and then finds nothing. */
 static bool claim_serial(const Commit *commit, bool *out_is_new, GError **error) {
     Store *store = commit->store;
     SqlValue node = sql_text(commit->fence->node), serial = sql_int(commit->fence->serial);
     SqlValue now = sql_int(commit->now_ms);
-    if (!sql_exec(store, "UPDATE commits SET batch = ?, at_ms = ? WHERE node = ? AND batch < ?",
+    if (!sql_exec(store, "UPDATE commits SET batch = ?, at_ms = ? WHERE node = ? AND batch <> ?",
                   SQL_ARGS(serial, now, node, serial), error))
         return false;
     *out_is_new = true;
     if (sql_changed(store) == 1)
         return true;
     int64_t rows = 0;
-    if (!sql_query_int(store, "SELECT COUNT(*) FROM commits WHERE node = ? AND batch >= ?",
+    if (!sql_query_int(store, "SELECT COUNT(*) FROM commits WHERE node = ? AND batch = ?",
                        SQL_ARGS(node, serial), &rows, error))
         return false;
     *out_is_new = rows == 0;
@@ -222,8 +234,8 @@ static bool attempt(const Commit *commit, GError **error) {
     bool is_new = false;
     if (!transaction || !claim_serial(commit, &is_new, error))
         return false;
-    if (!is_new)
-        return true;
+    if (!is_new) /* The earlier attempt may have reached this server alone. */
+        return store_confirm(commit->store, error) && sql_commit(transaction, error);
     int64_t left_history = 0;
     if (!pass_fence(commit, error) || !leave_history(commit, &left_history, error))
         return false;

@@ -43,6 +43,11 @@ void store_set_deadline(Store *store, int64_t deadline_ms);
 
 bool store_now_ms(Store *store, int64_t *out_ms, GError **error); /* The database's clock. */
 
+/* A server can show a commit that its synchronous replica lacks, and a failover would undo. This
+ * succeeds only once the replica has all that was read before. Whoever answers or acts on what they
+ * read, with no commit of their own after it, calls this first. */
+bool store_confirm(Store *store, GError **error);
+
 /* Adds a text, which the array must free, for each fault: a damaged file, a setting that breaks the
  * promises, jobs that cannot be read. It reads all of a SQLite store, which can take minutes. */
 bool store_check(Store *store, GPtrArray *problems, GError **error);
