@@ -20,6 +20,7 @@ static const struct {
 } lane_sizes[LANE_COUNT] = {
     [LANE_READ] = { 4, 1024 }, [LANE_WRITE] = { 4, 1024 }, [LANE_PASSWORD] = { 1, 128 },
     [LANE_SLOW] = { 8, 64 },   [LANE_METRICS] = { 1, 16 }, [LANE_WIRE] = { 2, 4096 },
+    [LANE_BULK] = { 1, 64 },
 };
 
 /* Those outside API_PREFIX. */

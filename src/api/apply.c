@@ -4,6 +4,7 @@
 #include "api/plan.h"
 #include "api/view.h"
 #include "model/job_file.h"
+#include "model/yaml.h"
 #include "store/access.h"
 
 static const struct {
@@ -58,8 +59,14 @@ static bool prune(Plan *plan, DefinitionKind kind, GError **error) {
         Entry *entry = plan_entry(plan, kind, *name, error);
         if (!entry)
             return false;
-        if (entry->before.any && !entry->written && !entry->renamed &&
-            !plan_remove(plan, entry, error)) {
+        if (!entry->before.any || entry->written || entry->renamed)
+            continue;
+        if (!plan_require_sight(plan, kind, *name, NULL))
+            return error_set(error, BELFRY_ERROR_FORBIDDEN,
+                             "cannot prune the set '%s': it reaches into an app on which you have "
+                             "no role",
+                             plan->context.set);
+        if (!plan_remove(plan, entry, error)) {
             g_prefix_error(error, "cannot prune the set '%s': ", plan->context.set);
             return false;
         }
@@ -113,7 +120,9 @@ static json_t *view_warnings(const Plan *plan) {
     warn_of_yielded_ids(plan, warnings);
     g_autoptr(Viewer) viewer = viewer_new(plan->call);
     for (guint i = 0; i < plan->written->len; i++) {
-        Definition outcome = entry_outcome(plan->written->pdata[i]);
+        const Entry *written = plan->written->pdata[i];
+        Definition outcome = entry_outcome(written);
+        warn_of_entry(plan, written, warnings);
         if (outcome.kind == DEFINITION_APP)
             warn_of_app(plan->call, outcome.app, warnings);
         else if (outcome.kind == DEFINITION_JOB)
@@ -149,6 +158,26 @@ json_t *file_apply(Call *call, GError **error) {
         unchanged += !((Entry *)plan->written->pdata[i])->action;
     return json_pack("{so si so}", "changes", view_changes(plan), "unchanged", unchanged,
                      "warnings", view_warnings(plan));
+}
+
+/* People also paste a list of jobs, or one, with no `jobs:` above. Takes `pasted`. */
+static json_t *as_job_file(json_t *pasted) {
+    if (json_object_get(pasted, "name"))
+        pasted = json_pack("[o]", pasted);
+    if (!json_is_array(pasted))
+        return pasted;
+    bool are_workflows = json_object_get(json_array_get(pasted, 0), "steps") != NULL;
+    return json_pack("{so}", are_workflows ? "workflows" : "jobs", pasted);
+}
+
+json_t *file_parse(Call *call, GError **error) {
+    const char *text = call_text(call, "text");
+    json_t *pasted = yaml_read(text, strlen(text), error);
+    if (!pasted)
+        return NULL;
+    json_auto_t *written = as_job_file(pasted);
+    json_auto_t *file = job_file_expand(written, NULL, NULL, error);
+    return file && job_file_check(file, error) ? json_incref(file) : NULL;
 }
 
 json_t *file_get_schema(Call *call, GError **error G_GNUC_UNUSED) {

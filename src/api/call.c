@@ -31,6 +31,16 @@ void call_add_header(Call *call, const char *name, const char *format, ...) {
     va_end(arguments);
 }
 
+void call_warn(Call *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *earlier = json_text_at(call->headers, "Belfry-Warning");
+    call_add_header(call, "Belfry-Warning", "%s%s%s", earlier ? earlier : "", earlier ? ". " : "",
+                    sentence);
+}
+
 const char *json_text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
@@ -191,6 +201,11 @@ json_t *json_names(const char *const *names) {
     for (; names && *names; names++)
         json_array_append_new(list, json_string(*names));
     return list;
+}
+
+void json_set_unless_empty(json_t *object, const char *key, json_t *list) {
+    if (json_array_size(list))
+        json_object_set(object, key, list);
 }
 
 char *job_full_name(const Job *job) {

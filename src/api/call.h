@@ -45,6 +45,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
 /* The value must be one line of ASCII. */
 void call_add_header(Call *call, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Adds a sentence to the header Belfry-Warning, for a reply whose body has no place for one. */
+void call_warn(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Members of the input. An absent one is NULL, false or the fallback. */
 const char *call_text(const Call *call, const char *name);
@@ -90,6 +92,7 @@ const char *json_text_at(const json_t *object, const char *key); /* NULL unless 
 /* Small parts of replies. */
 json_t *json_time(int64_t time_ms);           /* NULL for 0, which "o*" of json_pack leaves out. */
 json_t *json_names(const char *const *names); /* Accepts NULL. */
+void json_set_unless_empty(json_t *object, const char *key, json_t *list); /* Borrows the list. */
 
 char *job_full_name(const Job *job); /* APP/NAME. The caller owns these two. */
 char *app_of_name(const char *full_name);

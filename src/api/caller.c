@@ -54,6 +54,11 @@ bool caller_has(const Caller *caller, const char *app, Role role) {
            role_of(json_object_get(caller->roles, app)) >= role;
 }
 
+bool caller_sees_job(const Caller *caller, const char *full_name) {
+    g_autofree char *app = g_strndup(full_name, strcspn(full_name, "/"));
+    return caller_has(caller, app, ROLE_VIEWER);
+}
+
 bool caller_has_anywhere(const Caller *caller, Role role) {
     const char *app = NULL;
     json_t *name = NULL;

@@ -40,6 +40,7 @@ const char *role_name(Role role);
 
 /* Whether it holds at least that role on the app, which may be ALL_APPS. */
 bool caller_has(const Caller *caller, const char *app, Role role);
+bool caller_sees_job(const Caller *caller, const char *full_name); /* APP/NAME, or an app's. */
 bool caller_has_anywhere(const Caller *caller, Role role);
 
 /* As caller_has, with BELFRY_ERROR_FORBIDDEN. On the app `local`, whose jobs run on the node's own

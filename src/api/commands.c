@@ -7,7 +7,8 @@
 #include "store/runs.h"
 
 enum {
-    BULK_MAX = 1000
+    BULK_MAX = 1000,
+    SKEW_MS = 1000, /* A caller's "now" may be this far ahead of ours. */
 };
 
 static Command command_for(const Call *call, CommandKind kind, const Job *job) {
@@ -44,7 +45,17 @@ json_t *job_trigger(Call *call, GError **error) {
     int64_t firing = 0;
     if (!job || !trigger(call, job, &firing, error))
         return NULL;
-    return json_pack("{sI}", "firing", (json_int_t)firing);
+    json_auto_t *warnings = json_array();
+    int64_t due_ms = 0;
+    char due[INSTANT_TEXT_SIZE];
+    if (call_time(call, "due", job->zone, &due_ms, NULL) && due_ms > call->now_ms + SKEW_MS)
+        warn(warnings,
+             "it runs at once, though %s is yet to come: `due` only names the instant that a "
+             "firing stands for",
+             instant_format_in(due_ms, job->zone, due));
+    json_t *reply = json_pack("{sI}", "firing", (json_int_t)firing);
+    json_set_unless_empty(reply, "warnings", warnings);
+    return reply;
 }
 
 /* A name that is wrong or forbidden stops all; after that, each job has its own answer. */

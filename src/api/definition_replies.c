@@ -49,6 +49,8 @@ static const Member pause_status_members[] = {
 static const Schema pause_status = { "Pause", .members = pause_status_members };
 
 static const Member job_status_members[] = {
+    { "state", TYPE_TEXT, .required = true, .choices = "active paused ended",
+      .help = "Now. An active job's `pause` is yet to come; an ended one has no instant left." },
     { "next", TYPE_TIME, .help = "The next instant that will not be skipped" },
     { "recent", TYPE_TEXT, .required = true, .list = true, .choices = STATE_CHOICES,
       .help = "The last outcomes, newest first" },
@@ -59,6 +61,8 @@ static const Member job_status_members[] = {
     { "pause", TYPE_OBJECT, .schema = &pause_status },
     { "shards", TYPE_TEXT, .list = true, .help = "The executor of each shard" },
     { "set", TYPE_TEXT, .help = "The mark of `apply --set`" },
+    { "used_by", TYPE_TEXT, .list = true, .help = "Jobs that name it in `then` or in a step" },
+    { "used_by_hidden", TYPE_INTEGER, .help = "How many more, in apps that the caller cannot see" },
     { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
@@ -142,9 +146,16 @@ static const Member field_change_members[] = {
     { "field", TYPE_TEXT, .required = true },
     { "before", TYPE_ANY, .required = true, .help = "Null where it was absent" },
     { "after", TYPE_ANY, .required = true },
+    { "secret", TYPE_BOOLEAN, .help = "A secret changes, and is shown as its mask" },
     { 0 },
 };
 static const Schema field_change = { "FieldChange", .members = field_change_members };
+
+static const Member diff_reply_members[] = {
+    { "fields", TYPE_OBJECT, .required = true, .list = true, .schema = &field_change },
+    { 0 },
+};
+const Schema diff_reply = { "JobDiff", .members = diff_reply_members };
 
 static const Member change_members[] = {
     { "action", TYPE_TEXT, .required = true, .choices = "create update remove" },

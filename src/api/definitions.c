@@ -31,8 +31,18 @@ static bool plan_put_one(Plan *plan, void *data, GError **error) {
         return false;
     g_autofree char *name = name_in_path(call, kind);
     Entry *entry = plan_entry(plan, kind, name, error);
-    return entry && plan_put(plan, entry, written, error) &&
-           call_check_version(call, definition_version(entry->before), error);
+    if (!entry)
+        return false;
+    /* Only putting it tells which job a rename is about. A body that was made for another version
+     * may well be invalid for this one, so that it is stale is the truer refusal. */
+    g_autoptr(GError) refusal = NULL;
+    bool is_put = plan_put(plan, entry, written, &refusal);
+    if ((is_put || refusal->code == BELFRY_ERROR_INVALID) &&
+        !call_check_version(call, definition_version(entry->before), error))
+        return false;
+    if (!is_put)
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return is_put;
 }
 
 static json_t *view_definition(const Call *call, Definition definition, GError **error) {
@@ -55,7 +65,11 @@ static json_t *put(Call *call, DefinitionKind kind, GError **error) {
         return NULL;
     const Entry *entry = plan->written->pdata[0];
     call->created = !entry->before.any && !call_flag(call, "dry_run");
-    return view_definition(call, entry_outcome(entry), error);
+    json_t *view = view_definition(call, entry_outcome(entry), error);
+    json_t *warnings = json_object_get(json_object_get(view, "status"), "warnings");
+    if (warnings)
+        warn_of_entry(plan, entry, warnings);
+    return view;
 }
 
 static bool plan_remove_one(Plan *plan, void *data, GError **error) {

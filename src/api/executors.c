@@ -63,7 +63,7 @@ static int open_runs_of(GHashTable *counts, int32_t app_id, const char *name) {
 
 static const char *dialect_of(const Executor *executor) {
     if (executor->kind == EXECUTOR_LINKED)
-        return executor->runs_scripts ? "agent" : "sdk";
+        return executor->runs_scripts || executor->runs_commands ? "agent" : "sdk";
     return executor->names_app ? "xxl-job-3.5" : "xxl-job";
 }
 
@@ -96,6 +96,14 @@ static json_t *view_executor(const App *app, const RosterEntry *entry, int open_
     return view;
 }
 
+static bool holds_part(const char *name, const char *part) {
+    if (!part)
+        return true;
+    g_autofree char *folded_name = g_utf8_casefold(name, -1);
+    g_autofree char *folded_part = g_utf8_casefold(part, -1);
+    return strstr(folded_name, folded_part) != NULL;
+}
+
 /* Two incarnations may share a name, so the cursor is a position. */
 json_t *executors_list(Call *call, GError **error) {
     int64_t first = 0;
@@ -112,13 +120,15 @@ json_t *executors_list(Call *call, GError **error) {
     for (guint i = 0; i < apps->len; i++) {
         const App *app = apps->pdata[i];
         g_autoptr(GArray) roster = roster_list(call->host->roster, app->id);
-        for (guint j = 0; j < roster->len; j++, position++) {
+        for (guint j = 0; j < roster->len; j++) {
+            const RosterEntry *entry = &g_array_index(roster, RosterEntry, j);
+            if (!holds_part(entry->executor->name, call_text(call, "q")))
+                continue;
             if (position - first == call_limit(call))
                 return json_pack("{so so}", "items", items, "next",
                                  json_sprintf("%" PRId64, position));
-            const RosterEntry *entry = &g_array_index(roster, RosterEntry, j);
             int open_runs = open_runs_of(counts, app->id, entry->executor->name);
-            if (position >= first)
+            if (position++ >= first)
                 json_array_append_new(items, view_executor(app, entry, open_runs));
         }
     }

@@ -7,6 +7,7 @@ typedef struct {
     json_t *file;
     bool everything;              /* Else only the channels and calendars that are named. */
     json_t *channels, *calendars; /* Sets of those names. */
+    int pauses_left_out;
 } Export;
 
 /* Without ids, the file also applies to an installation that has other jobs. */
@@ -14,6 +15,25 @@ static void add(Export *export, const char *key, json_t *definition) {
     if (!call_flag(export->call, "ids"))
         json_object_del(definition, "id");
     json_array_append_new(json_object_get(export->file, key), definition);
+}
+
+/* `paused: true` means from now on, by name, and until further notice. An app's pause written so
+ * would come back with each apply, and outlast `resume --app`. */
+static bool file_can_hold(const Pause *pause, int64_t now_ms) {
+    return !pause->with_app && !pause->until_ms && pause->from_ms <= now_ms;
+}
+
+json_t *view_job_for_file(const Call *call, const Job *job) {
+    json_t *written = job_to_json(job, VIEW_BRIEF);
+    if (job->pause && !file_can_hold(job->pause, call->now_ms))
+        json_object_del(written, "paused");
+    return written;
+}
+
+static void note_pause(Export *export, const Pause *pause) {
+    int64_t now_ms = export->call->now_ms;
+    if (pause && (!pause->until_ms || pause->until_ms > now_ms) && !file_can_hold(pause, now_ms))
+        export->pauses_left_out++;
 }
 
 static void note_channels(Export *export, GStrv names) {
@@ -46,7 +66,8 @@ static bool export_jobs(Export *export, GError **error) {
             return page != NULL;
         for (guint i = 0; i < page->len; i++) {
             const Job *job = g_array_index(page, JobEntry, i).job;
-            add(export, job->steps ? "workflows" : "jobs", job_to_json(job, VIEW_BRIEF));
+            add(export, job->steps ? "workflows" : "jobs", view_job_for_file(export->call, job));
+            note_pause(export, job->pause);
             note_channels(export, job->alert);
             if (job->calendar)
                 json_object_set_new(export->calendars, job->calendar, json_true());
@@ -84,6 +105,11 @@ json_t *file_export(Call *call, GError **error) {
     if (!export_apps(&export, error) || !export_jobs(&export, error) ||
         !export_named(&export, error))
         return NULL;
+    if (export.pauses_left_out)
+        call_warn(call,
+                  "the file leaves out the pause of %d job(s), which is their app's or has a set "
+                  "time; to create them paused elsewhere, apply it with --paused",
+                  export.pauses_left_out);
     const char *key = NULL;
     json_t *list = NULL;
     void *next = NULL;

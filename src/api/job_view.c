@@ -2,7 +2,8 @@
 #include "api/view.h"
 
 enum {
-    RECENT_BITS = 4
+    RECENT_BITS = 4,
+    USERS_MAX = 1000,
 };
 
 struct Viewer {
@@ -75,8 +76,7 @@ void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
         warn(warnings, "%s/%s: its schedule has no instant left", job->app, job->name);
 }
 
-/* The next instant that will not be skipped. */
-static int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
+int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
     int64_t next_ms = 0;
     if (job->when == WHEN_FIXED_DELAY)
         return job_is_paused_at(job, state->next_ms) ? 0 : state->next_ms;
@@ -90,6 +90,16 @@ static int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *st
     int64_t until_ms = job->pause->until_ms;
     return until_ms && next_open_instant(job->schedule, calendar, until_ms - 1, &next_ms) ? next_ms
                                                                                           : 0;
+}
+
+/* A closed calendar or a pause ends nothing: only a schedule with no instant left does. */
+static const char *state_of(const Job *job, const JobState *state, int64_t now_ms) {
+    int64_t next_ms = 0;
+    if (job_is_paused_at(job, now_ms))
+        return "paused";
+    if (job->when == WHEN_FIXED_DELAY)
+        return job->ends_ms && job->ends_ms < now_ms && !state->next_ms ? "ended" : "active";
+    return job->schedule && !schedule_next(job->schedule, now_ms, &next_ms) ? "ended" : "active";
 }
 
 static json_t *view_pause(const Pause *pause, int64_t now_ms) {
@@ -113,7 +123,7 @@ static json_t *view_recent(uint64_t recent) {
 static json_t *view_with_state(Viewer *viewer, const Job *job, const JobState *state) {
     json_auto_t *detail = state->detail ? json_loads(state->detail, 0, NULL) : NULL;
     json_t *status = json_pack(
-        "{so* so so* so* so* sO* sO* so* ss*}", "next",
+        "{ss so* so so* so* so* sO* sO* so* ss*}", "state", state_of(job, state, viewer->call->now_ms), "next",
         json_time(next_firing_ms(viewer, job, state)), "recent", view_recent(state->recent),
         "last_firing", state->last_firing ? json_integer(state->last_firing) : NULL, "last_ended",
         json_time(state->last_ended_ms), "last_success", json_time(state->last_success_ms),
@@ -125,6 +135,21 @@ static json_t *view_with_state(Viewer *viewer, const Job *job, const JobState *s
     return view;
 }
 
+static void add_users(const Call *call, const Job *job, json_t *status) {
+    g_autofree char *name = job_full_name(job);
+    g_auto(GStrv) users = store_jobs_naming(call->store, DEFINITION_JOB, name, USERS_MAX, NULL);
+    json_auto_t *seen = json_array();
+    int hidden = 0;
+    for (char **user = users; user && *user; user++)
+        if (caller_sees_job(call->caller, *user))
+            json_array_append_new(seen, json_string(*user));
+        else
+            hidden++;
+    json_set_unless_empty(status, "used_by", seen);
+    if (hidden)
+        json_object_set_new(status, "used_by_hidden", json_integer(hidden));
+}
+
 json_t *view_job(const Call *call, const Job *job, GError **error) {
     JobState state = { 0 };
     if (!store_job_state(call->store, job->id, &state, error))
@@ -132,6 +157,7 @@ json_t *view_job(const Call *call, const Job *job, GError **error) {
     g_autoptr(Viewer) viewer = viewer_new(call);
     json_t *view = view_with_state(viewer, job, &state);
     job_state_clear(&state);
+    add_users(call, job, json_object_get(view, "status"));
 
     json_t *warnings = json_array();
     warn_of_job(viewer, job, warnings);
@@ -144,19 +170,21 @@ json_t *view_job(const Call *call, const Job *job, GError **error) {
     return view;
 }
 
+json_t *view_listed_job(Viewer *viewer, const JobEntry *entry) {
+    json_t *view = view_with_state(viewer, entry->job, &entry->state);
+    if (entry->job->script)
+        json_object_set_new(json_object_get(view, "script"), "source", json_string(""));
+    json_object_del(json_object_get(view, "status"), "shards");
+    return view;
+}
+
 json_t *view_jobs(const Call *call, const JobQuery *query, GError **error) {
     g_autoptr(GArray) entries = store_query_jobs(call->store, query, error);
     if (!entries)
         return NULL;
     g_autoptr(Viewer) viewer = viewer_new(call);
     json_t *views = json_array();
-    for (guint i = 0; i < entries->len; i++) {
-        const JobEntry *entry = &g_array_index(entries, JobEntry, i);
-        json_t *view = view_with_state(viewer, entry->job, &entry->state);
-        if (entry->job->script)
-            json_object_set_new(json_object_get(view, "script"), "source", json_string(""));
-        json_object_del(json_object_get(view, "status"), "shards");
-        json_array_append_new(views, view);
-    }
+    for (guint i = 0; i < entries->len; i++)
+        json_array_append_new(views, view_listed_job(viewer, &g_array_index(entries, JobEntry, i)));
     return views;
 }

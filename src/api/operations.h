@@ -3,8 +3,8 @@
 #pragma once
 #include "api/call.h"
 
-/* jobs.c */
-Operation jobs_list, job_get, job_get_yaml, job_list_versions, job_rollback;
+/* jobs.c, versions.c */
+Operation jobs_list, job_get, job_get_yaml, job_list_versions, job_get_diff, job_rollback;
 /* definitions.c */
 Operation app_put, app_delete, job_put, job_delete;
 Operation channel_put, channel_delete, calendar_put, calendar_delete;
@@ -12,19 +12,19 @@ Operation channel_put, channel_delete, calendar_put, calendar_delete;
 Operation jobs_pause, jobs_resume;
 /* commands.c */
 Operation job_trigger, jobs_trigger, job_backfill, job_kill, run_kill, run_retry;
-/* runs.c, log.c */
-Operation runs_list, run_get, firing_get, run_get_log;
-/* apps.c, executors.c */
+/* runs.c, log.c, retry_steps.c */
+Operation runs_list, run_get, firing_get, run_get_log, run_get_retry_steps;
+/* apps.c, app_token.c, executors.c */
 Operation apps_list, app_get, app_get_token, app_rotate;
 Operation executors_list, executor_drain, executor_resume;
 /* apply.c, export.c */
-Operation file_apply, file_export, file_get_schema;
+Operation file_apply, file_parse, file_export, file_get_schema;
 /* channels.c, calendars.c */
 Operation channels_list, channel_get, channel_test;
 Operation calendars_list, calendar_get, schedule_preview;
 /* session.c, principals.c, audit.c */
 Operation session_create, session_get, session_delete, session_set_password;
-Operation users_list, user_put, user_delete, tokens_list, token_create, token_delete;
+Operation users_list, user_get, user_put, user_delete, tokens_list, token_create, token_delete;
 Operation audit_list;
 /* overview.c, installation.c, openapi.c */
 Operation overview_get, counts_list;

@@ -6,6 +6,7 @@
 enum {
     ATTENTION_MAX = 50,
     UPCOMING_MAX = 10,
+    UPCOMING_EXAMINED_MAX = 20000,
     JOBS_SAMPLED = 20,
 };
 
@@ -59,18 +60,70 @@ static bool describe_apps(const Call *call, json_t *overview, GError **error) {
     return true;
 }
 
+typedef struct {
+    int64_t next_ms;
+    json_t *view;
+} Upcoming;
+
+static void upcoming_clear(void *upcoming) {
+    json_decref(((Upcoming *)upcoming)->view);
+}
+
+/* Keeps `soonest` in order, and no longer than UPCOMING_MAX. */
+static void consider(GArray *soonest, Viewer *viewer, const JobEntry *entry) {
+    int64_t next_ms = next_firing_ms(viewer, entry->job, &entry->state);
+    guint place = soonest->len;
+    while (place > 0 && g_array_index(soonest, Upcoming, place - 1).next_ms > next_ms)
+        place--;
+    if (!next_ms || place == UPCOMING_MAX)
+        return;
+    g_array_insert_vals(soonest, place, &(Upcoming){ next_ms, view_listed_job(viewer, entry) }, 1);
+    g_array_set_size(soonest, MIN(soonest->len, UPCOMING_MAX));
+}
+
+/* The store orders jobs by their next instant, which a calendar or a pause may skip. No job fires
+ * before that instant, so reading goes on until it has passed the last of those that were found. */
+static json_t *view_upcoming(const Call *call, const GArray *app_ids, GError **error) {
+    g_autoptr(Viewer) viewer = viewer_new(call);
+    g_autoptr(GArray) soonest = g_array_new(FALSE, FALSE, sizeof(Upcoming));
+    g_array_set_clear_func(soonest, upcoming_clear);
+    JobQuery query = { .app_ids = app_ids,
+                       .may_fire = true,
+                       .now_ms = call->now_ms,
+                       .order = JOBS_BY_NEXT,
+                       .limit = 2 * UPCOMING_MAX };
+    for (int examined = 0; examined < UPCOMING_EXAMINED_MAX; query.limit = PAGE_MAX) {
+        g_autoptr(GArray) page = store_query_jobs(call->store, &query, error);
+        if (!page)
+            return NULL;
+        for (guint i = 0; i < page->len; i++, examined++) {
+            const JobEntry *entry = &g_array_index(page, JobEntry, i);
+            consider(soonest, viewer, entry);
+            query.after_next_ms = entry->state.next_ms;
+            query.after_id = entry->job->id;
+        }
+        if (page->len < (guint)query.limit ||
+            (soonest->len == UPCOMING_MAX &&
+             g_array_index(soonest, Upcoming, UPCOMING_MAX - 1).next_ms <= query.after_next_ms))
+            break;
+    }
+    json_t *views = json_array();
+    for (guint i = 0; i < soonest->len; i++)
+        json_array_append(views, g_array_index(soonest, Upcoming, i).view);
+    return views;
+}
+
 json_t *overview_get(Call *call, GError **error) {
     g_autoptr(GArray) app_ids = NULL;
     if (!call_app_ids(call, &app_ids, error))
         return NULL;
-    JobQuery failing = { .app_ids = app_ids, .paused = FILTER_WITHOUT, .now_ms = call->now_ms };
-    JobQuery next = failing;
-    failing.failing = FILTER_ONLY;
-    failing.limit = ATTENTION_MAX;
-    next.order = JOBS_BY_NEXT;
-    next.limit = UPCOMING_MAX;
+    JobQuery failing = { .app_ids = app_ids,
+                         .paused = FILTER_WITHOUT,
+                         .failing = FILTER_ONLY,
+                         .now_ms = call->now_ms,
+                         .limit = ATTENTION_MAX };
     json_auto_t *attention = view_jobs(call, &failing, error);
-    json_auto_t *upcoming = attention ? view_jobs(call, &next, error) : NULL;
+    json_auto_t *upcoming = attention ? view_upcoming(call, app_ids, error) : NULL;
     g_autoptr(GPtrArray) calendars = upcoming ? store_list_calendars(call->store, error) : NULL;
     if (!calendars)
         return NULL;

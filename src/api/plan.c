@@ -1,6 +1,7 @@
 #include "api/plan.h"
 
 #include "api/reply.h"
+#include "api/view.h"
 
 enum {
     PROBLEMS_MAX = 20
@@ -110,34 +111,17 @@ static bool require_right_to_change(const Plan *plan, const Entry *entry, Defini
                      "changing auth, addresses or discovery needs the role admin on all apps");
 }
 
-static bool require_right_to_see(const Plan *plan, DefinitionKind kind, const char *name,
+bool plan_require_sight(const Plan *plan, DefinitionKind kind, const char *name,
                                  GError **error) {
     g_autofree char *app = app_of_name(name);
     return (kind != DEFINITION_APP && kind != DEFINITION_JOB) ||
            caller_require(plan->call->caller, app, ROLE_VIEWER, error);
 }
 
-/* Where the old name is not stored either, as on a new installation, the job is simply created. */
-static bool follow_rename(Plan *plan, Entry *entry, const json_t *written, GError **error) {
-    g_autofree char *old_name = job_renamed_from(written);
-    if (!old_name || entry->before.job)
-        return true;
-    if (!require_right_to_see(plan, DEFINITION_JOB, old_name, error))
-        return false;
-    Entry *old = plan_entry(plan, DEFINITION_JOB, old_name, error);
-    if (!old || !old->before.job)
-        return old != NULL;
-    if (old->written || old->renamed)
-        return error_set_at(error, "renamed_from", "another entry also stands for '%s'", old_name);
-    old->renamed = true;
-    entry->before.job = job_ref(old->before.job);
-    return true;
-}
-
 bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error) {
     DefinitionKind kind = entry->before.kind;
-    if (!require_right_to_see(plan, kind, entry->name, error) ||
-        (kind == DEFINITION_JOB && !follow_rename(plan, entry, written, error)))
+    if (!plan_require_sight(plan, kind, entry->name, error) ||
+        (kind == DEFINITION_JOB && !plan_follow_rename(plan, entry, written, error)))
         return false;
     if (entry->written || entry->renamed)
         return error_set_at(error, "name", "another entry also stands for '%s'", entry->name);
@@ -185,4 +169,14 @@ bool plan_note_problem(Plan *plan, const char *place, GError *problem, GError **
     else
         *error = problem;
     return json_array_size(plan->call->problems) < PROBLEMS_MAX;
+}
+
+void warn_of_entry(const Plan *plan, const Entry *entry, json_t *warnings) {
+    if (entry->before.kind == DEFINITION_APP && entry->before.app && entry->after.app)
+        json_decref(warn_of_cut_off(plan->call, entry->before.app, entry->after.app, warnings));
+    const Entry *old =
+        entry->not_from ? g_hash_table_lookup(plan->entries[DEFINITION_JOB], entry->not_from) : NULL;
+    if (old && !old->written && entry_outcome(old).any)
+        warn(warnings, "%s exists already, so %s was not renamed to it, and stays as it is",
+             entry->name, old->name);
 }

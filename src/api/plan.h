@@ -18,6 +18,7 @@ typedef struct {
     char *place;        /* In a job file: "jobs[3]". */
     bool written;       /* The request holds it, changed or not. */
     bool renamed;       /* Its job has moved to another name. */
+    char *not_from;     /* What `renamed_from` named to no effect, since both names are stored. */
 } Entry;
 
 typedef struct {
@@ -53,6 +54,8 @@ Entry *plan_add_job(Plan *plan, Job *stored); /* One that the planner has read i
 
 Definition entry_outcome(const Entry *entry); /* Borrowed: what the name will stand for. */
 
+bool plan_require_sight(const Plan *plan, DefinitionKind kind, const char *name, GError **error);
+
 /* These two check the caller's rights. */
 bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error);
 bool plan_remove(Plan *plan, Entry *entry, GError **error);
@@ -63,6 +66,14 @@ void plan_change(Plan *plan, Entry *entry, const char *action, Definition after)
 /* Notes a problem with an entry, so that a file's can be told together. False when there are
  * enough, or the error is not of that kind. The first stays in *error. Takes `problem`. */
 bool plan_note_problem(Plan *plan, const char *place, GError *problem, GError **error);
+
+/* Adds what is worth a warning about the change itself. */
+void warn_of_entry(const Plan *plan, const Entry *entry, json_t *warnings);
+
+/* plan_rename.c. The first gives the entry the job that `renamed_from` names. The second makes the
+ * `then` and the steps of other jobs follow, where the caller may edit them. */
+bool plan_follow_rename(Plan *plan, Entry *entry, const json_t *written, GError **error);
+bool plan_carry_renames(Plan *plan, GError **error);
 
 /* plan_check.c: that every name that is referred to will exist, and that there is no cycle. */
 bool plan_check(Plan *plan, GError **error);

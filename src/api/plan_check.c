@@ -1,6 +1,8 @@
 /* plan_check.c: the names by which definitions refer to each other. */
 #include "api/plan.h"
 
+#define HIDDEN_JOB "another app's job"
+
 /* Of const char *, borrowed from the job: those of `then` and of its steps. */
 static GPtrArray *job_targets(const Job *job) {
     GPtrArray *targets = g_ptr_array_new();
@@ -77,10 +79,9 @@ static bool check_unused(Plan *plan, Definition gone, const char *name, GError *
     for (char **job = jobs; job && *job; job++) {
         if (is_replaced(plan, DEFINITION_JOB, *job))
             continue;
-        g_autofree char *app = app_of_name(*job);
-        return error_set(
-            error, BELFRY_ERROR_CONFLICT, "%s '%s' is named by %s", definition_noun(gone), name,
-            caller_has(plan->call->caller, app, ROLE_VIEWER) ? *job : "another app's job");
+        return error_set(error, BELFRY_ERROR_CONFLICT, "%s '%s' is named by %s",
+                         definition_noun(gone), name,
+                         caller_sees_job(plan->call->caller, *job) ? *job : HIDDEN_JOB);
     }
     return jobs && (gone.kind != DEFINITION_CHANNEL || check_no_app_names(plan, name, error));
 }
@@ -114,10 +115,23 @@ static Job *find_job(const char *name, void *data) {
     return job ? job_ref(job) : NULL;
 }
 
+/* A cycle may lead through apps that the caller cannot see. Its words with a / are jobs' names. */
+static void hide_unseen_jobs(const Caller *caller, GError *cycle) {
+    g_auto(GStrv) words = g_strsplit(cycle->message, " ", -1);
+    for (char **word = words; *word; word++)
+        if (strchr(*word, '/') && !caller_sees_job(caller, *word)) {
+            g_free(*word);
+            *word = g_strdup(HIDDEN_JOB);
+        }
+    g_free(cycle->message);
+    cycle->message = g_strjoinv(" ", words);
+}
+
 static bool check_cycles(Plan *plan, const GPtrArray *jobs, GError **error) {
     Search search = { .plan = plan };
     if (!job_check_cycles((const Job *const *)jobs->pdata, jobs->len, find_job, &search, error)) {
         g_clear_error(&search.error);
+        hide_unseen_jobs(plan->call->caller, *error);
         return false;
     }
     if (search.error)

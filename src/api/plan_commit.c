@@ -13,6 +13,7 @@ static void entry_free(void *pointer) {
     definition_clear(&entry->after);
     json_decref(entry->fields);
     g_free(entry->place);
+    g_free(entry->not_from);
     g_free(entry->name);
     g_free(entry);
 }
@@ -40,7 +41,7 @@ static Plan *make_plan(Call *call, Planner planner, void *data, GError **error) 
 
     GError *failure = NULL; /* Problems are collected in it, so it cannot be left out. */
     if (!store_revision(call->store, &plan->revision, &failure) || !planner(plan, data, &failure) ||
-        !plan_check(plan, &failure)) {
+        !plan_carry_renames(plan, &failure) || !plan_check(plan, &failure)) {
         g_propagate_error(error, failure);
         return NULL;
     }
@@ -126,7 +127,12 @@ static bool remove_all(const Plan *plan, Edit *edit, DefinitionKind kind, GError
     return true;
 }
 
+static bool may_name(const char *name, const void *caller) {
+    return caller_sees_job(caller, name);
+}
+
 static bool write_plan(const Plan *plan, Edit *edit, GError **error) {
+    edit_filter_names(edit, may_name, plan->call->caller);
     for (guint i = 0; i < plan->users->len; i++)
         if (!store_put_principal(plan->call->store, plan->users->pdata[i], error))
             return false;
@@ -144,8 +150,13 @@ static bool write_plan(const Plan *plan, Edit *edit, GError **error) {
  * too. If one came between, it is made again inside the edit, where none can. */
 Plan *plan_commit(Call *call, Planner planner, void *data, GError **error) {
     g_autoptr(Plan) plan = make_plan(call, planner, data, error);
-    if (!plan || !needs_writing(plan))
-        return g_steal_pointer(&plan);
+    if (!plan)
+        return NULL;
+    /* What is found unchanged may be an earlier try's commit, which a standby still lacks. */
+    if (!needs_writing(plan))
+        return call_flag(call, "dry_run") || store_confirm(call->store, error)
+                   ? g_steal_pointer(&plan)
+                   : NULL;
     g_autoptr(GArray) trail = audit_plan(plan);
 
     g_autoptr(Edit) edit = store_edit(call->store, call->caller->by, call->now_ms, error);

@@ -37,6 +37,7 @@ const Schema bulk_pause_reply = { "BulkPaused", .members = bulk_pause_reply_memb
 
 static const Member trigger_reply_members[] = {
     { "firing", TYPE_INTEGER, .required = true },
+    { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
 const Schema trigger_reply = { "Triggered", .members = trigger_reply_members };
@@ -128,10 +129,19 @@ static const Member firing_reply_members[] = {
     { "due", TYPE_TIME, .required = true },
     { "cause", TYPE_TEXT, .required = true, .choices = CAUSE_CHOICES },
     { "state", TYPE_TEXT, .required = true, .choices = STATE_CHOICES },
+    { "deciding_run", TYPE_INTEGER, .required = true, .help = "The run that explains the state" },
     { "runs", TYPE_OBJECT, .required = true, .list = true, .schema = &run_reply },
     { 0 },
 };
 const Schema firing_reply = { "Firing", .members = firing_reply_members };
+
+static const Member retry_steps_reply_members[] = {
+    { "steps", TYPE_TEXT, .required = true, .list = true, .help = "Those that run if none fails" },
+    { "on_failure", TYPE_TEXT, .required = true, .list = true,
+      .help = "Those that run only after a failure" },
+    { 0 },
+};
+const Schema retry_steps_reply = { "RetrySteps", .members = retry_steps_reply_members };
 
 static const Member progress_members[] = {
     { "percent", TYPE_INTEGER, .required = true },
@@ -145,6 +155,7 @@ static const Member log_reply_members[] = {
     { "next", TYPE_INTEGER, .required = true },
     { "more", TYPE_BOOLEAN, .required = true, .help = "Ask again at once" },
     { "ended", TYPE_BOOLEAN, .required = true, .help = "Nothing more will come" },
+    { "stopping", TYPE_BOOLEAN, .help = "The run has ended, but its work may still print" },
     { "size", TYPE_INTEGER, .help = "In bytes, where the node keeps the log" },
     { "notice", TYPE_TEXT, .help = "Why some of it cannot be shown" },
     { "unavailable", TYPE_BOOLEAN, .help = "The executor that keeps the log gave no answer" },
@@ -157,6 +168,9 @@ static const Member app_token_reply_members[] = {
     { "auth", TYPE_TEXT, .required = true, .choices = "token shared none" },
     { "token", .type = TYPE_TEXT },
     { "old_token_until", .type = TYPE_TIME },
+    { "cut_off", TYPE_TEXT, .list = true,
+      .help = "Of a rotation: executors whose token stops working at once" },
+    { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
 const Schema app_token_reply = { "AppToken", .members = app_token_reply_members };
@@ -213,7 +227,11 @@ static const Member user_reply_members[] = {
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES },
     { "created", TYPE_TIME, .required = true },
     { "by", .type = TYPE_TEXT },
+    { "version", TYPE_INTEGER, .required = true, .help = "For If-Match; it does not count up" },
+    { "last_admin", TYPE_BOOLEAN, .help = "No other user is an admin of all apps" },
+    { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
     { "password", TYPE_TEXT, .help = "Only when one has just been made" },
+    { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
 const Schema user_reply = { "User", .members = user_reply_members };
@@ -224,6 +242,8 @@ static const Member token_reply_members[] = {
     { "created", TYPE_TIME, .required = true },
     { "by", .type = TYPE_TEXT },
     { "expires", .type = TYPE_TIME },
+    { "expired", .type = TYPE_BOOLEAN },
+    { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
     { "token", TYPE_TEXT, .help = "Only when it has just been made" },
     { 0 },
 };

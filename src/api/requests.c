@@ -4,7 +4,8 @@
 #include "api/secret.h"
 
 enum {
-    PARAMS_MAX = 65536
+    PARAMS_MAX = 65536,
+    PASTED_MAX = 2 << 20,
 };
 
 /* clang-format off */
@@ -26,13 +27,14 @@ static const Member app_query_members[] = {
 };
 const Schema app_query = { "AppQuery", .members = app_query_members };
 
-static const Member app_page_query_members[] = {
+static const Member executors_query_members[] = {
     APP,
+    { "q", TYPE_TEXT, .help = "Part of the name" },
     LIMIT,
     CURSOR,
     { 0 },
 };
-const Schema app_page_query = { "AppPageQuery", .members = app_page_query_members };
+const Schema executors_query = { "ExecutorsQuery", .members = executors_query_members };
 
 static const Member export_query_members[] = {
     APP,
@@ -47,9 +49,24 @@ static const Member dry_run_query_members[] = {
 };
 const Schema dry_run_query = { "DryRunQuery", .members = dry_run_query_members };
 
+static const Member user_query_members[] = {
+    { "keep_admin", TYPE_BOOLEAN, .help = "Refuse to leave no user who is an admin of all apps" },
+    { 0 },
+};
+const Schema user_query = { "UserQuery", .members = user_query_members };
+
+static const Member diff_query_members[] = {
+    { "from", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
+    { "to", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
+    { "rollback", TYPE_BOOLEAN, .help = "Without what a rollback leaves alone: the name" },
+    { 0 },
+};
+const Schema diff_query = { "DiffQuery", .members = diff_query_members };
+
 static const Member jobs_query_members[] = {
     APP,
     { "q", TYPE_TEXT, .help = "Part of the name, handler, description, owner or a tag" },
+    { "id", TYPE_INTEGER, .min = 1, .max = INT32_MAX, .help = "Only this one, whatever its name" },
     { "kind", TYPE_TEXT, .choices = "job workflow" },
     { "state", TYPE_TEXT, .choices = "paused active failing" },
     { "tag", .type = TYPE_TEXT },
@@ -66,6 +83,8 @@ static const Member runs_query_members[] = {
     { "state", TYPE_TEXT, .help = "One state, or several with commas" },
     { "since", TYPE_TIME, .help = "Due at or after this" },
     { "until", TYPE_TIME, .help = "Due before this" },
+    { "ended_since", TYPE_TIME, .help = "Ended at or after this, as /counts counts" },
+    { "ended_until", TYPE_TIME, .help = "Ended before this" },
     { "firing", TYPE_INTEGER, .min = 1 },
     { "parent", TYPE_INTEGER, .min = 1,
       .help = "The workflow's run or the firing that caused them" },
@@ -176,6 +195,7 @@ const Schema preview_body = { "PreviewRequest", .members = preview_body_members 
 static const Member rotate_body_members[] = {
     { "grace", TYPE_DURATION, .help = "How long the old token still works; by default 1h" },
     { "token", TYPE_TEXT, .help = "The new one; by default it is generated" },
+    { "dry_run", .type = TYPE_BOOLEAN },
     { 0 },
 };
 const Schema rotate_body = { "RotateTokenRequest", .members = rotate_body_members };
@@ -196,6 +216,13 @@ static const Member apply_body_members[] = {
     { 0 },
 };
 const Schema apply_body = { "ApplyRequest", .members = apply_body_members };
+
+static const Member parse_body_members[] = {
+    { "text", TYPE_TEXT, .required = true, .max = PASTED_MAX,
+      .help = "YAML or JSON: a job file, a list of jobs or one job" },
+    { 0 },
+};
+const Schema parse_body = { "ParseRequest", .members = parse_body_members };
 
 static const Member sign_in_body_members[] = {
     { "name", TYPE_TEXT, .required = true },

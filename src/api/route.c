@@ -3,18 +3,28 @@
 void route_match_clear(RouteMatch *match) {
     g_free(match->app);
     g_free(match->name);
+    g_free(match->fault);
     *match = (RouteMatch){ 0 };
 }
 
-static bool take_parameter(const char *pattern, const char *segment, size_t length,
+/* An odd name or id still matches its route, so that the refusal can say what is wrong with it. */
+static void take_parameter(const char *pattern, const char *segment, size_t length,
                            RouteMatch *match) {
-    g_autofree char *value = g_uri_unescape_segment(segment, segment + length, "/");
-    if (!value || !*value || !g_utf8_validate(value, -1, NULL) || strlen(value) > MEMBER_TEXT_MAX)
-        return false;
-    if (g_str_has_prefix(pattern, "{id}"))
-        return g_ascii_string_to_signed(value, 10, 1, G_MAXINT64, &match->id, NULL);
-    *(g_str_has_prefix(pattern, "{app}") ? &match->app : &match->name) = g_steal_pointer(&value);
-    return true;
+    g_autofree char *value = g_uri_unescape_segment(segment, segment + length, NULL);
+    bool is_id = g_str_has_prefix(pattern, "{id}"), is_app = g_str_has_prefix(pattern, "{app}");
+    if (match->fault)
+        return;
+    if (!value || !g_utf8_validate(value, -1, NULL))
+        match->fault = g_strdup("a part of the path is not percent-encoded UTF-8 text");
+    else if (strlen(value) > MEMBER_TEXT_MAX)
+        match->fault =
+            g_strdup_printf("a part of the path is longer than %d bytes", MEMBER_TEXT_MAX);
+    else if (is_id && !g_ascii_string_to_signed(value, 10, 1, G_MAXINT64, &match->id, NULL))
+        match->fault = g_strdup_printf("'%s' is not the id of a run, which is a number", value);
+    else if (is_app && strchr(value, '/'))
+        match->fault = g_strdup_printf("'%s' is not the name of an app, which has no /", value);
+    else if (!is_id)
+        *(is_app ? &match->app : &match->name) = g_steal_pointer(&value);
 }
 
 static bool path_matches(const char *pattern, const char *path, RouteMatch *match) {
@@ -25,8 +35,9 @@ static bool path_matches(const char *pattern, const char *path, RouteMatch *matc
             continue;
         }
         size_t length = strcspn(path, "/");
-        if (!take_parameter(pattern, path, length, match))
+        if (length == 0)
             return false;
+        take_parameter(pattern, path, length, match);
         pattern += strcspn(pattern, "/");
         path += length;
     }
@@ -53,6 +64,8 @@ bool route_authorize(const RouteMatch *match, const Caller *caller, GError **err
     Rule rule = match->route->rule;
     if (rule.scope != SCOPE_PUBLIC && !caller)
         return error_set(error, BELFRY_ERROR_UNAUTHORIZED, "this needs a token");
+    if (match->fault)
+        return error_set(error, BELFRY_ERROR_NOT_FOUND, "%s", match->fault);
     switch (rule.scope) {
     case SCOPE_PUBLIC:
     case SCOPE_SIGNED_IN:

@@ -41,6 +41,7 @@ typedef struct {
     const Route *route;
     char *app, *name;
     int64_t id;
+    char *fault; /* Why a part of the path can name nothing, or NULL. */
 } RouteMatch;
 
 void route_match_clear(RouteMatch *match);

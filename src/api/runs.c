@@ -83,6 +83,8 @@ json_t *runs_list(Call *call, GError **error) {
     if (!read_states(call, &query.states, error) ||
         !call_time(call, "since", zone, &query.since_ms, error) ||
         !call_time(call, "until", zone, &query.until_ms, error) ||
+        !call_time(call, "ended_since", zone, &query.ended_since_ms, error) ||
+        !call_time(call, "ended_until", zone, &query.ended_until_ms, error) ||
         !call_cursor_number(call, &query.before_id, error))
         return NULL;
     g_autoptr(GArray) runs = store_query_runs(call->store, &query, error);
@@ -104,6 +106,25 @@ static int by_id(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+/* Of the runs in the firing's state, the last attempt of the first shard that stayed so. `runs`
+ * ascend, and are not empty. */
+static const Run *deciding_run(const GArray *runs, RunState outcome) {
+    g_autoptr(GHashTable) by_shard = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = &g_array_index(runs, Run, i);
+        const Run *earlier = g_hash_table_lookup(by_shard, GINT_TO_POINTER(run->shard));
+        if (!earlier || earlier->state != RUN_SUCCEEDED || run->state == outcome)
+            g_hash_table_insert(by_shard, GINT_TO_POINTER(run->shard), run);
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = &g_array_index(runs, Run, i);
+        if (run->state == outcome &&
+            g_hash_table_lookup(by_shard, GINT_TO_POINTER(run->shard)) == run)
+            return run;
+    }
+    return &g_array_index(runs, Run, runs->len - 1);
+}
+
 json_t *firing_get(Call *call, GError **error) {
     g_auto(Run) run = { 0 };
     g_autofree char *job = NULL;
@@ -118,7 +139,8 @@ json_t *firing_get(Call *call, GError **error) {
     for (guint i = 0; i < runs->len; i++)
         json_array_append_new(views, run_to_json(&g_array_index(runs, Run, i), job));
     RunState outcome = runs->len ? firing_outcome((const Run *)runs->data, runs->len) : run.state;
-    return json_pack("{sI ss so* ss ss so}", "id", (json_int_t)run.firing, "job", job, "due",
+    const Run *deciding = runs->len ? deciding_run(runs, outcome) : &run;
+    return json_pack("{sI ss so* ss ss sI so}", "id", (json_int_t)run.firing, "job", job, "due",
                      json_time(run.due_ms), "cause", cause_name(run.cause), "state",
-                     run_state_name(outcome), "runs", views);
+                     run_state_name(outcome), "deciding_run", (json_int_t)deciding->id, "runs", views);
 }

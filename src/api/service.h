@@ -10,6 +10,7 @@ typedef enum {
     LANE_WRITE,
     LANE_PASSWORD, /* Hashing is slow on purpose, and anybody may ask for it. */
     LANE_SLOW,     /* What waits for an executor or a channel, or reads the whole store. */
+    LANE_BULK,     /* What builds a reply of any size in memory: one at a time. */
     LANE_METRICS,
     LANE_WIRE,
     LANE_COUNT,

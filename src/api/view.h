@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
 
 json_t *view_job(const Call *call, const Job *job, GError **error);
 json_t *view_jobs(const Call *call, const JobQuery *query, GError **error); /* As lists do. */
+json_t *view_listed_job(Viewer *viewer, const JobEntry *entry);
+json_t *view_job_for_file(const Call *call, const Job *job);
 json_t *view_app(const Call *call, const App *app, GError **error);
 json_t *view_channel(const Channel *channel);
 json_t *view_calendar(const Call *call, const NamedCalendar *calendar);
@@ -26,11 +28,17 @@ enum {
 void warn(json_t *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings);
 void warn_of_app(const Call *call, const App *app, json_t *warnings);
+void warn_of_token(const Call *call, const App *app, json_t *warnings);
+/* Names the executors that the change shuts out. Gives their names, which the caller owns. */
+json_t *warn_of_cut_off(const Call *call, const App *before, const App *after, json_t *warnings);
 void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *warnings);
 
 /* The first instant after after_ms on a day that the calendar, which may be NULL, has open. */
 bool next_open_instant(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
                        int64_t *out_ms);
+
+/* The next instant that will not be skipped; 0 if none is known. */
+int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state);
 
 /* GINT_TO_POINTER(app id) to AppTotals, borrowed from `totals`. */
 GHashTable *index_totals(GArray *totals);

@@ -23,10 +23,21 @@ static bool remove_named(Cli *cli, GError **error) {
     return rest_remove(cli, path, cli_argument(cli, 0), error);
 }
 
+static char *roles_text(const json_t *principal) {
+    g_autofree char *roles = value_text(value_at(principal, "roles"));
+    g_autofree char *removed = value_text(value_at(principal, "removed_apps"));
+    return *removed ? g_strdup_printf("%s (removed: %s)", roles, removed) : g_strdup(roles);
+}
+
+static char *expiry_text(const json_t *token) {
+    g_autofree char *time = local_time(string_at(token, "expires"));
+    return g_strconcat(time, value_at(token, "expired") ? " (expired)" : "", NULL);
+}
+
 static bool list_users(Cli *cli, GError **error) {
     static const Column columns[] = {
         { "NAME", .path = "name" },
-        { "ROLES", .path = "roles" },
+        { "ROLES", .text = roles_text },
         { "CREATED", "created", .is_time = true },
         { 0 },
     };
@@ -36,9 +47,9 @@ static bool list_users(Cli *cli, GError **error) {
 static bool list_tokens(Cli *cli, GError **error) {
     static const Column columns[] = {
         { "NAME", .path = "name" },
-        { "ROLES", .path = "roles" },
+        { "ROLES", .text = roles_text },
         { "CREATED", "created", .is_time = true },
-        { "EXPIRES", "expires", .is_time = true },
+        { "EXPIRES", .text = expiry_text },
         { 0 },
     };
     return list_of(cli, columns, error);
@@ -97,6 +108,7 @@ static bool edit_user(Cli *cli, GError **error) {
         return false;
     RestCall call = { .method = "PUT", .path = path, .body = body, .header = "If-Match: *" };
     json_auto_t *user = rest_call(cli, &call, error);
+    print_warnings(value_at(user, "warnings"));
     return user && print_result(cli, user, "changed %s", cli_argument(cli, 0));
 }
 
@@ -160,11 +172,9 @@ static bool audit(Cli *cli, GError **error) {
         { "FIELDS", .text = fields_text },
         { 0 },
     };
-    int64_t limit = 50;
     json_auto_t *query = cli_flags_object(cli, NAMES("app", "by", "name"));
     rest_query_times(cli, query);
-    return cli_flag_number(cli, "limit", INT32_MAX, &limit, error) &&
-           rest_print_list(cli, &(RestCall){ .path = "/audit", .query = query }, limit, columns,
+    return rest_print_list(cli, &(RestCall){ .path = "/audit", .query = query }, 50, columns,
                            error);
 }
 
@@ -235,7 +245,7 @@ static bool backup(Cli *cli, GError **error) {
     FLAG_VALUE("password-file", "FILE", "Take the password from a file, or - for standard input")
 
 const Command admin_commands[] = {
-    { "user list", .run = list_users, .summary = "List users" },
+    { "user list", .run = list_users, .summary = "List users", .flags = FLAGS(LIMIT_FLAG) },
     { "user add", "NAME", 1, 1, add_user,
       "Create a user, with a random password unless one is given",
       .flags = FLAGS(ROLE_FLAGS, PASSWORD_FLAG),
@@ -245,19 +255,19 @@ const Command admin_commands[] = {
       .examples = "user edit ann --role editor --app billing --app ops=viewer\n"
                   "user edit admin --password-file -" },
     { "user remove", "NAME", 1, 1, remove_named, "Remove a user", .examples = "user remove ann" },
-    { "token list", .run = list_tokens, .summary = "List API tokens" },
+    { "token list", .run = list_tokens, .summary = "List API tokens", .flags = FLAGS(LIMIT_FLAG) },
     { "token add", "NAME", 1, 1, add_token, "Create an API token, and print it once",
       .flags = FLAGS(ROLE_FLAGS,
                      FLAG_VALUE("expires", "TIME", "When it stops working, or after how long")),
       .examples = "token add ci --role editor --app billing --expires 90d" },
     { "token remove", "NAME", 1, 1, remove_named, "Revoke an API token",
       .examples = "token remove ci" },
-    { "channel list", .run = list_channels, .summary = "List alert channels" },
+    { "channel list", .run = list_channels, .summary = "List alert channels", .flags = FLAGS(LIMIT_FLAG) },
     { "channel test", "NAME", 1, 1, test_channel, "Send a message, and show the service's answer",
       .examples = "channel test ops" },
     { "channel remove", "NAME", 1, 1, remove_named, "Remove a channel that is not in use",
       .examples = "channel remove ops" },
-    { "calendar list", .run = list_calendars, .summary = "List calendars, and when they run out" },
+    { "calendar list", .run = list_calendars, .summary = "List calendars, and when they run out", .flags = FLAGS(LIMIT_FLAG) },
     { "calendar remove", "NAME", 1, 1, remove_named, "Remove a calendar that is not in use",
       .examples = "calendar remove workdays" },
     { "audit", .run = audit, .summary = "List who changed what; --json shows before and after",

@@ -81,8 +81,15 @@ static bool show_token(Cli *cli, GError **error) {
 static bool rotate_token(Cli *cli, GError **error) {
     g_autofree char *path = app_path(cli, "/rotate-token");
     json_auto_t *body = cli_flags_object(cli, NAMES("grace"));
+    bool dry_run = cli_flag(cli, "dry-run");
+    if (dry_run)
+        json_object_set_new(body, "dry_run", json_true());
     json_auto_t *reply =
         take_token_file(cli, body, error) ? rest_post(cli, path, body, error) : NULL;
+    print_warnings(value_at(reply, "warnings"));
+    if (reply && dry_run)
+        return print_result(cli, reply, "executors that would be cut off at once: %zu",
+                            json_array_size(value_at(reply, "cut_off")));
     return reply && print_token(cli, reply, error);
 }
 
@@ -106,6 +113,8 @@ static bool list_executors(Cli *cli, GError **error) {
         { 0 },
     };
     json_auto_t *query = cli_flags_object(cli, NAMES("app"));
+    if (cli_flag(cli, "search"))
+        json_object_set_new(query, "q", json_string(cli_flag(cli, "search")));
     return rest_print_list(cli, &(RestCall){ .path = "/executors", .query = query }, 0, columns,
                            error);
 }
@@ -174,7 +183,7 @@ static bool resume(Cli *cli, GError **error) {
 #define APP_FLAG FLAG_VALUE("app", "NAME", "Its app, if several have one of that name")
 
 const Command app_commands[] = {
-    { "app list", .run = list, .summary = "List apps" },
+    { "app list", .run = list, .summary = "List apps", .flags = FLAGS(LIMIT_FLAG) },
     { "app show", "NAME", 1, 1, show, "Show an app", .examples = "app show billing" },
     { "app add", "NAME", 1, 1, add, "Create an app", .flags = FLAGS(TOKEN_FILE_FLAG),
       .shape = &app_shape, .examples = "app add billing --title Billing --alert ops" },
@@ -184,10 +193,11 @@ const Command app_commands[] = {
       .examples = "app show-token billing" },
     { "app rotate-token", "NAME", 1, 1, rotate_token, "Give an app a new token, and print it",
       .flags = FLAGS(FLAG_VALUE("grace", "DURATION", "How long the old one works (default: 1h)"),
-                     TOKEN_FILE_FLAG),
+                     FLAG_SWITCH("dry-run", "Only say which executors it would cut off"), TOKEN_FILE_FLAG),
       .examples = "app rotate-token billing --grace 1d" },
     { "executor list", .run = list_executors, .summary = "List executors",
-      .flags = FLAGS(FLAG_VALUE("app", "NAME", "Only this app's")),
+      .flags = FLAGS(FLAG_VALUE("app", "NAME", "Only this app's"),
+                     FLAG_VALUE("search", "TEXT", "Only those whose name holds this"), LIMIT_FLAG),
       .examples = "executor list --app billing" },
     { "executor drain", "NAME", 1, 1, drain, "Give an executor no new runs",
       .flags = FLAGS(APP_FLAG, FLAG_SWITCH("wait", "Return when it has no open run")),

@@ -35,9 +35,15 @@ static void print_field(const json_t *field, bool created) {
     g_autofree char *before = shown(value_at(field, "before"));
     g_autofree char *after = shown(value_at(field, "after"));
     if (!created)
-        print_line("    %s: %s -> %s", name, before, after);
+        print_line("    %s: %s -> %s%s", name, before, after,
+                   value_at(field, "secret") && g_str_equal(before, after) ? " (another secret)" : "");
     else if (!g_strv_contains(NAMES("app", "name"), name))
         print_line("    %s: %s", name, after);
+}
+
+void fields_print(const json_t *fields, bool created) {
+    for (size_t i = 0; i < json_array_size(fields); i++)
+        print_field(json_array_get(fields, i), created);
 }
 
 void changes_print(const json_t *result, bool dry_run) {
@@ -50,10 +56,8 @@ void changes_print(const json_t *result, bool dry_run) {
         choice_parse(string_at(change, "action"), actions, &action, NULL);
         counts[action]++;
         print_line("%c %s %s", "+~-"[action], string_at(change, "kind"), string_at(change, "name"));
-        const json_t *fields =
-            action == 1 || (action == 0 && dry_run) ? value_at(change, "fields") : NULL;
-        for (size_t i = 0; i < json_array_size(fields); i++)
-            print_field(json_array_get(fields, i), action == 0);
+        if (action == 1 || (action == 0 && dry_run))
+            fields_print(value_at(change, "fields"), action == 0);
     }
     print_line(dry_run ? "%zu to create, %zu to update, %zu to remove, %lld unchanged"
                        : "%zu created, %zu updated, %zu removed, %lld unchanged",

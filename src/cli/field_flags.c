@@ -1,5 +1,8 @@
 #include "cli/field_flags.h"
 
+#include "cli/rest.h"
+#include "schedule/instant.h"
+
 /* The arguments give the app and the name; steps and discovery are for job files. */
 static bool has_flag(const Shape *shape, const Field *field) {
     return !(field->flags & (FIELD_KEPT | FIELD_UNSTORED)) && field->type != FIELD_PARTS &&
@@ -70,12 +73,28 @@ static json_t *list_of(const json_t *values) {
     return list;
 }
 
+/* A definition holds fixed times, so one such as +30m is settled here, by the node's clock. */
+static json_t *instant_of(Cli *cli, const char *text, GError **error) {
+    int64_t now_ms = g_get_real_time() / 1000, instant_ms = 0;
+    if (instant_parse(text, zone_utc(), &instant_ms, NULL) ||
+        !instant_parse_relative(text, zone_utc(), now_ms, &instant_ms, NULL))
+        return json_string(text);
+    json_auto_t *info = rest_get(cli, "/info", error);
+    char settled[INSTANT_TEXT_SIZE];
+    if (!info || !instant_parse(string_at(info, "now"), NULL, &now_ms, error) ||
+        !instant_parse_relative(text, zone_utc(), now_ms, &instant_ms, error))
+        return NULL;
+    return json_string(instant_format(instant_ms, settled));
+}
+
 static json_t *value_of(Cli *cli, const Field *field, const char *flag, GError **error) {
     const json_t *values = cli_flag_values(cli, flag);
     if (field->type == FIELD_PAIRS)
         return cli_flag_pairs(cli, flag, error);
     if (field->type == FIELD_SWITCH)
         return json_true();
+    if (field->type == FIELD_INSTANT)
+        return instant_of(cli, cli_flag(cli, flag), error);
     if (field->from_text && json_array_size(values) == 1 && strchr(cli_flag(cli, flag), '='))
         return json_string(cli_flag(cli, flag));
     if ((field->flags & FIELD_SEQUENCE) && !field->from_text)

@@ -148,7 +148,20 @@ static bool export(Cli *cli, GError **error) {
         json_object_set_new(query, "ids", json_string("true"));
     json_auto_t *file = rest_call(cli, &(RestCall){ .path = "/export", .query = query }, error);
     json_auto_t *escaped = file ? job_file_escape(file) : NULL;
-    return escaped && print_object(cli, escaped);
+    if (!escaped)
+        return false;
+    json_auto_t *with_env = json_deep_copy(escaped);
+    g_auto(GStrv) names = job_file_secrets_as_env(with_env);
+    bool as_env = cli_flag(cli, "secrets-as-env");
+    print_object(cli, as_env ? with_env : escaped);
+    if (*names && as_env)
+        print_error("To apply the file, set these variables to the secrets:");
+    else if (*names)
+        print_error("warning: its secrets are masks, which only this installation can fill in; for "
+                    "another, export with --secrets-as-env");
+    for (char **name = names; as_env && *name; name++)
+        print_error("  %s", *name);
+    return true;
 }
 
 const Command file_commands[] = {
@@ -163,7 +176,8 @@ const Command file_commands[] = {
           "apply jobs.yaml --dry-run\napply jobs/*.yaml --var stage=prod --set ci --prune" },
     { "export", .run = export, .summary = "Print the node's definitions as a job file",
       .flags = FLAGS(FLAG_VALUE("app", "NAME", "Only this app"),
-                     FLAG_SWITCH("ids", "With the ids of apps and jobs")),
+                     FLAG_SWITCH("ids", "With the ids of apps and jobs"),
+                     FLAG_SWITCH("secrets-as-env", "With ${env.NAME} in place of each secret's mask")),
       .examples = "export --app billing > billing.yaml" },
     { 0 },
 };

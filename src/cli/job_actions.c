@@ -35,6 +35,7 @@ bool cli_job_trigger(Cli *cli, GError **error) {
     json_auto_t *reply = post_to_job(cli, "/trigger", body, error);
     if (!reply)
         return false;
+    print_warnings(value_at(reply, "warnings"));
     json_int_t firing = json_integer_value(value_at(reply, "firing"));
     if (cli_flag(cli, "wait"))
         return wait_for_firing(cli, firing, error);

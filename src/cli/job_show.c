@@ -3,12 +3,12 @@
 #include "schedule/instant.h"
 
 char *job_state_text(const json_t *job) {
+    const char *state = string_at(job, "status.state"); /* An earlier release gives none. */
+    if (g_str_equal(state, "ended"))
+        return g_strdup(state);
     if (!value_at(job, "status.pause"))
         return g_strdup("active");
-    int64_t from_ms = 0;
-    instant_parse(string_at(job, "status.pause.from"), NULL, &from_ms, NULL);
-    /* A node's clock may be a little ahead of this one. */
-    bool ahead = from_ms > g_get_real_time() / 1000 + 1000;
+    bool ahead = g_str_equal(state, "active");
     g_autofree char *from = local_time(string_at(job, "status.pause.from"));
     g_autofree char *until = local_time(string_at(job, "status.pause.until"));
     return g_strconcat(ahead ? "pauses " : "paused", ahead ? from : "", *until ? " until " : "",
@@ -46,6 +46,12 @@ static void print_status(const json_t *job) {
     print_line("Last success:  %s", *success ? success : "none");
     if (value_at(job, "status.trouble"))
         print_line("Trouble:       %s", string_at(job, "status.trouble"));
+    g_autofree char *users = value_text(value_at(job, "status.used_by"));
+    if (*users)
+        print_line("Used by:       %s", users);
+    if (value_at(job, "status.used_by_hidden"))
+        print_line("Used by:       %lld in apps that you cannot see",
+                   json_integer_value(value_at(job, "status.used_by_hidden")));
     if (value_at(job, "status.set"))
         print_line("Set:           %s", string_at(job, "status.set"));
     const json_t *warnings = value_at(job, "status.warnings");

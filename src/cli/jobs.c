@@ -24,14 +24,12 @@ static bool list(Cli *cli, GError **error) {
         { "STATE", .text = job_state_text }, { "NEXT", "status.next", .is_time = true },
         { "LAST", .text = last_text },       { 0 },
     };
-    int64_t limit = 0;
     json_auto_t *query = cli_flags_object(cli, NAMES("app", "tag", "state"));
     json_object_set_new(query, "kind",
                         json_stringn(cli->command->name, strcspn(cli->command->name, " ")));
     if (cli_flag(cli, "search"))
         json_object_set_new(query, "q", json_string(cli_flag(cli, "search")));
-    return cli_flag_number(cli, "limit", INT32_MAX, &limit, error) &&
-           rest_print_list(cli, &(RestCall){ .path = "/jobs", .query = query }, limit, columns,
+    return rest_print_list(cli, &(RestCall){ .path = "/jobs", .query = query }, 0, columns,
                            error);
 }
 
@@ -40,36 +38,12 @@ static bool remove_job(Cli *cli, GError **error) {
     return path && rest_remove(cli, path, cli_argument(cli, 0), error);
 }
 
-static bool versions(Cli *cli, GError **error) {
-    static const Column columns[] = {
-        { "VERSION", .path = "version" },
-        { "AT", "at", .is_time = true },
-        { "BY", .path = "by" },
-        { 0 },
-    };
-    g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), "/versions", error);
-    return path && rest_print_list(cli, &(RestCall){ .path = path }, 0, columns, error);
-}
-
-static bool rollback(Cli *cli, GError **error) {
-    const char *text = cli_argument(cli, 1);
-    int64_t version;
-    if (!g_ascii_string_to_signed(text, 10, 1, INT32_MAX, &version, NULL))
-        return cli_misuse(cli, error, "'%s' is not a version; see `belfry job versions`", text);
-    g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), "/rollback", error);
-    json_auto_t *body = json_pack("{sI}", "version", (json_int_t)version);
-    json_auto_t *job = path ? rest_post(cli, path, body, error) : NULL;
-    return job &&
-           print_result(cli, job, "%s is at version %lld, as it was at version %s",
-                        cli_argument(cli, 0), json_integer_value(value_at(job, "version")), text);
-}
-
 static const Setting list_flags[] = {
     FLAG_VALUE("app", "NAME", "Only this app's"),
     FLAG_VALUE("tag", "TAG", "Only those with this tag"),
     FLAG_VALUE("state", "STATE", "Only those that are active, paused or failing"),
     FLAG_VALUE("search", "TEXT", "Only those that match"),
-    FLAG_VALUE("limit", "N", "At most this many (default: 0, all)"),
+    LIMIT_FLAG,
     { 0 },
 };
 
@@ -82,7 +56,7 @@ static const Setting pause_flags[] = {
 
 static const Setting trigger_flags[] = {
     FLAG_VALUE("params", "TEXT", "In place of its params"),
-    FLAG_VALUE("due", "TIME", "The instant that it stands for (default: now)"),
+    FLAG_VALUE("due", "TIME", "The instant that it stands for; it still runs at once"),
     FLAG_VALUE("executor", "NAME", "Run on this executor"),
     FLAG_SWITCH("wait", "Wait for the outcome, and exit 1 unless it succeeded"),
     { 0 },
@@ -116,9 +90,14 @@ const Command job_commands[] = {
       .shape = &job_shape, .examples = "job edit billing/close --timeout 30m --unset retries" },
     { "job remove", "JOB", 1, 1, remove_job, "Remove a job",
       .examples = "job remove billing/sweep" },
-    { "job versions", "JOB", 1, 1, versions, "List a job's versions; --json shows each whole",
+    { "job versions", "JOB", 1, 1, cli_job_versions, "List a job's versions; --json shows each whole",
+      .flags = FLAGS(LIMIT_FLAG),
       .examples = "job versions billing/sweep" },
-    { "job rollback", "JOB VERSION", 2, 2, rollback, "Save an earlier version as the newest",
+    { "job diff", "JOB VERSION [VERSION]", 2, 3, cli_job_diff,
+      "Show what changed from a version to another, or to the newest",
+      .examples = "job diff billing/sweep 3" },
+    { "job rollback", "JOB VERSION", 2, 2, cli_job_rollback, "Save an earlier version as the newest",
+      .flags = FLAGS(FLAG_SWITCH("dry-run", "Show what would change")),
       .examples = "job rollback billing/sweep 3" },
     { "job pause", "JOB... | --app NAME", 0, ARGUMENTS_MANY, cli_jobs_pause,
       "Skip instants until resumed", .flags = pause_flags,
@@ -151,7 +130,8 @@ const Command workflow_commands[] = {
       .examples = "workflow kill billing/month-end" },
     { "workflow retry", "WORKFLOW | RUN", 1, 1, cli_workflow_retry,
       "Go on with its latest run, or with one, from the failed steps",
-      .flags = FLAGS(FLAG_VALUE("step", "NAME", "From this step, even if it succeeded")),
+      .flags = FLAGS(FLAG_VALUE("step", "NAME", "From this step, even if it succeeded"),
+                     FLAG_SWITCH("dry-run", "Only list the steps that would run")),
       .examples = "workflow retry billing/month-end\nworkflow retry 901 --step close" },
     { "workflow backfill", "WORKFLOW", 1, 1, cli_job_backfill, "Run a workflow for past instants",
       .flags = backfill_flags,

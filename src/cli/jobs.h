@@ -4,7 +4,7 @@
 
 extern const Column run_columns[];
 
-/* "active", or "paused" or "pauses TIME" with any " until TIME". The caller owns it. */
+/* "active", "ended", or "paused" or "pauses TIME" with any " until TIME". The caller owns it. */
 char *job_state_text(const json_t *job);
 /* The steps of a workflow's run, as a table. */
 void print_steps(const json_t *run);
@@ -12,6 +12,10 @@ void print_steps(const json_t *run);
 bool cli_job_show(Cli *cli, GError **error);
 bool cli_job_add(Cli *cli, GError **error);
 bool cli_job_edit(Cli *cli, GError **error);
+
+bool cli_job_versions(Cli *cli, GError **error);
+bool cli_job_diff(Cli *cli, GError **error);
+bool cli_job_rollback(Cli *cli, GError **error);
 
 bool cli_job_trigger(Cli *cli, GError **error);
 bool cli_job_backfill(Cli *cli, GError **error);

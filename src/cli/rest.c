@@ -93,6 +93,9 @@ static BelfryError code_of(int status) {
 static json_t *reply_read(const Cli *cli, const char *server, const HttpReply *reply,
                           const RestCall *call, GError **error) {
     bool success = reply->status >= 200 && reply->status < 300;
+    g_autofree char *warning = success ? http_reply_header(reply, "Belfry-Warning") : NULL;
+    if (warning)
+        print_error("warning: %s", warning);
     if (success && (call->sink || !reply->body_size))
         return json_object();
     json_auto_t *json = json_loadb(reply->body, reply->body_size, JSON_ALLOW_NUL, NULL);
@@ -160,6 +163,8 @@ json_t *rest_poll(Cli *cli, const char *path, GError **error) {
 
 bool rest_print_list(Cli *cli, const RestCall *call, int64_t limit, const Column *columns,
                      GError **error) {
+    if (!cli_flag_number(cli, "limit", INT32_MAX, &limit, error))
+        return false;
     json_auto_t *query = call->query ? json_deep_copy(call->query) : json_object();
     Table table = { .columns = columns, .json = cli->json };
     for (int64_t left = limit ? limit : INT64_MAX; left > 0;) {

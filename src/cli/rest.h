@@ -25,7 +25,8 @@ json_t *rest_poll(Cli *cli, const char *path, GError **error);
 /* Sleeps between polls, a little longer each time. *round starts at 0. */
 void rest_rest(int *round);
 
-/* Prints up to `limit` items of a list (0: all), a page at a time. */
+/* Prints as many items of a list as --limit says, or else `limit` (0: all), a page at a time. */
+#define LIMIT_FLAG FLAG_VALUE("limit", "N", "At most this many (default: 0, all)")
 bool rest_print_list(Cli *cli, const RestCall *call, int64_t limit, const Column *columns,
                      GError **error);
 /* A PUT that replaces nothing. `name` is for the error. */

@@ -9,6 +9,8 @@ static char *state_text(const json_t *run) {
     GString *text = g_string_new(string_at(run, "state"));
     if (value_at(run, "reason"))
         g_string_append_printf(text, " (%s)", string_at(run, "reason"));
+    if (value_at(run, "waits_for"))
+        g_string_append_printf(text, " (waits for %s)", string_at(run, "waits_for"));
     if (json_integer_value(value_at(run, "count")) > 1)
         g_string_append_printf(text, " x%lld", json_integer_value(value_at(run, "count")));
     return g_string_free(text, false);
@@ -62,15 +64,13 @@ void print_steps(const json_t *run) {
 }
 
 static bool list(Cli *cli, GError **error) {
-    int64_t limit = 50;
     json_auto_t *query = cli_flags_object(cli, NAMES("app", "job", "firing", "executor"));
     if (cli_flag(cli, "state")) {
         g_autofree char *states = value_text(cli_flag_values(cli, "state"));
         json_object_set_new(query, "state", json_string(states));
     }
     rest_query_times(cli, query);
-    return cli_flag_number(cli, "limit", INT32_MAX, &limit, error) &&
-           rest_print_list(cli, &(RestCall){ .path = "/runs", .query = query }, limit, run_columns,
+    return rest_print_list(cli, &(RestCall){ .path = "/runs", .query = query }, 50, run_columns,
                            error);
 }
 
@@ -114,6 +114,12 @@ static void print_notice(const json_t *page, char **shown) {
     *shown = g_strdup(notice);
 }
 
+static bool has_ended(Cli *cli) {
+    g_autofree char *path = rest_path("/runs", cli_argument(cli, 0), "");
+    json_auto_t *run = rest_get(cli, path, NULL);
+    return value_at(run, "ended");
+}
+
 static bool print_log(Cli *cli, GError **error) {
     g_autofree char *log = run_path(cli, "/log", error);
     if (!log)
@@ -133,8 +139,12 @@ static bool print_log(Cli *cli, GError **error) {
             print_output(value_at(page, "text"));
         print_notice(page, &notice);
         bool more = json_is_true(value_at(page, "more"));
-        if (fflush(stdout) != 0 || (!more && (!follow || json_is_true(value_at(page, "ended")))))
-            return !value_at(page, "unavailable") ||
+        bool unavailable = value_at(page, "unavailable");
+        bool done = json_is_true(value_at(page, "ended")) || (unavailable && has_ended(cli));
+        if (!more && !follow && value_at(page, "stopping"))
+            print_error("warning: the run was stopped, but may still print; -f waits for that");
+        if (fflush(stdout) != 0 || (!more && (!follow || done)))
+            return !unavailable ||
                    error_set(error, BELFRY_ERROR_UNAVAILABLE,
                              "the log is kept by the executor, which did not give it");
         from = json_integer_value(value_at(page, "next"));
@@ -150,9 +160,19 @@ bool cli_run_kill(Cli *cli, GError **error) {
            print_result(cli, run, "run %s is %s", cli_argument(cli, 0), string_at(run, "state"));
 }
 
+static bool print_retry_steps(Cli *cli, const char *path, const json_t *query, GError **error) {
+    json_auto_t *reply = rest_call(cli, &(RestCall){ .path = path, .query = query }, error);
+    g_autofree char *steps = value_text(value_at(reply, "steps"));
+    g_autofree char *on_failure = value_text(value_at(reply, "on_failure"));
+    return reply && print_result(cli, reply, "would run: %s%s%s", *steps ? steps : "nothing",
+                                 *on_failure ? "\nand after a failure: " : "", on_failure);
+}
+
 bool cli_run_retry(Cli *cli, GError **error) {
     g_autofree char *path = run_path(cli, "/retry", error);
     json_auto_t *body = cli_flags_object(cli, NAMES("step"));
+    if (cli_flag(cli, "dry-run"))
+        return path && print_retry_steps(cli, path, body, error);
     json_auto_t *run = path ? rest_post(cli, path, body, error) : NULL;
     return run && print_result(cli, run, "the new attempt is run %lld",
                                json_integer_value(value_at(run, "id")));

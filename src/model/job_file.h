@@ -21,13 +21,18 @@ extern const Shape job_file_shape;
 bool job_file_check(const json_t *file, GError **error);
 
 /* Replaces ${var.NAME} in all text but script source, and ${env.NAME} in secret fields; $${var.
- * gives ${var. Drops the keys at the top that start with x-, which hold YAML anchors.
- * `environment` is as from g_get_environ. The caller owns the result. */
+ * gives ${var. What takes from the environment is added to its definition's `secret_keys`.
+ * Drops the keys at the top that start with x-, which hold YAML anchors.
+ * `environment` is as from g_get_environ, or NULL to refuse every reference. The caller owns the result. */
 json_t *job_file_expand(const json_t *file, Pairs variables, GStrv environment, GError **error);
 
 /* The reverse, for a file that is printed: text that job_file_expand would change gets its $${.
  * The caller owns the result. */
 json_t *job_file_escape(const json_t *file);
+
+/* Writes ${env.NAME} in place of each mask in a file that has been escaped, with a name of its own
+ * for each. Gives the names, which the caller owns. */
+GStrv job_file_secrets_as_env(json_t *file);
 
 /* JSON Schema for editors. The context may be NULL. The caller owns the result. */
 json_t *job_file_schema(const ReviseContext *context);

@@ -6,6 +6,7 @@ typedef struct {
     bool escaping;
     Pairs variables;
     GStrv environment;
+    bool any_key_may_be_secret; /* Within a definition that has `secret_keys`. */
 } Expansion;
 
 enum {
@@ -21,6 +22,10 @@ static const char *reference_value(const Expansion *expansion, const char *refer
                                          : pairs_find(expansion->variables, name);
     if (!reference[PREFIX_LENGTH + length])
         error_set(error, BELFRY_ERROR_INVALID, "'%.40s' has no closing }", reference);
+    else if (!expansion->environment)
+        error_set(error, BELFRY_ERROR_INVALID,
+                  "only `belfry apply` fills in ${%.3s.%s}; write the value in its place",
+                  reference + 2, name);
     else if (!from_environment && !value)
         error_set(error, BELFRY_ERROR_INVALID, "${var.%s} has no value; pass --var %s=VALUE", name,
                   name);
@@ -61,26 +66,78 @@ static json_t *text_expand(const Expansion *expansion, const char *text, bool se
     return json_string(g_string_append(out, text)->str);
 }
 
+/* Accepts NULL. */
+static bool takes_from_environment(const char *text) {
+    for (const char *dollar; text && (dollar = strchr(text, '$'));) {
+        size_t count = strspn(dollar, "$");
+        text = dollar + count;
+        if (count % 2 && g_str_has_prefix(text, "{env."))
+            return true;
+    }
+    return false;
+}
+
 static json_t *value_expand(const Expansion *expansion, const Field *field, json_t *value,
                             bool secret, GError **error);
 
-static json_t *map_expand(const Expansion *expansion, const Field *field, json_t *map, bool secret,
+/* Adds the keys of those of the pairs that take from the environment, as paths. */
+static void list_secret_keys(const Shape *shape, json_t *written, const char *prefix, json_t *keys) {
+    const char *name, *key;
+    json_t *part, *value;
+    json_object_foreach(written, name, part) {
+        const Field *field = json_is_object(part) ? shape_find(shape, name) : NULL;
+        g_autofree char *inner = field ? g_strconcat(prefix, name, ".", NULL) : NULL;
+        if (field && field->shape)
+            list_secret_keys(field->shape, part, inner, keys);
+        json_object_foreach(field && (field->flags & FIELD_SECRET) ? part : NULL, key, value)
+            if (!key_sounds_secret(key) && takes_from_environment(json_string_value(value))) {
+                g_autofree char *path = g_strconcat(inner, key, NULL);
+                json_object_set_new(keys, path, json_true());
+            }
+    }
+}
+
+/* Whatever came from the environment is a secret, so it joins the definition's `secret_keys`. */
+static void fill_secret_keys(const Shape *shape, json_t *written, json_t *expanded) {
+    json_auto_t *missing = json_object();
+    list_secret_keys(shape, written, "", missing);
+    if (json_object_size(missing) == 0)
+        return;
+    json_t *given = written_value(expanded, "secret_keys");
+    json_t *keys = json_is_array(given) ? json_copy(given) : json_pack("[O*]", given);
+    for (size_t i = 0; i < json_array_size(keys); i++)
+        json_object_del(missing, json_string_value(json_array_get(keys, i)));
+    const char *path;
+    json_t *unused;
+    json_object_foreach(missing, path, unused)
+        json_array_append_new(keys, json_string(path));
+    json_object_set_new(expanded, "secret_keys", keys);
+}
+
+static json_t *map_expand(const Expansion *outer, const Field *field, json_t *map, bool secret,
                           GError **error) {
+    const Shape *shape = field ? field->shape : NULL;
+    bool lists_secrets = shape && !outer->escaping && shape_find(shape, "secret_keys");
+    Expansion expansion = *outer;
+    expansion.any_key_may_be_secret |= lists_secrets;
     json_auto_t *out = json_object();
     const char *key;
     json_t *value;
     json_object_foreach(map, key, value) {
-        const Field *inner = field && field->shape ? shape_find(field->shape, key) : NULL;
-        if (field && field->shape == &job_file_shape && g_str_has_prefix(key, "x-"))
+        const Field *inner = shape ? shape_find(shape, key) : NULL;
+        if (shape == &job_file_shape && g_str_has_prefix(key, "x-"))
             continue;
-        bool hidden = inner ? inner->flags & FIELD_SECRET : secret && key_sounds_secret(key);
-        json_t *expanded = value_expand(expansion, inner, value, hidden, error);
+        bool hidden = inner ? inner->flags & FIELD_SECRET
+                            : secret && (expansion.any_key_may_be_secret || key_sounds_secret(key));
+        json_t *expanded = value_expand(&expansion, inner, value, hidden, error);
         if (!expanded) {
             error_at(error, "%s", key);
             return NULL;
         }
         json_object_set_new(out, key, expanded);
     }
+    if (lists_secrets)
+        fill_secret_keys(shape, map, out);
     return json_incref(out);
 }
 

@@ -10,32 +10,97 @@ bool key_sounds_secret(const char *key) {
     return false;
 }
 
-static bool unmask_key(json_t *object, const char *key, const json_t *stored, GError **error) {
-    if (g_strcmp0(json_string_value(json_object_get(object, key)), SECRET_MASK) != 0)
-        return true;
+/* The mask with something typed beside it, or with some of its stars deleted. */
+static bool is_edited_mask(const char *text) {
+    return text && *text && !g_str_equal(text, SECRET_MASK) &&
+           (strstr(text, SECRET_MASK) || !text[strspn(text, "*")]);
+}
+
+static bool unmask_key(json_t *object, const char *key, const json_t *stored, bool is_secret,
+                       GError **error) {
+    const json_t *given = json_object_get(object, key);
     json_t *secret = json_object_get(stored, key);
+    if (is_secret && secret && !json_equal(given, secret) &&
+        is_edited_mask(json_string_value(given)))
+        return error_set_at(error, key,
+                            "holds stars of the mask, which is not the secret; give the whole new "
+                            "value, or just " SECRET_MASK " to keep the stored one");
+    if (g_strcmp0(json_string_value(given), SECRET_MASK) != 0)
+        return true;
     if (!secret)
         return error_set_at(error, key, "is masked, and there is no stored value to keep");
     json_object_set(object, key, secret);
     return true;
 }
 
-static bool unmask(const Shape *shape, json_t *object, const json_t *stored, GError **error) {
+static bool is_listed(const json_t *list, const char *text) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (g_strcmp0(json_string_value(json_array_get(list, i)), text) == 0)
+            return true;
+    return false;
+}
+
+/* A definition's `secret_keys`: values that are secret though their keys do not sound so. */
+typedef struct {
+    const json_t *stored, *wanted;
+    json_t *possible; /* The path of each value that could be one, such as env.DATABASE_URL. */
+} SecretKeys;
+
+static bool unmask_pairs(json_t *pairs, const json_t *stored, const char *prefix, SecretKeys *keys,
+                         GError **error) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(pairs, key, value) {
+        g_autofree char *path = g_strconcat(prefix, key, NULL);
+        json_array_append_new(keys->possible, json_string(path));
+        bool sounds_secret = key_sounds_secret(key), was_listed = is_listed(keys->stored, path);
+        if (was_listed && !sounds_secret && !is_listed(keys->wanted, path) &&
+            g_strcmp0(json_string_value(value), SECRET_MASK) == 0)
+            return error_set_at(error, key,
+                                "is masked, and would be shown to all; keep it in secret_keys, or "
+                                "give its value again");
+        if (!unmask_key(pairs, key, stored, sounds_secret || was_listed, error))
+            return false;
+    }
+    return true;
+}
+
+static bool unmask(const Shape *shape, json_t *object, const json_t *stored, const char *prefix,
+                   SecretKeys *keys, GError **error) {
     for (const Field *field = shape->fields; field->name; field++) {
         json_t *value = json_object_get(object, field->name);
-        const json_t *old = json_object_get(stored, field->name);
-        if (field->shape && json_is_object(value) && !unmask(field->shape, value, old, error))
-            return error_at(error, "%s", field->name);
-        if (!(field->flags & FIELD_SECRET))
+        if (!value || !(field->shape || (field->flags & FIELD_SECRET)))
             continue;
-        if (!unmask_key(object, field->name, stored, error))
+        const json_t *old = json_object_get(stored, field->name);
+        g_autofree char *inner = g_strconcat(prefix, field->name, ".", NULL);
+        if (field->shape ? !unmask(field->shape, value, old, inner, keys, error)
+                         : !unmask_pairs(value, old, inner, keys, error))
+            return error_at(error, "%s", field->name);
+        if (!field->shape && !unmask_key(object, field->name, stored, true, error))
             return false;
-        const char *key;
-        json_t *item;
-        json_object_foreach(value, key, item)
-            if (!unmask_key(value, key, old, error))
-                return error_at(error, "%s", field->name);
     }
+    return true;
+}
+
+/* A key goes when its value does. A new one that names nothing is a slip, which would leave the
+ * value that was meant in plain sight. */
+static bool settle_secret_keys(json_t *definition, const SecretKeys *keys, GError **error) {
+    json_auto_t *kept = json_array();
+    for (size_t i = 0; i < json_array_size(keys->wanted); i++) {
+        json_t *key = json_array_get(keys->wanted, i);
+        const char *path = json_string_value(key);
+        if (!path || is_listed(keys->possible, path))
+            json_array_append(kept, key);
+        else if (!is_listed(keys->stored, path))
+            return error_set_at(error, "secret_keys",
+                                "there is no value '%.200s'; write its whole path, such as "
+                                "env.DATABASE_URL",
+                                path);
+    }
+    if (json_array_size(kept))
+        json_object_set(definition, "secret_keys", kept);
+    else if (json_is_array(keys->wanted))
+        json_object_del(definition, "secret_keys");
     return true;
 }
 
@@ -44,7 +109,14 @@ json_t *shape_unmask(const Shape *shape, const json_t *written, const json_t *st
     if (!shape_check_keys(shape, written, error))
         return NULL;
     json_auto_t *copy = json_deep_copy(written);
-    return unmask(shape, copy, stored, error) ? json_incref(copy) : NULL;
+    json_auto_t *possible = json_array();
+    json_t *given = written_value(written, "secret_keys");
+    json_auto_t *wanted = json_is_string(given) ? json_pack("[O]", given) : json_incref(given);
+    SecretKeys keys = { .stored = json_object_get(stored, "secret_keys"), .possible = possible };
+    keys.wanted = wanted ? wanted : keys.stored;
+    return unmask(shape, copy, stored, "", &keys, error) && settle_secret_keys(copy, &keys, error)
+               ? json_incref(copy)
+               : NULL;
 }
 
 /* One side of a difference: the true value decides, and the masked one is shown. */
@@ -60,12 +132,18 @@ static bool is_map_or_absent(const json_t *value) {
     return !value || json_is_object(value);
 }
 
+static bool is_hidden(Side side) {
+    return side.plain && !json_equal(side.plain, side.masked);
+}
+
 static void diff_add(json_t *changes, const char *path, Side before, Side after) {
     if (json_equal(before.plain, after.plain))
         return;
     if (!is_map_or_absent(before.plain) || !is_map_or_absent(after.plain)) {
-        json_array_append_new(changes, json_pack("{ss sO? sO?}", "field", path, "before",
-                                                 before.masked, "after", after.masked));
+        bool secret = is_hidden(before) || is_hidden(after);
+        json_array_append_new(changes, json_pack("{ss sO? sO? so*}", "field", path, "before",
+                                                 before.masked, "after", after.masked, "secret",
+                                                 secret ? json_true() : NULL));
         return;
     }
     json_auto_t *keys = json_object();

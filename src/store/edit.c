@@ -29,6 +29,11 @@ void edit_free(Edit *edit) {
     g_free(edit);
 }
 
+void edit_filter_names(Edit *edit, NameFilter may_name, const void *data) {
+    edit->may_name = may_name;
+    edit->may_name_data = data;
+}
+
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error) {
     Store *store = edit->store;
     if ((!edit->changed && !counter_add(store, COUNTER_REVISION, -1, error)) ||

@@ -109,6 +109,15 @@ static guint index_of_id(const JobPut *puts, int64_t id) {
     return i;
 }
 
+/* The quoted name of a job that is in the way, or words that do not give it away. */
+static const char *holder_text(const Writing *writing, const char *name) {
+    const Edit *edit = writing->edit;
+    if (edit->may_name && !edit->may_name(name, edit->may_name_data))
+        return "a job of another app";
+    g_autofree char *quoted = g_strdup_printf("'%s'", name);
+    return g_string_chunk_insert(writing->texts, quoted);
+}
+
 /* Each stored job must be as it was read, and each new id free. */
 static bool check_ids(const Writing *writing, const JobPut *puts, guint count, GError **error) {
     g_autoptr(SqlRows) rows = sql_query(
@@ -120,8 +129,8 @@ static bool check_ids(const Writing *writing, const JobPut *puts, guint count, G
     while (sql_next(rows)) {
         guint i = index_of_id(puts, sql_int_at(rows, 0));
         if (!puts[i].stored)
-            return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d belongs to '%s'",
-                             writing->names[i], puts[i].job->id, sql_text_at(rows, 2));
+            return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d belongs to %s",
+                             writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 2)));
         current[i] = puts[i].stored->revision == sql_int_at(rows, 1);
     }
     for (guint i = 0; i < count; i++)
@@ -161,9 +170,9 @@ static bool reuse_ids(const Writing *writing, const JobPut *puts, GError **error
             return false;
         if (runs->len > 0)
             return error_set(error, BELFRY_ERROR_CONFLICT,
-                             "job '%s': the id %d belonged to the removed job '%s', whose runs are "
-                             "still kept",
-                             writing->names[i], puts[i].job->id, sql_text_at(rows, 1));
+                             "job '%s': the id %d belonged to %s, which was removed, and whose runs "
+                             "are still kept",
+                             writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 1)));
     }
     return sql_exec(store, "DELETE FROM tombstones WHERE kind = ? AND id IN ??", keys, error) &&
            sql_exec(store, "DELETE FROM job_states WHERE job_id IN ??",

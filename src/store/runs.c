@@ -8,6 +8,9 @@ enum {
     CANDIDATES_MAX = 4096 /* Checked in one query. */
 };
 
+/* The time by which counts.c counts a run that has ended. */
+#define COUNTED_MS "COALESCE(NULLIF(ended_ms, 0), due_ms)"
+
 static bool read_by_ids(Store *store, SqlValue ids, GArray *runs, GError **error) {
     return runs_read(store,
                      "SELECT " RUN_COLUMNS " FROM open_runs WHERE id IN ??"
@@ -50,6 +53,11 @@ static void append_filters(SqlBuilder *sql, const RunQuery *query) {
                    SQL_ARGS(sql_int(query->since_ms), sql_int(query->since_ms)));
     if (query->until_ms)
         sql_append(sql, " AND due_ms < ?", SQL_ARGS(sql_int(query->until_ms)));
+    if (query->ended_since_ms || query->ended_until_ms)
+        sql_append(sql, " AND state NOT IN (?, ?) AND " COUNTED_MS " BETWEEN ? AND ?",
+                   SQL_ARGS(sql_int(RUN_PENDING), sql_int(RUN_RUNNING),
+                            sql_int(query->ended_since_ms),
+                            sql_int(query->ended_until_ms ? query->ended_until_ms - 1 : INT64_MAX)));
 }
 
 /* Appends up to `limit` runs that match, highest first: of those with these ids, or of all. */

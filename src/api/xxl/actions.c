@@ -19,12 +19,20 @@ bool xxl_read_id(const json_t *form, const char *key, int64_t max, int64_t *out,
     return read_number(form, key, 1, max, out, error);
 }
 
+/* The caller gave only an id, so the refusal must not name the app. */
+static bool require_sight(const Call *call, const char *app, const char *kind, int32_t id,
+                          GError **error) {
+    return caller_has(call->caller, app, ROLE_VIEWER) ||
+           error_set(error, BELFRY_ERROR_FORBIDDEN,
+                     "this needs the role viewer on the app of %s %d", kind, id);
+}
+
 App *xxl_find_app(const Call *call, const json_t *form, const char *key, GError **error) {
     int64_t id;
     g_autoptr(App) app = xxl_read_id(form, key, INT32_MAX, &id, error)
                              ? store_find_app_id(call->store, (int32_t)id, error)
                              : NULL;
-    return app && caller_require(call->caller, app->name, ROLE_VIEWER, error)
+    return app && require_sight(call, app->name, "jobGroup", app->id, error)
                ? g_steal_pointer(&app)
                : NULL;
 }
@@ -34,7 +42,7 @@ Job *xxl_find_job(const Call *call, const json_t *form, const char *key, GError 
     g_autoptr(Job) job = xxl_read_id(form, key, INT32_MAX, &id, error)
                              ? store_find_job_id(call->store, (int32_t)id, error)
                              : NULL;
-    return job && caller_require(call->caller, job->app, ROLE_VIEWER, error) ? g_steal_pointer(&job)
+    return job && require_sight(call, job->app, "job", job->id, error) ? g_steal_pointer(&job)
                                                                              : NULL;
 }
 

@@ -98,7 +98,7 @@ static void the_environment_reaches_only_secrets(void **state) {
         "'${var.v}'}, env: {API_KEY: ke}}]}");
     static const char *const cases[][2] = {
         { "jobs: [{params: '${env.E}'}]", "jobs[0].params: is not a secret" },
-        { "jobs: [{env: {MODE: '${env.E}'}}]", "jobs[0].env.MODE: is not a secret" },
+        { "jobs: [{labels: {key: '${env.E}'}}]", "jobs[0].labels.key: is not a secret" },
         { "apps: [{token: '${env.EMPTY}'}]", "apps[0].token: the variable EMPTY" },
         { "jobs: [{tags: [a, '${var.w}']}]", "jobs[0].tags[1]: ${var.w} has no value" },
         { "jobs: [{params: '${var.v'}]", "no closing" },
