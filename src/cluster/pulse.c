@@ -1,13 +1,15 @@
 #include "cluster/pulse.h"
 
-#include "cluster/balance.h"
+#include "cluster/sharing.h"
 #include "cluster/watch.h"
 #include "schedule/duration.h"
 #include "store/executors.h"
+#include "store/format.h"
 
 #define LONE_PULSE_MS 2000 /* With no other node, it is only for the clock and readiness. */
 #define REST_MS 10         /* Between pulses that were asked for. */
 #define STATEMENT_DEADLINE_MS 4000
+#define WITHDRAW_AFTER_US (5 * G_USEC_PER_SEC)
 #define SKEW_WARNING_MS 2000
 #define HEARTBEATS_KEPT_MS HOUR_MS
 
@@ -20,7 +22,8 @@ struct Pulse {
     /* The thread's own. */
     Store *store;
     NodeRecord record;
-    Watch *watch;
+    Sharing *sharing;
+    int64_t failing_since_us; /* Sharing the partitions is; else 0. */
     bool warned_of_skew, warned_of_roster;
     int64_t tidied_us;
 };
@@ -59,57 +62,27 @@ static bool renew(Pulse *pulse, PulseReport *report, GError **error) {
     return store_write_node(pulse->store, record, error);
 }
 
-/* Gives the nodes that remain. A store that is not shared is locked, so any other node is dead. */
-static GArray *remove_dead(Pulse *pulse, GError **error) {
-    g_autoptr(GArray) nodes = store_read_nodes(pulse->store, error);
-    if (!nodes)
-        return NULL;
-    watch_observe(pulse->watch, nodes, g_get_monotonic_time() / 1000);
-    bool is_shared = store_pool_is_shared(pulse->host.stores), removed = false;
-    for (unsigned i = 0; i < nodes->len; i++) {
-        const NodeRecord *node = &g_array_index(nodes, NodeRecord, i);
-        if (g_str_equal(node->id, pulse->host.id) ||
-            (is_shared && watch_silence_ms(pulse->watch, node->id) < DEAD_AFTER_MS))
-            continue;
-        if (is_shared)
-            g_warning("node %s has fallen silent; its partitions go to the others", node->name);
-        /* A node that froze inside a transaction keeps its locks until its connections end. */
-        if (!store_disconnect_node(pulse->store, node->id, error) ||
-            !store_remove_node(pulse->store, node->id, node->pulses, error))
-            return NULL;
-        removed = true;
+static bool share_partitions(Pulse *pulse, PulseReport *report) {
+    if (sharing_step(pulse->sharing, pulse->store, &pulse->record, &report->table, &report->plan,
+                     &report->error)) {
+        pulse->failing_since_us = 0;
+        return true;
     }
-    return removed ? store_read_nodes(pulse->store, error) : g_steal_pointer(&nodes);
-}
-
-static PartitionSet owned_by_any(const PartitionTable *table, const GArray *nodes) {
-    PartitionSet owned = 0;
-    for (unsigned i = 0; i < nodes->len; i++)
-        owned |= partition_table_owned_by(table, g_array_index(nodes, NodeRecord, i).id);
-    return owned;
-}
-
-/* A silent node is to get nothing more, and to keep what it has until it is found dead. */
-static void make_plan(const Pulse *pulse, const GArray *nodes, PulseReport *report) {
-    const char *heirs[PARTITION_COUNT];
-    balance_plan(nodes, &report->table, heirs);
-    for (int i = 0; i < PARTITION_COUNT; i++) {
-        bool is_silent = heirs[i] && watch_silence_ms(pulse->watch, heirs[i]) > 2 * PULSE_MS;
-        const char *instead = pulse->record.stopping ? NULL : report->table.owners[i];
-        report->plan.owners[i] = g_strdup(is_silent ? instead : heirs[i]);
+    if (!pulse->failing_since_us) {
+        g_warning("the node cannot settle who owns the partitions: %s", report->error->message);
+        pulse->failing_since_us = g_get_monotonic_time();
     }
+    return false;
 }
 
-static bool share_partitions(Pulse *pulse, PulseReport *report, GError **error) {
-    g_autoptr(GArray) nodes = remove_dead(pulse, error);
-    if (!nodes || !store_read_partitions(pulse->store, &report->table, error))
-        return false;
-    make_plan(pulse, nodes, report);
-    PartitionSet orphans = partition_table_owned_by(&report->plan, pulse->host.id) &
-                           ~owned_by_any(&report->table, nodes);
-    return !orphans || (store_take_partitions(pulse->store, orphans, report->table.epochs,
-                                              pulse->host.id, error) &&
-                        store_read_partitions(pulse->store, &report->table, error));
+/* A node that cannot share the partitions gets no lease, and so runs nothing. If it went on
+ * showing life, the others would leave its jobs to it. */
+static bool may_show_life(Pulse *pulse, PulseReport *report) {
+    if (!pulse->failing_since_us ||
+        g_get_monotonic_time() - pulse->failing_since_us < WITHDRAW_AFTER_US)
+        return true;
+    return sharing_step(pulse->sharing, pulse->store, &pulse->record, &report->table, &report->plan,
+                        &report->error);
 }
 
 /* Not before a node has run for that long, so that executors can beat again after downtime. */
@@ -144,9 +117,9 @@ static void beat(Pulse *pulse) {
     delivery->deliver = pulse->host.report;
     delivery->data = pulse->host.data;
     PulseReport *report = &delivery->report;
-    if (renew(pulse, report, &report->error)) {
+    if (may_show_life(pulse, report) && renew(pulse, report, &report->error)) {
         report->has_shared = share_roster(pulse);
-        if (share_partitions(pulse, report, &report->error))
+        if (share_partitions(pulse, report))
             tidy(pulse, &report->error);
     }
     loop_post(pulse->host.loop, deliver, delivery);
@@ -181,8 +154,10 @@ Pulse *pulse_start(const PulseHost *host) {
                     .name = (char *)host->name,
                     .url = (char *)host->url,
                     .version = (char *)BELFRY_VERSION,
-                    .started_ms = clock_now_ms(host->clock) },
-        .watch = watch_new(),
+                    .started_ms = clock_now_ms(host->clock),
+ .format = STORE_FORMAT,
+ .lease_ms = DEAD_AFTER_MS },
+        .sharing = sharing_new(store_pool_is_shared(host->stores)),
         .tidied_us = g_get_monotonic_time(),
     };
     pulse->thread = g_thread_new("pulse", run, pulse);
@@ -205,6 +180,6 @@ void pulse_stop(Pulse *pulse) {
     pulse_poke(pulse);
     g_thread_join(pulse->thread);
     g_async_queue_unref(pulse->pokes);
-    watch_free(pulse->watch);
+    sharing_free(pulse->sharing);
     g_free(pulse);
 }

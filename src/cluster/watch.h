@@ -7,9 +7,9 @@
 #include "store/cluster.h"
 
 #define PULSE_MS 250
-#define LEASE_MS                                                                                   \
-    2500 /* From the start of a node's last good pulse: how long it may go on sending. */
-#define DEAD_AFTER_MS 3000
+/* From the start of this node's last good pulse: how long it may go on sending. */
+#define LEASE_MS 2500
+#define DEAD_AFTER_MS 3000 /* The lease that it announces, which leaves a margin. */
 
 typedef struct Watch Watch;
 
@@ -19,3 +19,7 @@ void watch_free(Watch *watch);
 /* Takes in the nodes (NodeRecords) as just read, at a monotonic time. */
 void watch_observe(Watch *watch, const GArray *nodes, int64_t at_ms);
 int64_t watch_silence_ms(const Watch *watch, const char *node);
+
+/* Whether the node's lease, of the length that it announced, may still last. A node whose record
+ * has vanished keeps it, unless it was stopping: somebody may have deleted the row. */
+bool watch_may_hold_lease(const Watch *watch, const char *node);

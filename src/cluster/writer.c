@@ -1,5 +1,7 @@
 #include "cluster/writer.h"
 
+#include "store/unreadable.h"
+
 enum {
     FIRST_RETRY_US = 20 * 1000,
     LAST_RETRY_US = 500 * 1000
@@ -69,6 +71,7 @@ static bool load_gains(Store *store, Cycle *cycle, GError **error) {
     store_set_deadline(store, STORE_DEADLINE_MS);
     if (!cycle->takeover)
         return false;
+    store_note_unreadable(store, cycle->fence.node, cycle->takeover->jobs);
     cycle->owned |= gained;
     memcpy(cycle->fence.epochs, table.epochs, sizeof table.epochs);
     return true;
@@ -83,6 +86,8 @@ static bool read_mail(Store *store, Cycle *cycle, GError **error) {
 
 static bool read_definitions(Store *store, Cycle *cycle, GError **error) {
     cycle->definitions = store_read_definitions(store, cycle->revision, cycle->owned, error);
+    if (cycle->definitions)
+        store_note_unreadable(store, cycle->fence.node, cycle->definitions->jobs);
     return cycle->definitions;
 }
 

@@ -10,6 +10,10 @@
  * KIND_diff      [{"field": "shards.count", "before": 2, "after": 3}], with secrets masked, and
  *                null for what is absent. Either side may be NULL.
  *
+ * A stored one that cannot be read is given as a stand-in, whose `unreadable` says why. It has the
+ * true name and id, and a few fields that could be read. Nothing may be run or sent by it, and no
+ * view of it can be saved, but KIND_revise can replace it.
+ *
  * Arguments are borrowed, and the caller owns results. */
 #pragma once
 #include <jansson.h>

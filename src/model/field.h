@@ -39,6 +39,7 @@ typedef enum {
     FIELD_ZERO_DEFAULT = 1 << 10, /* 0 is its default, and not its absence. */
     FIELD_INTERNED = 1 << 11,     /* A short text that many jobs share. It is never freed. */
     FIELD_OPTIONAL = 1 << 12,     /* A choice with no default: 0 is absent, and 1 the first. */
+    FIELD_STAND_IN = 1 << 13,     /* Marks a stand-in: kept, yet shown in every view. */
 } FieldFlags;
 
 /* A kind may come in variants, such as a channel's types. Bit n stands for variant n. */
@@ -157,6 +158,7 @@ enum {
 #define FIELD_OF(Type, key, kind, member)                                                          \
     .name = (key), .type = (kind), .offset = offsetof(Type, member)
 #define FIELDS_KEPT_BY_STORE(Type)                                                                 \
+    { FIELD_OF(Type, "unreadable", FIELD_TEXT, unreadable), .flags = FIELD_KEPT | FIELD_STAND_IN }, \
     { FIELD_OF(Type, "set", FIELD_TEXT, set), .flags = FIELD_KEPT }, {                             \
         FIELD_OF(Type, "version", FIELD_INT32, version), .flags = FIELD_KEPT | FIELD_UNSTORED      \
     }

@@ -329,6 +329,11 @@ const Field *shape_find(const Shape *shape, const char *name) {
 }
 
 static bool refuse_key(const Shape *shape, const char *key, GError **error) {
+    const Field *kept = shape_find(shape, key);
+    if (kept && (kept->flags & FIELD_STAND_IN))
+        return error_set_at(error, key,
+                            "this is only what a node could read of the definition, and saving it "
+                            "would lose the rest; give the whole definition, without this field");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const Field *field = shape->fields; field->name; field++)
         if (!(field->flags & FIELD_KEPT))

@@ -136,7 +136,8 @@ json_t *shape_write(const Shape *shape, const void *source, const Writing *writi
         FIELD_ONE_TIME | FIELD_UNSTORED | (writing->view & VIEW_KEPT ? 0 : FIELD_KEPT);
     json_t *object = json_object();
     for (const Field *field = shape->fields; field->name; field++) {
-        if ((field->flags & hidden) || !field_in_variant(field, writing->variant))
+        bool is_hidden = (field->flags & hidden) && !(field->flags & FIELD_STAND_IN);
+        if (is_hidden || !field_in_variant(field, writing->variant))
             continue;
         json_t *value = field_write(field, source, writing);
         if (value)

@@ -45,5 +45,10 @@ void doctor_check_cluster(Doctor *doctor);
 void doctor_object_to_store(Doctor *doctor, const GError *error); /* For a read that failed. */
 void doctor_judge_skew(Doctor *doctor, const char *who, int64_t skew_ms);
 
+/* doctor_cluster.c */
+bool doctor_store_is_migrated(Doctor *doctor); /* It reports one that is not. */
+void doctor_check_partitions(Doctor *doctor);
+void doctor_check_releases(Doctor *doctor);
+
 /* doctor_executors.c */
 void doctor_check_executors(Doctor *doctor);

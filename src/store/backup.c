@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "model/partition.h"
+#include "store/cluster.h"
 #include "store/connection.h"
 #include "store/job_rows.h"
 #include "store/run_rows.h"
@@ -112,8 +113,12 @@ static bool write_table(Backup *backup, Store *store, const SqlTable *table, GEr
 }
 
 static bool write_start(Backup *backup, GError **error) {
-    int64_t now_ms = 0;
-    if (!store_now_ms(backup->store, &now_ms, error))
+    int64_t now_ms = 0, format = 0;
+    g_auto(PartitionTable) table = { 0 };
+    /* Without a partition's row, its runs would be left out. */
+    if (!store_now_ms(backup->store, &now_ms, error) ||
+        !store_format(backup->store, &format, error) ||
+        !store_read_partitions(backup->store, &table, error))
         return false;
     g_autoptr(SqlRows) rows =
         sql_query(backup->store, "SELECT id, high_tick FROM partitions", SQL_NO_ARGS, error);
@@ -124,7 +129,7 @@ static bool write_start(Backup *backup, GError **error) {
         backup->highest_tick = MAX(backup->highest_tick, sql_int_at(rows, 1));
     }
     return write_line(backup,
-                      json_pack("{si ss sI sI}", "belfry_backup", STORE_FORMAT, "version",
+                      json_pack("{sI ss sI sI}", "belfry_backup", (json_int_t)format, "version",
                                 BELFRY_VERSION, "taken_ms", (json_int_t)now_ms, "high_tick",
                                 (json_int_t)backup->highest_tick),
                       error);

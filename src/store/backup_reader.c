@@ -70,15 +70,15 @@ static bool read_start(BackupReader *reader, BackupStart *out, GError **error) {
         return error_set(error, BELFRY_ERROR_INVALID,
                          "the file is not a Belfry backup: that is plain UTF-8 text, which starts "
                          "with {\"belfry_backup\"; if it is compressed, unpack it first");
-    if (format != STORE_FORMAT)
+    if (format < STORE_FIRST_FORMAT || format > STORE_FORMAT)
         return error_set(error, BELFRY_ERROR_INVALID,
                          "the backup has format %lld, and Belfry " BELFRY_VERSION
-                         " reads format %d; restore it with the version that wrote it",
+                         " reads up to format %d; restore it with the version that wrote it",
                          format, STORE_FORMAT);
     if (json_unpack(reader->line, "{sI sI}", "taken_ms", &taken_ms, "high_tick", &high_tick) != 0 ||
         taken_ms <= 0 || high_tick < 0 || high_tick >= INT64_C(1) << 47)
         return refuse(reader, "taken_ms or high_tick is missing or out of range", error);
-    *out = (BackupStart){ taken_ms, high_tick };
+    *out = (BackupStart){ format, taken_ms, high_tick };
     return read_line(reader, error);
 }
 

@@ -7,7 +7,7 @@
 typedef struct BackupReader BackupReader;
 
 typedef struct {
-    int64_t taken_ms, high_tick;
+    int64_t format, taken_ms, high_tick;
 } BackupStart;
 
 /* Reads the first line. Borrows `in`. */

@@ -9,6 +9,9 @@ typedef struct {
     int64_t pulses; /* Rises while the node lives. Unlike a time, no clock's step can fake it. */
     int64_t skew_ms;
     bool stopping;
+    /* What it announces. One that announces nothing is dbf48ea, and is read as having its values. */
+    int64_t format;   /* The latest that it reads. */
+    int64_t lease_ms; /* After this long without a pulse it sends nothing, and counts as dead. */
 } NodeRecord;
 
 bool store_write_node(Store *store, const NodeRecord *node, GError **error);
@@ -21,6 +24,7 @@ typedef struct {
     int64_t epochs[PARTITION_COUNT];
 } PartitionTable;
 
+/* BELFRY_ERROR_UNAVAILABLE while a row is missing: see mend.h. */
 bool store_read_partitions(Store *store, PartitionTable *out, GError **error);
 PartitionSet partition_table_owned_by(const PartitionTable *table, const char *node);
 void partition_table_clear(PartitionTable *table);

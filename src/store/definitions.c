@@ -1,6 +1,7 @@
 /* definitions.c: their tables, and reading them. */
 #include "store/job_rows.h"
 #include "store/schema.h"
+#include "store/stored_row.h"
 
 enum {
     READ_TOGETHER = 1000,
@@ -57,101 +58,49 @@ const SqlTable *const definition_tables[] = {
     &job_references_table, &tombstones_table, NULL,
 };
 
-static void *parse_app(const json_t *spec, int32_t version, int64_t revision, GError **error) {
-    App *app = app_from_json(spec, error);
-    if (app) {
-        app->version = version;
-        app->revision = revision;
+#define JOB_COLUMNS "id, app_id, partition_id, is_workflow, pause_from_ms, pause_until_ms"
+#define SELECT_JOB "SELECT name, version, revision, spec, " JOB_COLUMNS " FROM jobs"
+#define SELECT_OTHER "SELECT name, version, revision, spec, id FROM definitions"
+
+static void *parse_row(DefinitionKind kind, const SqlRows *rows) {
+    StoredRow row = { .kind = kind,
+                      .name = sql_text_at(rows, 0),
+                      .version = (int32_t)sql_int_at(rows, 1),
+                      .revision = sql_int_at(rows, 2),
+                      .spec = sql_text_at(rows, 3),
+                      .id = (int32_t)sql_int_at(rows, 4) };
+    if (kind == DEFINITION_JOB) {
+        row.app_id = (int32_t)sql_int_at(rows, 5);
+        row.partition = (int32_t)sql_int_at(rows, 6);
+        row.is_workflow = sql_int_at(rows, 7);
+        row.pause_from_ms = sql_int_at(rows, 8);
+        row.pause_until_ms = sql_int_at(rows, 9);
     }
-    return app;
-}
-
-static void *parse_job(const json_t *spec, int32_t version, int64_t revision, GError **error) {
-    Job *job = job_from_json(spec, error);
-    if (job) {
-        job->version = version;
-        job->revision = revision;
-    }
-    return job;
-}
-
-static void *parse_channel(const json_t *spec, int32_t version, int64_t revision, GError **error) {
-    Channel *channel = channel_from_json(spec, error);
-    if (channel) {
-        channel->version = version;
-        channel->revision = revision;
-    }
-    return channel;
-}
-
-static void *parse_calendar(const json_t *spec, int32_t version, int64_t revision, GError **error) {
-    NamedCalendar *calendar = named_calendar_from_json(spec, error);
-    if (calendar) {
-        calendar->version = version;
-        calendar->revision = revision;
-    }
-    return calendar;
-}
-
-static const struct {
-    const char *name;
-    void *(*parse)(const json_t *spec, int32_t version, int64_t revision, GError **error);
-    GDestroyNotify unref;
-} kinds[] = {
-    [DEFINITION_APP] = { "app", parse_app, (GDestroyNotify)app_unref },
-    [DEFINITION_JOB] = { "job", parse_job, (GDestroyNotify)job_unref },
-    [DEFINITION_CHANNEL] = { "channel", parse_channel, (GDestroyNotify)channel_unref },
-    [DEFINITION_CALENDAR] = { "calendar", parse_calendar, (GDestroyNotify)named_calendar_unref },
-};
-
-const char *definition_kind_name(DefinitionKind kind) {
-    return kinds[kind].name;
-}
-
-#define SELECT_SPEC "SELECT name, version, revision, spec"
-
-static void *parse_row(DefinitionKind kind, const SqlRows *rows, GError **error) {
-    const char *text = sql_text_at(rows, 3);
-    json_auto_t *spec = json_loads(text ? text : "", JSON_ALLOW_NUL, NULL);
-    g_autoptr(GError) cause = NULL;
-    void *parsed =
-        spec ? kinds[kind].parse(spec, (int32_t)sql_int_at(rows, 1), sql_int_at(rows, 2), &cause)
-             : NULL;
-    if (!parsed)
-        error_set(error, BELFRY_ERROR_FAILED, "the stored %s '%s' cannot be read: %s",
-                  kinds[kind].name, sql_text_at(rows, 0),
-                  cause ? cause->message : "it is not JSON");
-    return parsed;
+    return stored_row_parse(&row);
 }
 
 static void parse_rows(DefinitionKind kind, SqlRows *rows, GPtrArray *out) {
-    while (sql_next(rows)) {
-        g_autoptr(GError) error = NULL;
-        void *parsed = parse_row(kind, rows, &error);
-        if (parsed)
-            g_ptr_array_add(out, parsed);
-        else
-            g_warning("%s", error->message);
-    }
+    while (sql_next(rows))
+        g_ptr_array_add(out, parse_row(kind, rows));
 }
 
 /* By name, or by id if that is NULL. */
 static void *find(Store *store, DefinitionKind kind, const char *name, int32_t id, GError **error) {
-    g_auto(SqlBuilder) sql = sql_builder(SELECT_SPEC);
+    g_auto(SqlBuilder) sql = sql_builder("");
     if (kind == DEFINITION_JOB)
-        sql_append(&sql, " FROM jobs WHERE", SQL_NO_ARGS);
+        sql_append(&sql, SELECT_JOB " WHERE", SQL_NO_ARGS);
     else
-        sql_append(&sql, " FROM definitions WHERE kind = ? AND", SQL_ARGS(sql_int(kind)));
+        sql_append(&sql, SELECT_OTHER " WHERE kind = ? AND", SQL_ARGS(sql_int(kind)));
     sql_append(&sql, name ? " name = ?" : " id = ?", SQL_ARGS(name ? sql_text(name) : sql_int(id)));
     g_autoptr(SqlRows) rows = sql_builder_query(store, &sql, error);
     if (!rows)
         return NULL;
     if (sql_next(rows))
-        return parse_row(kind, rows, error);
+        return parse_row(kind, rows);
     if (name)
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'", kinds[kind].name, name);
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'", definition_kind_name(kind), name);
     else
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s with id %d", kinds[kind].name, id);
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s with id %d", definition_kind_name(kind), id);
     return NULL;
 }
 
@@ -180,14 +129,14 @@ NamedCalendar *store_find_calendar(Store *store, const char *name, GError **erro
 }
 
 GPtrArray *job_array_new(void) {
-    return g_ptr_array_new_with_free_func(kinds[DEFINITION_JOB].unref);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
 }
 
 GHashTable *store_find_jobs(Store *store, const char *const *names, GError **error) {
     g_autoptr(GPtrArray) jobs = job_array_new();
     size_t count = g_strv_length((GStrv)names);
     for (size_t start = 0; start < count; start += SQL_TEXTS_MAX) {
-        g_auto(SqlBuilder) sql = sql_builder(SELECT_SPEC " FROM jobs WHERE name IN ");
+        g_auto(SqlBuilder) sql = sql_builder(SELECT_JOB " WHERE name IN ");
         sql_append_texts(&sql, names + start, MIN(count - start, SQL_TEXTS_MAX));
         g_autoptr(SqlRows) rows = sql_builder_query(store, &sql, error);
         if (!rows)
@@ -195,7 +144,7 @@ GHashTable *store_find_jobs(Store *store, const char *const *names, GError **err
         parse_rows(DEFINITION_JOB, rows, jobs);
     }
     GHashTable *by_name =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kinds[DEFINITION_JOB].unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)job_unref);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = jobs->pdata[i];
         g_hash_table_insert(by_name, g_strconcat(job->app, "/", job->name, NULL), job_ref(job));
@@ -227,7 +176,7 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
         guint start = read * READ_TOGETHER;
         SqlValue some =
             sql_list(&g_array_index(ids, int64_t, start), MIN(ids->len - start, READ_TOGETHER));
-        pages[read].rows = sql_query(store, SELECT_SPEC " FROM jobs WHERE id IN ?? ORDER BY id",
+        pages[read].rows = sql_query(store, SELECT_JOB " WHERE id IN ?? ORDER BY id",
                                      SQL_ARGS(some), error);
         if (!pages[read].rows)
             break;
@@ -245,11 +194,11 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
 
 GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision, GError **error) {
     g_autoptr(SqlRows) rows = sql_query(
-        store, SELECT_SPEC " FROM definitions WHERE kind = ? AND revision > ? ORDER BY name",
+        store, SELECT_OTHER " WHERE kind = ? AND revision > ? ORDER BY name",
         SQL_ARGS(sql_int(kind), sql_int(revision)), error);
     if (!rows)
         return NULL;
-    GPtrArray *all = g_ptr_array_new_with_free_func(kinds[kind].unref);
+    GPtrArray *all = g_ptr_array_new_with_free_func(definition_kind_unref(kind));
     parse_rows(kind, rows, all);
     return all;
 }
@@ -293,7 +242,7 @@ GArray *store_job_versions(Store *store, int32_t job_id, int32_t before, int lim
                            GError **error) {
     g_autoptr(SqlRows) rows = sql_query(
         store,
-        "SELECT jobs.name, v.version, 0, v.spec, v.at_ms, v.changed_by"
+        "SELECT jobs.name, v.version, 0, v.spec, " JOB_COLUMNS ", v.at_ms, v.changed_by"
         " FROM job_versions v JOIN jobs ON jobs.id = v.job_id"
         " WHERE v.job_id = ? AND v.version < ? ORDER BY v.version DESC LIMIT ?",
         SQL_ARGS(sql_int(job_id), sql_int(before ? before : INT64_MAX), sql_limit(limit)), error);
@@ -302,10 +251,8 @@ GArray *store_job_versions(Store *store, int32_t job_id, int32_t before, int lim
     g_autoptr(GArray) versions = g_array_new(FALSE, FALSE, sizeof(JobVersion));
     g_array_set_clear_func(versions, job_version_clear);
     while (sql_next(rows)) {
-        Job *job = parse_row(DEFINITION_JOB, rows, error);
-        if (!job)
-            return NULL;
-        JobVersion version = { job, sql_int_at(rows, 4), g_strdup(sql_text_at(rows, 5)) };
+        JobVersion version = { parse_row(DEFINITION_JOB, rows), sql_int_at(rows, 10),
+                               g_strdup(sql_text_at(rows, 11)) };
         g_array_append_val(versions, version);
     }
     return g_steal_pointer(&versions);

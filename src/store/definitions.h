@@ -1,5 +1,6 @@
 /* definitions.h: apps, jobs, workflows, channels and calendars, as they are stored.
- * The caller owns every result. What is not there is BELFRY_ERROR_NOT_FOUND. */
+ * The caller owns every result. What is not there is BELFRY_ERROR_NOT_FOUND. What is there
+ * but cannot be read is given as a stand-in: see model/definition.h. */
 #pragma once
 #include "model/app.h"
 #include "model/channel.h"

@@ -6,15 +6,14 @@
 
 /* `definitions` has apps, channels and calendars. A tombstone stands for a removed app or job. */
 extern const SqlTable definitions_table, jobs_table, job_versions_table, job_references_table,
-    tombstones_table, job_states_table;
+    tombstones_table, job_states_table, unreadable_jobs_table;
 
 const char *definition_kind_name(DefinitionKind kind);
 
 /* Of App, Channel or NamedCalendar, by name: those written after a revision. */
 GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision, GError **error);
 
-/* Appends the jobs with these ids (int64_t), by id. One that this node cannot read, as for a zone
- * that it lacks, is left out with a warning, so that the others still run. */
+/* Appends the jobs with these ids (int64_t), by id. */
 bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error);
 GPtrArray *job_array_new(void);
 

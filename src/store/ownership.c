@@ -2,8 +2,10 @@
 #include "store/ownership.h"
 
 #include "store/job_rows.h"
+#include "store/mend.h"
 #include "store/run_rows.h"
 #include "store/schema.h"
+#include "store/unreadable.h"
 
 enum {
     OPEN_RUNS_READ_TOGETHER = 10000,
@@ -72,6 +74,11 @@ static bool read_apps(Store *store, int64_t revision, Definitions *changes, GErr
     GPtrArray *apps = definitions_read(store, DEFINITION_APP, revision, error);
     if (apps)
         g_ptr_array_extend_and_steal(changes->apps, apps);
+    for (guint i = 0; i < changes->apps->len; i++) {
+        const App *app = changes->apps->pdata[i];
+        if (app->unreadable)
+            unreadable_log(DEFINITION_APP, app->name, app->unreadable);
+    }
     return apps;
 }
 
@@ -94,8 +101,11 @@ static bool read_calendars(Store *store, Definitions *changes, GError **error) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)calendar_unref);
     for (guint i = 0; calendars && i < calendars->len; i++) {
         const NamedCalendar *named = calendars->pdata[i];
-        g_hash_table_insert(changes->calendars, g_strdup(named->name),
-                            calendar_ref(named->calendar));
+        if (named->unreadable) /* The engine fires no job whose calendar it lacks. */
+            unreadable_log(DEFINITION_CALENDAR, named->name, named->unreadable);
+        else
+            g_hash_table_insert(changes->calendars, g_strdup(named->name),
+                                calendar_ref(named->calendar));
     }
     return calendars;
 }
@@ -181,12 +191,16 @@ Takeover *store_read_takeover(Store *store, PartitionSet partitions, GError **er
     g_autoptr(GArray) taken = partitions_in(partitions);
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(store, error);
     g_autoptr(GArray) ids = snapshot ? job_ids(store, 0, taken, error) : NULL;
+    int64_t stored_tick = 0;
     if (!ids ||
         !sql_query_int(store, "SELECT MAX(high_tick) FROM partitions WHERE id IN ??",
                        SQL_ARGS(sql_array(taken)), &takeover->high_tick, error) ||
+        !store_highest_tick(store, &stored_tick, error) ||
         !job_states_read(store, ids, takeover->states, error) ||
         !read_open_runs(store, taken, takeover->runs, error) ||
-        !jobs_read(store, ids, takeover->jobs, error))
+        !jobs_read(store, ids, takeover->jobs, error) ||
+        !store_mend_states(store, takeover, error))
         return NULL;
+    takeover->high_tick = MAX(takeover->high_tick, stored_tick);
     return g_steal_pointer(&takeover);
 }

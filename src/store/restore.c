@@ -171,6 +171,10 @@ static bool pause_page(const Restore *restore, Edit *edit, GArray *entries, GErr
     g_autofree JobPut *puts = g_new(JobPut, entries->len);
     for (guint i = 0; i < entries->len; i++) {
         JobEntry *entry = &g_array_index(entries, JobEntry, i);
+        if (entry->job->unreadable)
+            return error_set(error, BELFRY_ERROR_INVALID,
+                             "the job '%s/%s' cannot be read here, and so cannot be paused: %s",
+                             entry->job->app, entry->job->name, entry->job->unreadable);
         puts[i] = (JobPut){ entry->job, paused_job(restore, entry, error) };
         if (!puts[i].job)
             return false;
@@ -185,12 +189,7 @@ static bool pause_jobs(const Restore *restore, Edit *edit, GError **error) {
     JobQuery query = { .order = JOBS_BY_ID, .limit = JOBS_TOGETHER };
     for (int64_t left = restore->totals.jobs; left > 0; left -= JOBS_TOGETHER) {
         g_autoptr(GArray) entries = store_query_jobs(restore->store, &query, error);
-        if (!entries)
-            return false;
-        if (entries->len < MIN(left, JOBS_TOGETHER))
-            return error_set(error, BELFRY_ERROR_INVALID,
-                             "a job of the backup cannot be read here, and so cannot be paused");
-        if (!pause_page(restore, edit, entries, error))
+        if (!entries || !pause_page(restore, edit, entries, error))
             return false;
         query.after_id = g_array_index(entries, JobEntry, entries->len - 1).job->id;
     }
@@ -203,7 +202,9 @@ static bool move_on(const Restore *restore, GError **error) {
         tick = MAX(tick, restore->start.high_tick + TICK_MARGIN + run_tick_at(restore->now_ms) -
                              run_tick_at(restore->start.taken_ms));
     g_autoptr(Edit) edit = store_edit(restore->store, RESTORER, restore->now_ms, error);
-    return edit && pause_jobs(restore, edit, error) &&
+    return edit &&
+           store_require_format(restore->store, restore->start.format, "the backup", error) &&
+           pause_jobs(restore, edit, error) &&
            edit_raise_run_ids(edit, tick * PARTITION_COUNT, error) &&
            sql_exec(restore->store, "UPDATE partitions SET high_tick = ?", SQL_ARGS(sql_int(tick)),
                     error) &&

@@ -2,8 +2,26 @@
 
 #include "model/partition.h"
 #include "store/connection.h"
+#include "store/executors.h"
+#include "store/mend.h"
 
 #define MIGRATION_DEADLINE_MS 600000
+/* While an ALTER waits for its lock, so does every node that uses the table. */
+#define ALTER_DEADLINE_MS 1500
+
+enum {
+    ALTER_TRIES = 20
+};
+
+/* The columns that dbf48ea's tables lack, each last in its table. Its nodes leave them 0 or NULL. */
+static const struct {
+    const SqlTable *table;
+    const char *name;
+} added_columns[] = {
+    { &nodes_table, "format" },
+    { &nodes_table, "lease_ms" },
+    { &heartbeats_table, "abilities" },
+};
 
 const SqlTable counters_table = {
     .name = "belfry",
@@ -16,8 +34,12 @@ bool counter_read(Store *store, const char *name, int64_t *out, GError **error) 
 }
 
 bool counter_add(Store *store, const char *name, int64_t amount, GError **error) {
-    return sql_exec(store, "UPDATE belfry SET number = number + ? WHERE name = ?",
-                    SQL_ARGS(sql_int(amount), sql_text(name)), error);
+    if (!sql_exec(store, "UPDATE belfry SET number = number + ? WHERE name = ?",
+                  SQL_ARGS(sql_int(amount), sql_text(name)), error))
+        return false;
+    return sql_changed(store) == 1 ||
+           error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                     "the table belfry has lost its row '%s', which a node will put back", name);
 }
 
 bool counter_raise(Store *store, const char *name, int64_t number, GError **error) {
@@ -37,12 +59,27 @@ GPtrArray *schema_tables(void) {
     return tables;
 }
 
+static bool is_added(const SqlTable *table, const SqlColumn *column) {
+    for (size_t i = 0; i < G_N_ELEMENTS(added_columns); i++)
+        if (added_columns[i].table == table && g_str_equal(added_columns[i].name, column->name))
+            return true;
+    return false;
+}
+
+static void spell_column(GString *text, const Driver *driver, const SqlTable *table,
+                         const SqlColumn *column) {
+    SqlType type = column->type > SQL_BLOB ? SQL_INT : column->type;
+    g_string_append_printf(text, "%s %s%s", column->name, driver->types[type],
+                           type == SQL_INT && is_added(table, column) ? " DEFAULT 0" : "");
+}
+
 static char *table_definition(const Driver *driver, const SqlTable *table) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "CREATE TABLE IF NOT EXISTS %s (", table->name);
-    for (const SqlColumn *column = table->columns; column->name; column++)
-        g_string_append_printf(text, "%s%s %s", column == table->columns ? "" : ", ", column->name,
-                               driver->types[column->type > SQL_BLOB ? SQL_INT : column->type]);
+    for (const SqlColumn *column = table->columns; column->name; column++) {
+        g_string_append(text, column == table->columns ? "" : ", ");
+        spell_column(text, driver, table, column);
+    }
     if (table->columns[0].type != SQL_SERIAL) {
         g_string_append(text, ", PRIMARY KEY (");
         sql_spell_key(text, table);
@@ -95,23 +132,32 @@ static bool add_first_rows(Store *store, GError **error) {
     return sql_write(store, &partitions_table, SQL_INSERT_IF_ABSENT, sql_values(rows), error);
 }
 
+/* MySQL commits each table by itself, so this may run again after it was cut off. A new store has
+ * the first format, so that any release can join it. If it is not new, but has lost the row that
+ * says its format, it may hold anything. */
 static bool create_tables(Store *store, GError **error) {
     g_autoptr(GPtrArray) tables = schema_tables();
+    g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
+    if (!transaction)
+        return false;
     for (guint i = 0; i < tables->len; i++)
         if (!schema_create_table(store, tables->pdata[i], error))
             return false;
-    return create_output_tables(store, error) && add_first_rows(store, error);
+    int64_t is_used = 0;
+    return create_output_tables(store, error) &&
+           sql_query_int(store, "SELECT 1 FROM definitions LIMIT 1", SQL_NO_ARGS, &is_used,
+                         error) &&
+           (is_used || add_first_rows(store, error)) &&
+           counter_raise(store, COUNTER_FORMAT, is_used ? STORE_FORMAT : STORE_FIRST_FORMAT,
+                         error) &&
+           sql_commit(transaction, error);
 }
 
-/* Entry n leads from format n to the next. MySQL commits each change to a table by itself, so a
- * migration that was cut off must be able to run again. */
-static bool (*const migrations[STORE_FORMAT])(Store *store, GError **error) = {
-    create_tables,
-};
-
-/* No two databases say "no such table" alike, but each gives BELFRY_ERROR_FAILED. */
-static bool has_table(Store *store, const SqlTable *table, bool *out, GError **error) {
-    g_autofree char *text = g_strdup_printf("SELECT 1 FROM %s WHERE 1 = 0", table->name);
+/* No two databases say "no such table" or "no such column" alike, but each gives
+ * BELFRY_ERROR_FAILED. */
+static bool has_column(Store *store, const SqlTable *table, const char *column, bool *out,
+                       GError **error) {
+    g_autofree char *text = g_strdup_printf("SELECT %s FROM %s WHERE 1 = 0", column, table->name);
     g_autoptr(GError) failure = NULL;
     g_autoptr(SqlRows) rows = sql_query(store, text, SQL_NO_ARGS, &failure);
     *out = rows;
@@ -119,6 +165,10 @@ static bool has_table(Store *store, const SqlTable *table, bool *out, GError **e
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+static bool has_table(Store *store, const SqlTable *table, bool *out, GError **error) {
+    return has_column(store, table, "1", out, error);
 }
 
 static bool claim_database(Store *store, GError **error) {
@@ -144,14 +194,7 @@ static bool claim_database(Store *store, GError **error) {
 }
 
 static bool read_format(Store *store, int64_t *out, GError **error) {
-    if (!counter_read(store, COUNTER_FORMAT, out, error))
-        return false;
-    if (*out < 0 || *out > STORE_FORMAT)
-        return error_set(error, BELFRY_ERROR_CONFLICT,
-                         "the store has format %" G_GINT64_FORMAT ", written by a newer Belfry; "
-                         "version " BELFRY_VERSION " reads up to format %d",
-                         *out, STORE_FORMAT);
-    return true;
+    return counter_read(store, COUNTER_FORMAT, out, error) && format_check(*out, error);
 }
 
 bool schema_inspect(Store *store, GError **error) {
@@ -160,25 +203,78 @@ bool schema_inspect(Store *store, GError **error) {
     if (!has_table(store, &counters_table, &found, error) ||
         (found && !read_format(store, &format, error)))
         return false;
-    if (format == 0)
-        return error_set(error, BELFRY_ERROR_NOT_FOUND, "no node has set up this store yet");
-    return format == STORE_FORMAT ||
-           error_set(error, BELFRY_ERROR_CONFLICT,
-                     "the store has an older format, which a node of this version will migrate");
+    return format > 0 ||
+           error_set(error, BELFRY_ERROR_NOT_FOUND, "no node has set up this store yet");
 }
 
-static bool migrate(Store *store, GError **error) {
-    int64_t format = 0;
-    if (!claim_database(store, error) || !read_format(store, &format, error))
-        return false;
-    for (; format < STORE_FORMAT; format++) {
-        g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
-        if (!transaction || !migrations[format](store, error) ||
-            !counter_raise(store, COUNTER_FORMAT, format + 1, error) ||
-            !sql_commit(transaction, error))
+bool store_is_migrated(Store *store, bool *out, GError **error) {
+    g_autoptr(GPtrArray) tables = schema_tables();
+    *out = true;
+    for (guint i = 0; *out && i < tables->len; i++) {
+        const SqlTable *table = tables->pdata[i];
+        if (!has_column(store, table, table->columns[sql_table_width(table) - 1].name, out, error))
             return false;
     }
     return true;
+}
+
+static bool try_to_add_column(Store *store, const SqlTable *table, const SqlColumn *column,
+                              GError **error) {
+    bool found = false;
+    if (!has_column(store, table, column->name, &found, error))
+        return false;
+    if (found)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "ALTER TABLE %s ADD COLUMN ", table->name);
+    spell_column(text, store->driver, table, column);
+    store_set_deadline(store, ALTER_DEADLINE_MS);
+    bool added = sql_exec(store, text->str, SQL_NO_ARGS, error);
+    store_set_deadline(store, MIGRATION_DEADLINE_MS);
+    return added;
+}
+
+static bool add_column(Store *store, const SqlTable *table, const SqlColumn *column,
+                       GError **error) {
+    for (int tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        if (try_to_add_column(store, table, column, &failure))
+            return true;
+        if (failure->code != BELFRY_ERROR_UNAVAILABLE || tries == ALTER_TRIES) {
+            g_propagate_prefixed_error(error, g_steal_pointer(&failure),
+                                       "adding the column %s.%s: ", table->name, column->name);
+            return false;
+        }
+        g_usleep(ALTER_DEADLINE_MS * 1000UL);
+    }
+}
+
+/* A table that backups hold is never made anew: that would hide the loss of its rows. */
+static bool complete_table(Store *store, const SqlTable *table, GError **error) {
+    bool found = true;
+    if (table->transient && !has_table(store, table, &found, error))
+        return false;
+    if (!found) {
+        g_message("adding the table %s to the store", table->name);
+        return schema_create_table(store, table, error);
+    }
+    for (const SqlColumn *column = table->columns; column->name; column++)
+        if (is_added(table, column) && !add_column(store, table, column, error))
+            return false;
+    return true;
+}
+
+/* It only adds, and leaves the format alone, so nodes of earlier releases go on beside it. */
+static bool migrate(Store *store, GError **error) {
+    int64_t format = 0;
+    if (!claim_database(store, error) || !read_format(store, &format, error) ||
+        (format == 0 && !create_tables(store, error)))
+        return false;
+    g_autoptr(GPtrArray) tables = schema_tables();
+    for (guint i = 0; i < tables->len; i++)
+        if (!complete_table(store, tables->pdata[i], error))
+            return false;
+    return store_mend_revision(store, error);
 }
 
 bool schema_prepare(Store *store, GError **error) {

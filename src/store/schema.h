@@ -1,10 +1,8 @@
 /* schema.h: every table of the store. Each list stands beside the code that uses its tables, and
  * ends with NULL. */
 #pragma once
+#include "store/format.h"
 #include "store/sql.h"
-
-/* Raise it, and add a migration to schema.c, whenever a released table changes. */
-#define STORE_FORMAT 1
 
 extern const SqlTable *const definition_tables[];
 extern const SqlTable *const ownership_tables[];
@@ -19,6 +17,7 @@ extern const SqlTable *const cluster_tables[];
 
 /* id, owner (a node's id, or NULL), epoch, seq, high_tick: a row for each partition. */
 extern const SqlTable partitions_table;
+extern const SqlTable nodes_table;
 /* id, kind, partition_id (-1 with an addressee), addressee, posted_ms, body */
 extern const SqlTable mail_table;
 /* id, kind, job_id, app_id, at_ms, run_id, due_ms, reason */

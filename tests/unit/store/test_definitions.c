@@ -157,9 +157,10 @@ static void a_job_that_cannot_be_read_does_not_stop_the_others(void **state) {
     exec(fixture->store, "UPDATE jobs SET spec = '{' WHERE id = 1");
     g_autoptr(Takeover) takeover =
         must(store_read_takeover(fixture->store, PARTITIONS_ALL, &must_error));
-    assert_int_equal(takeover->jobs->len, 1);
-    refused(store_find_job(fixture->store, "a/bad", &must_error), BELFRY_ERROR_FAILED,
-            "'a/bad' cannot be read");
+    assert_int_equal(takeover->jobs->len, 2);
+    assert_null(((Job *)takeover->jobs->pdata[1])->unreadable);
+    g_autoptr(Job) bad = must(store_find_job(fixture->store, "a/bad", &must_error));
+    assert_string_equal(bad->unreadable, "it is not JSON");
     remove_definition(fixture, DEFINITION_JOB, "a/bad");
 }
 
