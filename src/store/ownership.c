@@ -202,5 +202,7 @@ Takeover *store_read_takeover(Store *store, PartitionSet partitions, GError **er
         !store_mend_states(store, takeover, error))
         return NULL;
     takeover->high_tick = MAX(takeover->high_tick, stored_tick);
-    return g_steal_pointer(&takeover);
+    /* The runs that were read may be offered again, so a failover must not take their commit back. */
+    g_clear_pointer(&snapshot, sql_transaction_free);
+    return store_confirm(store, error) ? g_steal_pointer(&takeover) : NULL;
 }
