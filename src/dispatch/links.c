@@ -1,6 +1,7 @@
 #include "dispatch/links.h"
 
 #include "dispatch/letter.h"
+#include "dispatch/roster_lease.h"
 
 enum {
     /* An executor polls again at once, so in a cluster one that has not is at another node. */
@@ -53,8 +54,17 @@ static void fill(Inbox *inbox, Letter *letter) {
     }
 }
 
-static void answer(Inbox *inbox, const Letter *letter) {
-    char *reply = letter_to_reply(letter, inbox->lease_ms);
+static void answer(Inbox *inbox, Letter *letter) {
+    Roster *roster = inbox->links->roster;
+    g_auto(Renewal) renewal =
+        roster_renew(roster, inbox->app_id, inbox->incarnation, inbox->lease_ms);
+    letter_set_unshared(letter, renewal.unshared_ms);
+    for (unsigned i = 0; renewal.cancels && i < renewal.cancels->len; i++)
+        letter_add(letter, &(Effect){ .kind = EFFECT_KILL,
+                                      .run = { .id = g_array_index(renewal.cancels, int64_t, i),
+                                               .reason = REASON_EXECUTOR_GONE } });
+    char *reply = letter_to_reply(letter, renewal.lease_ms);
+    roster_note_reply(roster, inbox->app_id, inbox->incarnation, reply);
     http_exchange_reply_bytes(g_steal_pointer(&inbox->poll), 200, "application/json",
                               g_bytes_new_take(reply, strlen(reply)));
 }

@@ -30,6 +30,7 @@ void member_free(Member *member) {
     g_clear_pointer(&member->discovered, executor_unref);
     g_clear_pointer(&member->shown, executor_unref);
     g_clear_pointer(&member->announced, executor_unref);
+    g_clear_pointer(&member->lease.stoppable, g_hash_table_unref);
     heartbeat_clear(&member->beat);
     g_free(member->key);
     g_free(member);

@@ -1,8 +1,19 @@
 /* member.h: the roster's insides. The loop's thread alone changes them, holding the lock; other
- * threads read them holding it. */
+ * threads read them holding it, and roster_share notes in them what the store has. */
 #pragma once
 #include "dispatch/roster_loop.h"
 #include "store/executors.h"
+
+/* What a node needs to renew a linked executor's lease safely. Times are monotonic. */
+typedef struct {
+    int64_t heard_ms;     /* Its last poll here. */
+    int64_t collected_ms; /* The poll that is being written to the store. */
+    int64_t shared_ms;    /* Its last poll, at any node, that the store is known to have. */
+    bool turned_away;
+    /* The rest is for one that does not heed when_cut_off, whose runs the node must stop itself. */
+    GHashTable *stoppable; /* Run id to when it was noted; may be NULL. */
+    bool has_strayed;      /* To a node that may have given it runs unknown here. */
+} Lease;
 
 /* One executor, as each source describes it. It is there while any of them does. */
 typedef struct {
@@ -12,7 +23,7 @@ typedef struct {
     int64_t expires_ms; /* Of the heartbeat; once it has departed, when to forget it. */
     int64_t sequence;
     bool unshared; /* roster_share clears it. */
-    bool turned_away;
+    Lease lease;
 
     Executor *shown;     /* The sources merged; NULL if it is not there. */
     Executor *announced; /* As the listener knows it. */
@@ -39,10 +50,12 @@ struct Roster {
     GMutex lock;
     GHashTable *teams;  /* App id to Team. */
     GHashTable *drains; /* A set of drain_key. */
+    int64_t shared_ms;  /* When the last share that succeeded began. Monotonic. */
 
     GMutex sharing;  /* Keeps what is read from the store in order. It guards the rest. */
     int64_t read_ms; /* When heartbeats were last read; 0 if never. */
     GHashTable *read_drains;
+    int64_t read_stoppable_ms; /* Monotonic. */
     GArray *unwritten; /* Of Heartbeat. */
 };
 
@@ -50,7 +63,7 @@ struct Roster {
 char *member_key(const Executor *executor);
 char *drain_key(int32_t app_id, const char *name);
 
-/* These four need the lock held. The first two give NULL for an unknown app, as roster_enrol does
+/* These need the lock held. The first two give NULL for an unknown app, as roster_enrol does
  * for a full one. */
 Member *roster_member(const Roster *roster, const Executor *executor);
 Member *roster_enrol(Roster *roster, const Executor *executor);
@@ -58,12 +71,25 @@ Member *roster_enrol(Roster *roster, const Executor *executor);
 void roster_settle(Roster *roster, Member *member);
 typedef void (*Visit)(Roster *roster, Member *member);
 void roster_visit(Roster *roster, Visit visit);
+GPtrArray *roster_members(const Roster *roster); /* App by app. The caller frees the array. */
 
 void roster_sweep(void *data); /* Of the Roster: expires heartbeats, and forgets departures. */
 /* Takes in a heartbeat that was read from the store, if it is news. */
 void roster_merge(Roster *roster, const Heartbeat *beat);
 /* Takes over a set of drain_key. */
 void roster_set_drains(Roster *roster, GHashTable *drains);
+
+/* These two need the lock held: a poll has come here, or the store shows one that came elsewhere. */
+void lease_note_poll(const Roster *roster, Member *member, const Executor *executor);
+void lease_note_stored(const Roster *roster, Member *member, const Heartbeat *beat);
+/* For roster_share: learns which runs the executors hold that cannot stop them by themselves. */
+bool roster_read_stoppable(Roster *roster, Store *store, GError **error);
+
+static inline Member *roster_linked(const Roster *roster, int32_t app_id, const char *incarnation) {
+    return roster_member(roster, &(Executor){ .app_id = app_id,
+                                              .kind = EXECUTOR_LINKED,
+                                              .incarnation = (char *)incarnation });
+}
 
 Member *member_new(const char *key);
 void member_free(Member *member);

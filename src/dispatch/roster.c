@@ -76,6 +76,20 @@ void roster_visit(Roster *roster, Visit visit) {
         visit_team(roster, team, visit);
 }
 
+static void add_member(void *key G_GNUC_UNUSED, void *member, void *members) {
+    g_ptr_array_add(members, member);
+}
+
+GPtrArray *roster_members(const Roster *roster) {
+    GPtrArray *members = g_ptr_array_new();
+    GHashTableIter iter;
+    void *team;
+    g_hash_table_iter_init(&iter, roster->teams);
+    while (g_hash_table_iter_next(&iter, NULL, &team))
+        g_hash_table_foreach(((Team *)team)->members, add_member, members);
+    return members;
+}
+
 static void unfix(Roster *roster G_GNUC_UNUSED, Member *member) {
     g_clear_pointer(&member->fixed, executor_unref);
 }
@@ -183,6 +197,7 @@ Roster *roster_new(Loop *loop, const Clock *clock, const char *node, bool is_sha
     roster->node = g_strdup(node);
     roster->is_shared = is_shared;
     roster->expiry_ms = expiry_ms;
+    roster->shared_ms = loop_monotonic_ms();
     roster->sweep = loop_timer_new(loop, roster_sweep, roster);
     roster->apps = apps_new();
     roster->teams = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, (GDestroyNotify)team_free);

@@ -27,6 +27,8 @@ static bool record(Roster *roster, Member *member, const Heartbeat *beat) {
     member->beat.executor = executor;
     member->beat.key = NULL;
     restart_expiry(roster, member);
+    if (beat->presence == PRESENCE_DEAD && !member->announced) /* Runs may still name it. */
+        roster->listener.down(roster->listener.data, executor, DEPARTURE_DEAD);
     if (changed || member->quiet)
         roster_settle(roster, member);
     return changed;
@@ -45,6 +47,7 @@ void roster_merge(Roster *roster, const Heartbeat *beat) {
     Member *member = roster_enrol(roster, beat->executor);
     if (!member || member->beat.presence == PRESENCE_DEAD)
         return;
+    lease_note_stored(roster, member, beat);
     if (beat->order > member->beat.order || beat->presence == PRESENCE_DEAD)
         record(roster, member, beat);
 }
@@ -65,6 +68,7 @@ bool roster_heartbeat(Roster *roster, Executor *executor, int64_t sequence, int6
     if (sequence < member->sequence)
         return true;
     member->sequence = sequence;
+    lease_note_poll(roster, member, executor);
     if (!member->announced)
         g_message("executor %s has joined", executor->name);
     int64_t now_ms = clock_now_ms(roster->clock);
@@ -81,8 +85,6 @@ void roster_depart(Roster *roster, Executor *executor, Departure why) {
     Member *member = roster_enrol(roster, executor);
     if (!member || member->beat.presence == PRESENCE_DEAD)
         return;
-    if (why == DEPARTURE_DEAD && !member->announced) /* Stored runs may still name it. */
-        roster->listener.down(roster->listener.data, executor, why);
     hear(roster, member,
          (Heartbeat){ .executor = executor,
                       .presence = why == DEPARTURE_DEAD ? PRESENCE_DEAD : PRESENCE_LEFT,
@@ -91,24 +93,13 @@ void roster_depart(Roster *roster, Executor *executor, Departure why) {
 
 void roster_expect(Roster *roster, int32_t app_id, const char *incarnation, int64_t within_ms) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    Member *member = roster_member(roster, &(Executor){ .app_id = app_id,
-                                                        .kind = EXECUTOR_LINKED,
-                                                        .incarnation = (char *)incarnation });
+    Member *member = roster_linked(roster, app_id, incarnation);
     if (!member || member->beat.presence != PRESENCE_LIVE)
         return;
     /* This must not outrank a later poll that another node has heard. */
     member->beat.fresh_until_ms = clock_now_ms(roster->clock) + within_ms;
     member->beat.order++;
     member->unshared = true;
-}
-
-bool roster_turn_away(Roster *roster, const Executor *executor) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    Member *member = roster_member(roster, executor);
-    if (!member)
-        return false;
-    member->turned_away = !member->turned_away;
-    return member->turned_away;
 }
 
 void roster_restart_expiry(Roster *roster) {

@@ -37,10 +37,6 @@ void roster_depart(Roster *roster, Executor *executor, Departure why);
 /* A linked executor's poll has ended, or its connection has, so the next is due soon. */
 void roster_expect(Roster *roster, int32_t app_id, const char *incarnation, int64_t within_ms);
 
-/* For a node that would rather not be polled. True every other time, so that an executor with
- * nowhere better to go still keeps its lease. */
-bool roster_turn_away(Roster *roster, const Executor *executor);
-
 /* Replaces the app's discovered executors; or, with NULL, keeps them and says why they are stale.
  */
 void roster_discovered(Roster *roster, int32_t app_id, const GPtrArray *executors,

@@ -28,10 +28,15 @@ static void collect(void *key G_GNUC_UNUSED, void *value, void *beats) {
     if (!member->unshared)
         return;
     member->unshared = false;
+    member->lease.collected_ms = member->lease.heard_ms;
     Heartbeat beat = member->beat;
     executor_ref(beat.executor);
     beat.key = g_strdup(member->key);
     g_array_append_val((GArray *)beats, beat);
+}
+
+static void note_written(Roster *roster G_GNUC_UNUSED, Member *member) {
+    member->lease.shared_ms = MAX(member->lease.shared_ms, member->lease.collected_ms);
 }
 
 static bool write_heartbeats(Roster *roster, Store *store, int64_t now_ms, GError **error) {
@@ -80,9 +85,18 @@ static bool read_news(Roster *roster, Store *store, bool with_beats, GError **er
 
 bool roster_share(Roster *roster, Store *store, GError **error) {
     g_autoptr(GMutexLocker) sharing = g_mutex_locker_new(&roster->sharing);
+    int64_t began_ms = loop_monotonic_ms();
     if ((roster->is_shared || !roster->read_ms) && !read_news(roster, store, true, error))
         return false;
-    return write_heartbeats(roster, store, clock_now_ms(roster->clock), error);
+    if (!write_heartbeats(roster, store, clock_now_ms(roster->clock), error))
+        return false;
+    if (!roster->is_shared)
+        return true;
+    g_mutex_lock(&roster->lock);
+    roster->shared_ms = began_ms;
+    roster_visit(roster, note_written);
+    g_mutex_unlock(&roster->lock);
+    return roster_read_stoppable(roster, store, error);
 }
 
 bool roster_drain(Roster *roster, Store *store, int32_t app_id, const char *name, bool drained,

@@ -60,6 +60,7 @@ static const Field offer_item = { RECORD(
     { TEXT(LinkOffer, shard_param, LINK_MAX_BODY) },
     { TEXT(LinkOffer, params, LINK_MAX_BODY) },
     { NUMBER(LinkOffer, timeout_ms) },
+    { TEXT(LinkOffer, when_cut_off, LINK_MAX_NAME) },
     { FIELD(LinkOffer, task, .kind = KIND_OBJECT, .limit = LINK_MAX_BATCH), .required = true },
     { FIELD(LinkOffer, needs, .kind = KIND_STRINGS, .limit = LINK_MAX_BATCH) }) };
 
@@ -69,6 +70,7 @@ static const Field cancel_item = { RECORD(
 
 static const Field reply_message = { .size = sizeof(LinkReply), RECORD(
     { NUMBER(LinkReply, lease_ms), .required = true },
+    { NUMBER(LinkReply, unshared_ms) },
     { LIST(LinkReply, runs, run_count, offer_item) },
     { LIST(LinkReply, cancels, cancel_count, cancel_item) },
     { LIST(LinkReply, reshards, reshard_count, id_item) }) };

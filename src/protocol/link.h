@@ -16,6 +16,9 @@
 #define LINK_REPORT_PATH "/link/v1/report"
 #define LINK_DECLARE_PATH "/link/v1/declare"
 
+#define LINK_CUT_OFF_STOP "stop"
+#define LINK_CUT_OFF_CONTINUE "continue"
+
 enum {
     LINK_MAX_BODY = 16 * 1024 * 1024, /* bytes of any request or reply */
     LINK_MAX_BATCH = 10000,           /* entries of any one list */
@@ -61,7 +64,7 @@ typedef struct {
     size_t type_count;
     bool scripts;
     bool commands;
-    bool heeds_cut_off; /* it follows `when_cut_off` in an offer, and `cut_off` in a reply */
+    bool heeds_cut_off; /* it follows `when_cut_off` in an offer, and `unshared_ms` in a reply */
     bool draining; /* offer nothing more */
     bool leaving;  /* the last poll: answer at once, and forget the incarnation */
     int64_t wait_ms;
@@ -87,6 +90,7 @@ typedef struct {
     const char *shard_param;
     const char *params; /* with placeholders expanded */
     int64_t timeout_ms; /* 0 for none */
+    const char *when_cut_off; /* LINK_CUT_OFF_STOP, LINK_CUT_OFF_CONTINUE or "" */
     json_t *task;       /* the job's own fields: see docs/link.md */
     json_t *needs;      /* for a workflow step, {step: result message}; else NULL */
 } LinkOffer;
@@ -105,6 +109,7 @@ typedef struct {
 
 typedef struct {
     int64_t lease_ms;
+    int64_t unshared_ms; /* from the last poll that all nodes can know of, to this one */
     LinkOffer *runs;
     size_t run_count;
     LinkCancel *cancels;

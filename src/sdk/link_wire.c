@@ -10,6 +10,7 @@ enum {
     LONGEST_WAIT_MS = 5000,
     SHORT_WAIT_MS = 150,
     CALL_TIMEOUT_MS = 15000,
+    NODE_TURNS_AWAY_MS = 4000, /* one that is cut off for longer refuses every other poll */
     NO_NEWS_PAUSE_MS = 25, /* keeps a node that repeats itself from spinning us */
 };
 
@@ -29,7 +30,10 @@ typedef struct {
 
     HttpCall *poll;
     Sent sent;
-    LoopTimer *poll_timer, *lease_timer;
+    LoopTimer *poll_timer;
+    LoopTimer *lease_timer, *store_timer; /* of TETHER_ANY_NODE and of TETHER_STORE */
+    int64_t store_until_ms;
+    bool is_node_cut_off; /* from the store, by its last reply */
     unsigned poll_failures;
     int64_t sequence;
     bool replaced;
@@ -120,7 +124,8 @@ static bool take_offer(Link *link, const LinkOffer *offer, bool willing) {
         return false;
     }
     BelfryRun *run = run_new(link->executor, offer);
-    if (!willing || ledger_has_refused(link->ledger, offer->id, offer->offer) ||
+    bool is_too_late = run->tether == TETHER_STORE && loop_monotonic_ms() >= link->store_until_ms;
+    if (!willing || is_too_late || ledger_has_refused(link->ledger, offer->id, offer->offer) ||
         !runner_has_room(runner, run)) {
         run_free(run);
         ledger_note_refused(link->ledger, offer->id, offer->offer);
@@ -158,6 +163,12 @@ static void take_reply(Link *link, const LinkReply *reply) {
     int64_t age_ms = loop_monotonic_ms() - link->sent.sent_ms;
     int64_t lease_left_ms = reply->lease_ms * 2 / 3 - age_ms;
     loop_timer_start(link->lease_timer, lease_left_ms);
+    /* A node that knows of no later poll in the store does not undo what another has said. */
+    int64_t now_ms = link->sent.sent_ms + age_ms;
+    int64_t store_left_ms = MAX(lease_left_ms - reply->unshared_ms,
+                                MIN(link->store_until_ms - now_ms, lease_left_ms));
+    link->store_until_ms = now_ms + store_left_ms;
+    loop_timer_start(link->store_timer, store_left_ms);
 
     bool started = take_news(link, reply, lease_left_ms > 0 && !is_draining(link));
     link->quiet = link->sent.stopping && link->refused->len == 0;
@@ -188,7 +199,8 @@ static void on_poll_reply(const HttpReply *http, void *data) {
     if (executor->lease_ms == 0)
         executor_log(executor, G_LOG_LEVEL_MESSAGE, "linked to %s as '%s' of app '%s'",
                      executor->servers[link->sent.server], executor->name, executor->app);
-    if (!reporter_is_stalled(executor->reporter))
+    link->is_node_cut_off = reply.unshared_ms > reply.lease_ms / 3;
+    if (!reporter_is_stalled(executor->reporter) && reply.unshared_ms < NODE_TURNS_AWAY_MS)
         executor_call_succeeded(executor);
     take_reply(link, &reply);
 }
@@ -222,6 +234,7 @@ static char *encode_poll(const Link *link, int64_t wait_ms) {
         .type_count = link->types->len,
         .scripts = executor->processes != NULL,
         .commands = executor->processes != NULL,
+        .heeds_cut_off = true,
         .draining = is_draining(link),
         .leaving = link->sent.leaving,
         .wait_ms = wait_ms,
@@ -238,9 +251,12 @@ static int64_t choose_wait_ms(const Link *link) {
     /* After a failure the lease is running out, so the answer is wanted at once. */
     if (link->poll_failures > 0 || link->sent.leaving)
         return 0;
+    int64_t lease_ms = link->executor->lease_ms;
+    int64_t store_left_ms = link->store_until_ms - link->sent.sent_ms;
     bool more_to_say =
         reporter_has_inherited(link->executor->reporter) || (link->sent.stopping && !link->quiet);
-    return MIN(link->executor->lease_ms / 10, more_to_say ? SHORT_WAIT_MS : LONGEST_WAIT_MS);
+    bool is_pressed = more_to_say || (store_left_ms > 0 && store_left_ms < lease_ms / 3);
+    return MIN(lease_ms / 10, is_pressed ? SHORT_WAIT_MS : LONGEST_WAIT_MS);
 }
 
 static void send_poll(void *data) {
@@ -280,13 +296,22 @@ static void link_leave(void *peer) {
     send_poll(link);
 }
 
-static void on_lease_end(void *data) {
-    Link *link = data;
-    unsigned count = runner_count(link->executor->runner);
+static void cut_off(Link *link, Tether tether, const char *cause) {
+    unsigned count = runner_cut_off(link->executor->runner, tether, cause);
     if (count > 0)
-        executor_log(link->executor, G_LOG_LEVEL_WARNING,
-                     "cut off from the node for too long; runs to cancel: %u", count);
-    runner_cancel_all(link->executor->runner, LINK_LOST, "the executor was cut off from the node");
+        executor_log(link->executor, G_LOG_LEVEL_WARNING, "%s for too long; runs to cancel: %u",
+                     cause, count);
+}
+
+static void on_lease_end(void *link) {
+    cut_off(link, TETHER_ANY_NODE, "the executor was cut off from the node");
+}
+
+static void on_store_lease_end(void *data) {
+    Link *link = data;
+    cut_off(link, TETHER_STORE,
+            link->is_node_cut_off ? "the executor's node was cut off from the store"
+                        : "the executor was cut off from the node");
 }
 
 static void on_declared(const HttpReply *reply, void *data) {
@@ -345,6 +370,7 @@ static bool link_open(BelfryExecutor *executor, GError **error G_GNUC_UNUSED) {
         .ledger = ledger_new(),
         .poll_timer = loop_timer_new(executor->loop, send_poll, link),
         .lease_timer = loop_timer_new(executor->loop, on_lease_end, link),
+        .store_timer = loop_timer_new(executor->loop, on_store_lease_end, link),
         .accepted = g_array_new(false, false, sizeof(LinkAck)),
         .refused = g_array_new(false, false, sizeof(LinkAck)),
         .cancelled = g_array_new(false, false, sizeof(int64_t)),
@@ -365,6 +391,7 @@ static void link_close(void *peer) {
     ledger_free(link->ledger);
     loop_timer_free(link->poll_timer);
     loop_timer_free(link->lease_timer);
+    loop_timer_free(link->store_timer);
     loop_timer_free(link->declare_timer);
     g_array_unref(link->accepted);
     g_array_unref(link->refused);

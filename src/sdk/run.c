@@ -11,6 +11,12 @@ enum {
     DEFAULT_OUTPUT_LIMIT = 10 * 1024 * 1024,
 };
 
+static Tether tether_of(const char *when_cut_off) {
+    if (!when_cut_off || !*when_cut_off)
+        return TETHER_ANY_NODE;
+    return g_str_equal(when_cut_off, LINK_CUT_OFF_CONTINUE) ? TETHER_NONE : TETHER_STORE;
+}
+
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     const json_t *resources = json_object_get(offer->task, "resources");
     const json_t *limit = json_object_get(offer->task, "output_limit");
@@ -20,6 +26,7 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
         .offer = *offer,
         .cpu = json_number_value(json_object_get(resources, "cpu")),
         .memory = json_integer_value(json_object_get(resources, "memory")),
+        .tether = tether_of(offer->when_cut_off),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .woken = PTHREAD_COND_INITIALIZER,
         .cancel_fd = -1,
@@ -29,6 +36,7 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     run->offer.job = g_strdup(offer->job);
     run->offer.params = g_strdup(offer->params);
     run->offer.shard_param = g_strdup(offer->shard_param);
+    run->offer.when_cut_off = NULL;
     json_incref(offer->task);
     json_incref(offer->needs);
     return run;
@@ -140,9 +148,10 @@ void belfry_run_set_progress(BelfryRun *run, int percent, const char *message) {
                         &(LinkProgress){ run->offer.id, CLAMP(percent, 0, 100), text });
 }
 
-void run_cancel(BelfryRun *run, LinkState state, const char *cause) {
+bool run_cancel(BelfryRun *run, LinkState state, const char *cause) {
     pthread_mutex_lock(&run->lock);
-    if (!run->cancel_cause) {
+    bool is_first = !run->cancel_cause;
+    if (is_first) {
         run->cancel_cause = cause;
         run->cancel_state = state;
         pthread_cond_broadcast(&run->woken);
@@ -150,6 +159,7 @@ void run_cancel(BelfryRun *run, LinkState state, const char *cause) {
             eventfd_write(run->cancel_fd, 1);
     }
     pthread_mutex_unlock(&run->lock);
+    return is_first;
 }
 
 bool belfry_run_cancelled(BelfryRun *run) {

@@ -155,6 +155,17 @@ void runner_cancel_all(Runner *runner, LinkState state, const char *cause) {
         run_cancel(run, state, cause);
 }
 
+unsigned runner_cut_off(Runner *runner, Tether tether, const char *cause) {
+    unsigned count = 0;
+    GHashTableIter iterator;
+    void *run;
+    g_hash_table_iter_init(&iterator, runner->runs);
+    while (g_hash_table_iter_next(&iterator, NULL, &run))
+        if (((BelfryRun *)run)->tether == tether)
+            count += run_cancel(run, LINK_LOST, cause);
+    return count;
+}
+
 void runner_collect(Runner *runner) {
     BelfryExecutor *executor = runner->executor;
     pthread_mutex_lock(&runner->lock);

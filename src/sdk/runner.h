@@ -1,7 +1,7 @@
 /* runner.h: the runs that an executor holds, and the threads that perform them. For the loop's
  * thread only. */
 #pragma once
-#include "sdk/executor.h"
+#include "sdk/run.h"
 
 Runner *runner_new(BelfryExecutor *executor);
 void runner_free(Runner *runner); /* It must hold no run. */
@@ -13,5 +13,7 @@ bool runner_has_room(const Runner *runner, const BelfryRun *run);
 /* Takes the run, whose id it must not hold yet. */
 void runner_start(Runner *runner, BelfryRun *run);
 void runner_cancel_all(Runner *runner, LinkState state, const char *cause);
+/* Cancels, as lost, the runs with that tether. Returns how many were not cancelled before. */
+unsigned runner_cut_off(Runner *runner, Tether tether, const char *cause);
 /* Reports and frees the runs that have ended. */
 void runner_collect(Runner *runner);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dispatch/roster_lease.h"
 #include "protocol/link.h"
 #include "store/output.h"
 
@@ -105,6 +106,7 @@ static bool take_poll(Wire *wire, HttpExchange *exchange, const LinkPoll *poll, 
         roster_depart(wire->roster, replaced, DEPARTURE_DEAD);
     }
     g_autoptr(Executor) executor = executor_of(app, poll, poll->sender.incarnation);
+    executor->token_mark = app_key_mark(key);
     if (size_of_all(executor->labels) + size_of_all(executor->handlers) > DESCRIPTION_MAX)
         return error_set(error, BELFRY_ERROR_INVALID, "labels and handlers: are over 512 KiB");
     if (poll->leaving) {
@@ -115,6 +117,7 @@ static bool take_poll(Wire *wire, HttpExchange *exchange, const LinkPoll *poll, 
     int64_t wait_ms = MIN(poll->wait_ms, app->lost_after_ms / 4);
     if (!roster_heartbeat(wire->roster, executor, poll->sequence, wait_ms + POLL_SLACK_MS, error))
         return false;
+    roster_note_acknowledgements(wire->roster, executor, poll);
     if (owner_is_cut_off(wire->owner)) {
         if (roster_turn_away(wire->roster, executor)) {
             http_exchange_add_header(exchange, "Connection", "close"); /* For a load balancer. */
