@@ -37,21 +37,27 @@ void executor_log(const BelfryExecutor *executor, GLogLevelFlags level, const ch
         fprintf(stderr, "belfry: %s\n", message);
 }
 
-void executor_call_failed(BelfryExecutor *executor, unsigned server, const char *cause) {
-    if (!executor->trouble || g_strcmp0(executor->trouble, cause) != 0)
+/* Not by the cause's text, which may hold a time or a port that differs with each try. */
+void executor_warn_once(BelfryExecutor *executor, unsigned server, int status, const char *cause) {
+    if (g_hash_table_add(executor->troubles, g_strdup_printf("%u %d", server, status)))
         executor_log(executor, G_LOG_LEVEL_WARNING, "%s: %s; trying again",
                      executor->servers[server], cause);
-    g_free(executor->trouble);
-    executor->trouble = g_strdup(cause);
+}
+
+void executor_call_failed(BelfryExecutor *executor, unsigned server, int status,
+                          const char *cause) {
+    executor_warn_once(executor, server, status, cause);
+    executor->is_failing = true;
     if (server == executor->server)
         executor->server = executor->servers[server + 1] ? server + 1 : 0;
 }
 
 void executor_call_succeeded(BelfryExecutor *executor) {
-    if (executor->trouble)
-        executor_log(executor, G_LOG_LEVEL_MESSAGE, "%s answers",
-                     executor->servers[executor->server]);
-    g_clear_pointer(&executor->trouble, g_free);
+    if (!executor->is_failing)
+        return;
+    executor_log(executor, G_LOG_LEVEL_MESSAGE, "%s answers", executor->servers[executor->server]);
+    executor->is_failing = false;
+    g_hash_table_remove_all(executor->troubles);
 }
 
 int64_t executor_backoff_ms(unsigned failures) {
@@ -87,12 +93,15 @@ static void on_deadline(void *data) {
 
 static void heed_stop_requests(BelfryExecutor *executor) {
     int requests = atomic_load(&executor->stop_requests);
-    if (requests > 0 && executor->phase == PHASE_WORKING) {
+    if ((requests > 0 || executor->is_finishing) && executor->phase == PHASE_WORKING) {
         executor_log(executor, G_LOG_LEVEL_MESSAGE, "stopping; runs to finish first: %u",
                      runner_count(executor->runner));
         executor->phase = PHASE_DRAINING;
-        loop_timer_start(executor->deadline, executor->grace_ms);
         executor->wire->drain(executor->peer);
+    }
+    if (requests > 0 && executor->phase == PHASE_DRAINING && !executor->grace_has_begun) {
+        executor->grace_has_begun = true;
+        loop_timer_start(executor->deadline, executor->grace_ms);
     }
     if (requests > 1 && executor->phase == PHASE_DRAINING)
         on_deadline(executor);
@@ -133,6 +142,8 @@ static bool open_parts(BelfryExecutor *executor, GError **error) {
         executor->folder = folder_open(executor->data, &executor->sender, error);
         if (!executor->folder)
             return false;
+        if (executor->take_over && folder_predecessor(executor->folder))
+            executor->take_over(executor->data);
     }
     executor->loop = loop_new();
     executor->client = http_client_new(
@@ -178,6 +189,7 @@ BelfryExecutor *belfry_executor_new(const char *app) {
     executor->grace_ms = DEFAULT_GRACE_MS;
     executor->handlers = handlers_new();
     executor->hooks = hooks_new();
+    executor->troubles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     executor->declared = declared_new();
     executor->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (executor->wake_fd < 0)
@@ -211,6 +223,13 @@ void belfry_executor_stop(BelfryExecutor *executor) {
     errno = saved;
 }
 
+void executor_finish(BelfryExecutor *executor) {
+    int saved = errno;
+    executor->is_finishing = true;
+    executor_wake(executor);
+    errno = saved;
+}
+
 void belfry_executor_wait(BelfryExecutor *executor) {
     if (executor->joinable)
         pthread_join(executor->thread, NULL);
@@ -225,10 +244,11 @@ void belfry_executor_free(BelfryExecutor *executor) {
     belfry_executor_wait(executor);
     char *texts[] = { executor->app,     executor->name,        executor->token,
                       executor->data,    executor->ca_file,     executor->listen,
-                      executor->address, executor->incarnation, executor->trouble };
+                      executor->address, executor->incarnation };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(executor->servers);
+    g_hash_table_unref(executor->troubles);
     json_decref(executor->labels);
     g_hash_table_unref(executor->handlers);
     g_array_unref(executor->hooks);

@@ -27,7 +27,7 @@ typedef struct {
     /* On a handler's thread. False if the text had to be dropped. */
     bool (*write)(BelfryExecutor *executor, const BelfryRun *run, int64_t offset, const char *text,
                   size_t size);
-    void (*deliver)(void *peer, const char *report); /* ends with reporter_answer */
+    void (*deliver)(void *peer, const char *report); /* ends as reporter.h says */
     void (*ended)(void *peer, const BelfryRun *run);
     void (*drain)(void *peer);
     void (*leave)(void *peer); /* ends with loop_stop */
@@ -64,6 +64,7 @@ struct BelfryExecutor {
     BelfryHandler processes;
     void *processes_data;
     const char *limits;
+    void (*take_over)(const char *data); /* from a dead predecessor, before the node is told */
 
     char *incarnation;
     LinkSender sender;
@@ -72,6 +73,7 @@ struct BelfryExecutor {
     bool started, joinable;
     int wake_fd;
     atomic_int stop_requests;
+    atomic_bool is_finishing; /* as after a request to stop, but its runs may take their time */
     _Atomic int64_t lease_ms; /* as the node last gave it; 0 before that */
 
     Folder *folder; /* NULL without a data folder */
@@ -84,8 +86,10 @@ struct BelfryExecutor {
     struct event *wake_event;
     Phase phase;
     LoopTimer *deadline; /* of the phase */
+    bool grace_has_begun;
     unsigned server;     /* the one in use */
-    char *trouble;       /* the last failure that was logged, while calls fail */
+    bool is_failing;
+    GHashTable *troubles; /* those that were logged since calls last began to succeed */
 };
 
 /* Keeps the first mistake of the set-up, for the start to report. */
@@ -99,11 +103,16 @@ void executor_log(const BelfryExecutor *executor, GLogLevelFlags level, const ch
     G_GNUC_PRINTF(3, 4);
 /* Any thread: has the loop collect ended runs and new output. */
 void executor_wake(BelfryExecutor *executor);
+/* Any thread, or a signal handler: takes no more runs, and stops once they have ended. */
+void executor_finish(BelfryExecutor *executor);
 /* Goes on with an orderly stop, if what its phase waits for has happened. */
 void executor_advance(BelfryExecutor *executor);
 
-/* A call to `server` failed: logs it unless it is the same again, and turns to the next server. */
-void executor_call_failed(BelfryExecutor *executor, unsigned server, const char *cause);
+/* A call to `server` failed, with that HTTP status or 0. Logs each kind of failure once for each
+ * server, and turns to the next server. */
+void executor_call_failed(BelfryExecutor *executor, unsigned server, int status, const char *cause);
+/* Logs it likewise, but stays with the server. */
+void executor_warn_once(BelfryExecutor *executor, unsigned server, int status, const char *cause);
 void executor_call_succeeded(BelfryExecutor *executor);
 /* The pause after so many failures in a row, with jitter so that a fleet does not return at once.
  */

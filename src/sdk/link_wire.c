@@ -39,6 +39,7 @@ typedef struct {
     bool replaced;
     bool quiet; /* The node knows of the stop, and has no offer left that leaving would lose. */
     GArray *accepted, *refused, *cancelled; /* that no answered poll has carried */
+    unsigned ack_limit;                     /* of each of those, in one poll */
 
     unsigned report_server;
 
@@ -79,19 +80,6 @@ static char *describe_failure(const HttpReply *reply) {
                         reply->status == 401 ? " (check BELFRY_APP_TOKEN)" : "");
     json_decref(problem);
     return text;
-}
-
-/* Whether the call is over, well or badly. If not, it is to be made again. */
-static bool settle(Link *link, unsigned server, const HttpReply *reply, const char *what) {
-    if (reply->status == 200)
-        return true;
-    g_autofree char *cause = describe_failure(reply);
-    bool hopeless = reply->status == 400 || reply->status == 413 || reply->status == 422;
-    if (hopeless)
-        executor_log(link->executor, G_LOG_LEVEL_WARNING, "the node refused %s: %s", what, cause);
-    else
-        executor_call_failed(link->executor, server, cause);
-    return hopeless;
 }
 
 static bool is_draining(const Link *link) {
@@ -152,8 +140,14 @@ static bool take_news(Link *link, const LinkReply *reply, bool willing) {
     return started;
 }
 
+static bool has_said_all(const Link *link) {
+    return link->sent.accepted == link->accepted->len && link->sent.refused == link->refused->len &&
+           link->sent.cancelled == link->cancelled->len;
+}
+
 static void take_reply(Link *link, const LinkReply *reply) {
     BelfryExecutor *executor = link->executor;
+    bool has_more = !has_said_all(link);
     g_array_remove_range(link->accepted, 0, link->sent.accepted);
     g_array_remove_range(link->refused, 0, link->sent.refused);
     g_array_remove_range(link->cancelled, 0, link->sent.cancelled);
@@ -172,7 +166,17 @@ static void take_reply(Link *link, const LinkReply *reply) {
 
     bool started = take_news(link, reply, lease_left_ms > 0 && !is_draining(link));
     link->quiet = link->sent.stopping && link->refused->len == 0;
-    loop_timer_start(link->poll_timer, started ? 0 : NO_NEWS_PAUSE_MS - age_ms);
+    loop_timer_start(link->poll_timer, started || has_more ? 0 : NO_NEWS_PAUSE_MS - age_ms);
+}
+
+/* After a poll was too large. False if that cannot help. */
+static bool say_less(Link *link) {
+    unsigned longest = MAX(link->sent.accepted, MAX(link->sent.refused, link->sent.cancelled));
+    if (longest < 2)
+        return false;
+    link->ack_limit = longest / 2;
+    loop_timer_start(link->poll_timer, 0);
+    return true;
 }
 
 static void on_poll_reply(const HttpReply *http, void *data) {
@@ -183,13 +187,15 @@ static void on_poll_reply(const HttpReply *http, void *data) {
     g_autoptr(GError) error = NULL;
     bool answered =
         http->status == 200 && link_reply_decode(http->body, http->body_size, &reply, &error);
+    if (http->status == 413 && say_less(link))
+        return;
     if (link->sent.leaving || (executor->phase == PHASE_LEAVING && !answered)) {
         loop_stop(executor->loop);
         return;
     }
     if (!answered) {
         g_autofree char *cause = error ? g_strdup(error->message) : describe_failure(http);
-        executor_call_failed(executor, link->sent.server, cause);
+        executor_call_failed(executor, link->sent.server, http->status, cause);
         int64_t pause_ms = executor_backoff_ms(link->poll_failures++);
         loop_timer_start(link->poll_timer, executor->lease_ms > 0
                                                ? MIN(pause_ms, executor->lease_ms / 10)
@@ -239,17 +245,17 @@ static char *encode_poll(const Link *link, int64_t wait_ms) {
         .leaving = link->sent.leaving,
         .wait_ms = wait_ms,
         .accepted = (void *)link->accepted->data,
-        .accepted_count = link->accepted->len,
+        .accepted_count = link->sent.accepted,
         .refused = (void *)link->refused->data,
-        .refused_count = link->refused->len,
+        .refused_count = link->sent.refused,
         .cancelled = (void *)link->cancelled->data,
-        .cancelled_count = link->cancelled->len,
+        .cancelled_count = link->sent.cancelled,
     });
 }
 
 static int64_t choose_wait_ms(const Link *link) {
     /* After a failure the lease is running out, so the answer is wanted at once. */
-    if (link->poll_failures > 0 || link->sent.leaving)
+    if (link->poll_failures > 0 || link->sent.leaving || !has_said_all(link))
         return 0;
     int64_t lease_ms = link->executor->lease_ms;
     int64_t store_left_ms = link->store_until_ms - link->sent.sent_ms;
@@ -263,9 +269,10 @@ static void send_poll(void *data) {
     Link *link = data;
     BelfryExecutor *executor = link->executor;
     loop_timer_stop(link->poll_timer);
+    Outbox *outbox = reporter_outbox(executor->reporter);
     if (executor->phase == PHASE_WORKING && link->poll_failures == 0)
-        ledger_age(link->ledger, loop_monotonic_ms(), reporter_results_made(executor->reporter),
-                   reporter_results_acknowledged(executor->reporter));
+        ledger_age(link->ledger, loop_monotonic_ms(), outbox_results_made(outbox),
+                   outbox_results_settled(outbox));
     link->sequence++;
     link->sent = (Sent){
         .server = executor->server,
@@ -274,9 +281,9 @@ static void send_poll(void *data) {
             executor->folder && !link->replaced && !reporter_has_inherited(executor->reporter),
         .stopping = executor->phase != PHASE_WORKING,
         .leaving = executor->phase == PHASE_LEAVING && link->quiet,
-        .accepted = link->accepted->len,
-        .refused = link->refused->len,
-        .cancelled = link->cancelled->len,
+        .accepted = MIN(link->accepted->len, link->ack_limit),
+        .refused = MIN(link->refused->len, link->ack_limit),
+        .cancelled = MIN(link->cancelled->len, link->ack_limit),
     };
     int64_t wait_ms = choose_wait_ms(link);
     int64_t slack_ms =
@@ -316,7 +323,13 @@ static void on_store_lease_end(void *data) {
 
 static void on_declared(const HttpReply *reply, void *data) {
     Link *link = data;
-    if (!settle(link, link->declare_server, reply, "the declared jobs")) {
+    g_autofree char *cause = reply->status == 200 ? NULL : describe_failure(reply);
+    bool is_hopeless = reply->status == 400 || reply->status == 413 || reply->status == 422;
+    if (is_hopeless)
+        executor_log(link->executor, G_LOG_LEVEL_WARNING, "the node refused the declared jobs: %s",
+                     cause);
+    if (cause && !is_hopeless) {
+        executor_call_failed(link->executor, link->declare_server, reply->status, cause);
         loop_timer_start(link->declare_timer, executor_backoff_ms(link->declare_failures++));
     } else if (link->declaring_overwrites) {
         link->declaring_overwrites = false;
@@ -339,7 +352,14 @@ static void send_declaration(void *data) {
 
 static void on_reported(const HttpReply *reply, void *data) {
     Link *link = data;
-    reporter_answer(link->executor->reporter, settle(link, link->report_server, reply, "a report"));
+    BelfryExecutor *executor = link->executor;
+    if (reply->status == 200) {
+        reporter_succeed(executor->reporter);
+        return;
+    }
+    g_autofree char *cause = describe_failure(reply);
+    bool is_in_touch = executor->lease_ms > 0 && link->poll_failures == 0;
+    reporter_fail(executor->reporter, link->report_server, reply, cause, is_in_touch);
 }
 
 static void link_deliver(void *peer, const char *report) {
@@ -376,6 +396,7 @@ static bool link_open(BelfryExecutor *executor, GError **error G_GNUC_UNUSED) {
         .cancelled = g_array_new(false, false, sizeof(int64_t)),
         .declare_timer = loop_timer_new(executor->loop, send_declaration, link),
         .declaring_overwrites = true,
+        .ack_limit = LINK_MAX_BATCH,
     };
     loop_timer_start(link->poll_timer, 0);
     loop_timer_start(link->declare_timer, 0);

@@ -1,5 +1,5 @@
 /* outbox.h: results, output and progress that the node has yet to acknowledge, in bounded memory.
- * Any thread may use it. */
+ * Each run's are kept in order, and runs take turns. Any thread may use it. */
 #pragma once
 #include "net/loop.h"
 #include "protocol/link.h"
@@ -14,8 +14,9 @@ typedef struct Outbox Outbox;
 /* One encoded report. It counts against the limits until it is released. */
 typedef struct {
     char *text;
-    size_t weight, results;
-    char *path; /* of its copy in the data folder, or NULL */
+    size_t weight;
+    GPtrArray *items; /* the outbox's own; NULL for a batch that an earlier process left */
+    char *path;       /* of its copy in the data folder, or NULL */
 } Batch;
 
 /* Borrows the sender. Calls `filled` when the first item comes after a seal. */
@@ -23,7 +24,8 @@ Outbox *outbox_open(const LinkSender *sender, LoopFunc filled, void *data);
 void outbox_close(Outbox *outbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outbox, outbox_close)
 
-/* Waits for room unless the node is away. False if there was none. */
+/* Waits for room unless the node is away. False if there was none. A run that holds little has
+ * room of its own. */
 bool outbox_add_output(Outbox *outbox, int64_t id, int64_t offset, const char *text, size_t size);
 /* Replaces the run's earlier progress, if that is not sealed yet. */
 void outbox_set_progress(Outbox *outbox, const LinkProgress *progress);
@@ -37,6 +39,12 @@ bool outbox_is_empty(Outbox *outbox);    /* of items to seal */
 bool outbox_has_results(Outbox *outbox); /* to seal */
 bool outbox_is_urgent(Outbox *outbox);   /* it holds a result, or enough for a whole batch */
 
-/* Takes the oldest items, or returns NULL if there are none. */
+/* Of results so far: all of them, and those before the first that is not released. */
+size_t outbox_results_made(Outbox *outbox);
+size_t outbox_results_settled(Outbox *outbox);
+
+/* Takes some items, first of runs that have ended, or returns NULL if there are none. */
 Batch *outbox_seal(Outbox *outbox);
+/* Takes only ended runs that hold little and are in no other batch, so it may overtake those. */
+Batch *outbox_seal_quick(Outbox *outbox);
 void outbox_release(Outbox *outbox, Batch *batch); /* Frees the batch. */

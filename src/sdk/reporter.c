@@ -1,19 +1,39 @@
 #include "sdk/reporter.h"
 
+#include "sdk/report_parts.h"
+
+#include <string.h>
 #include <unistd.h>
 
 enum {
     GATHER_MS = 100, /* output waits so long for company; a result does not wait */
     SAVE_AFTER_MS = 250,
     AWAY_AFTER_MS = 3000,
+    LEAST_SIZE_LIMIT = 2048,
+    LEAST_GUESSED_LIMIT = 16 * 1024, /* when nothing has said that size is the cause */
+    SIZE_LIMIT_LASTS_MS = 60 * 1000,
+    WARN_EVERY_MS = 60 * 1000,
 };
+
+typedef enum {
+    FAILURE_AWAY,      /* the node or its store is */
+    FAILURE_BROKE_OFF, /* perhaps for its size */
+    FAILURE_TOO_LARGE,
+    FAILURE_REFUSED, /* for something in it */
+} Failure;
 
 struct Reporter {
     BelfryExecutor *executor;
     Outbox *outbox;
-    GQueue batches; /* the first is being delivered */
+    /* Sealed batches. The two kinds go in turns, so that neither holds up the other. */
+    GQueue quick, bulk;
+    bool is_bulks_turn;
+    Batch *batch; /* the one being delivered, or NULL */
+    GQueue parts; /* of text: what is left of it; the first is the one being sent */
+    bool has_stubborn_part;
+    size_t size_limit; /* of a part, as refusals have shown it */
+    int64_t size_limit_until_ms, silent_until_ms;
     unsigned inherited;
-    size_t results_made, results_acknowledged;
     bool in_flight;
     int64_t sent_ms;
     unsigned failures; /* in a row */
@@ -25,32 +45,40 @@ static void wake(void *executor) {
     executor_wake(executor);
 }
 
-static bool seal(Reporter *reporter) {
-    Batch *batch = outbox_seal(reporter->outbox);
+static bool add_batch(GQueue *batches, Batch *batch) {
     if (batch)
-        g_queue_push_tail(&reporter->batches, batch);
+        g_queue_push_tail(batches, batch);
     return batch != NULL;
 }
 
+static bool save(Reporter *reporter, Batch *batch) {
+    if (!batch || batch->path)
+        return true;
+    g_autoptr(GError) error = NULL;
+    batch->path = folder_save_report(reporter->executor->folder, batch->text, &error);
+    if (error && !reporter->cannot_save)
+        executor_log(reporter->executor, G_LOG_LEVEL_WARNING, "results are held only in memory: %s",
+                     error->message);
+    reporter->cannot_save = error != NULL;
+    return !error;
+}
+
+static bool save_all(Reporter *reporter, const GQueue *batches) {
+    for (const GList *link = batches->head; link; link = link->next)
+        if (!save(reporter, link->data))
+            return false;
+    return true;
+}
+
 static void save_results(Reporter *reporter) {
-    BelfryExecutor *executor = reporter->executor;
-    if (!executor->folder)
+    if (!reporter->executor->folder)
         return;
+    while (add_batch(&reporter->quick, outbox_seal_quick(reporter->outbox)))
+        continue;
     while (outbox_has_results(reporter->outbox))
-        seal(reporter);
-    for (GList *link = reporter->batches.head; link; link = link->next) {
-        Batch *batch = link->data;
-        if (batch->path)
-            continue;
-        g_autoptr(GError) error = NULL;
-        batch->path = folder_save_report(executor->folder, batch->text, &error);
-        if (error && !reporter->cannot_save)
-            executor_log(executor, G_LOG_LEVEL_WARNING, "results are held only in memory: %s",
-                         error->message);
-        reporter->cannot_save = error != NULL;
-        if (error)
-            return;
-    }
+        add_batch(&reporter->bulk, outbox_seal(reporter->outbox));
+    if (save(reporter, reporter->batch) && save_all(reporter, &reporter->quick))
+        save_all(reporter, &reporter->bulk);
 }
 
 bool reporter_is_stalled(const Reporter *reporter) {
@@ -64,22 +92,49 @@ static void on_watch(void *data) {
     save_results(reporter);
 }
 
+static Batch *take_in_turn(Reporter *reporter) {
+    bool is_bulk = reporter->is_bulks_turn;
+    reporter->is_bulks_turn = !is_bulk;
+    Batch *sealed = g_queue_pop_head(is_bulk ? &reporter->bulk : &reporter->quick);
+    if (sealed)
+        return sealed;
+    return is_bulk ? outbox_seal(reporter->outbox) : outbox_seal_quick(reporter->outbox);
+}
+
+static bool begin_batch(Reporter *reporter) {
+    reporter->batch = take_in_turn(reporter);
+    if (!reporter->batch)
+        reporter->batch = take_in_turn(reporter);
+    if (reporter->batch)
+        g_queue_push_tail(&reporter->parts, g_strdup(reporter->batch->text));
+    reporter->has_stubborn_part = false;
+    return reporter->batch != NULL;
+}
+
 static void send_next(void *data) {
     Reporter *reporter = data;
-    if (reporter->batches.length == 0 && !seal(reporter))
+    if (!reporter->batch && !begin_batch(reporter))
         return;
     reporter->in_flight = true;
     reporter->sent_ms = loop_monotonic_ms();
-    if (reporter->failures == 0)
+    while (reporter->sent_ms < reporter->size_limit_until_ms &&
+           strlen(g_queue_peek_head(&reporter->parts)) > reporter->size_limit &&
+           report_parts_split(&reporter->parts))
+        continue;
+    if (reporter->failures == 0 && !loop_timer_is_set(reporter->watch_timer))
         loop_timer_repeat(reporter->watch_timer, SAVE_AFTER_MS);
-    const Batch *batch = g_queue_peek_head(&reporter->batches);
-    reporter->executor->wire->deliver(reporter->executor->peer, batch->text);
+    reporter->executor->wire->deliver(reporter->executor->peer,
+                                      g_queue_peek_head(&reporter->parts));
+}
+
+static bool has_batches(const Reporter *reporter) {
+    return reporter->batch || reporter->quick.length + reporter->bulk.length > 0;
 }
 
 void reporter_nudge(Reporter *reporter) {
     if (reporter->in_flight || reporter->failures > 0)
         return;
-    if (reporter->batches.length > 0 || outbox_is_urgent(reporter->outbox))
+    if (has_batches(reporter) || outbox_is_urgent(reporter->outbox))
         loop_timer_start(reporter->send_timer, 0);
     else if (!loop_timer_is_set(reporter->send_timer) && !outbox_is_empty(reporter->outbox))
         loop_timer_start(reporter->send_timer, GATHER_MS);
@@ -87,27 +142,109 @@ void reporter_nudge(Reporter *reporter) {
 
 void reporter_add_result(Reporter *reporter, const LinkResult *result) {
     outbox_add_result(reporter->outbox, result);
-    reporter->results_made++;
 }
 
-void reporter_answer(Reporter *reporter, bool done) {
-    reporter->in_flight = false;
-    outbox_set_away(reporter->outbox, !done);
-    if (!done) {
-        save_results(reporter);
-        loop_timer_start(reporter->send_timer, executor_backoff_ms(reporter->failures++));
-        return;
-    }
-    Batch *batch = g_queue_pop_head(&reporter->batches);
+static void try_later(Reporter *reporter) {
+    outbox_set_away(reporter->outbox, true);
+    save_results(reporter);
+    loop_timer_start(reporter->send_timer, executor_backoff_ms(reporter->failures++));
+}
+
+/* A batch with a result that is refused even by itself waits behind all else, to be tried again. */
+static void put_batch_off(Reporter *reporter) {
+    add_batch(&reporter->bulk, outbox_seal(reporter->outbox));
+    add_batch(&reporter->bulk, g_steal_pointer(&reporter->batch));
+    try_later(reporter);
+}
+
+static void end_batch(Reporter *reporter) {
+    Batch *batch = g_steal_pointer(&reporter->batch);
     if (batch->path)
         unlink(batch->path);
-    reporter->results_acknowledged += batch->results;
+    reporter->inherited -= !batch->items;
     outbox_release(reporter->outbox, batch);
-    reporter->inherited -= reporter->inherited > 0;
-    reporter->failures = 0;
     loop_timer_stop(reporter->watch_timer);
+}
+
+static void go_on(Reporter *reporter) {
+    if (reporter->parts.length == 0 && reporter->has_stubborn_part) {
+        put_batch_off(reporter);
+        return;
+    }
+    if (reporter->parts.length == 0)
+        end_batch(reporter);
+    reporter->failures = 0;
+    outbox_set_away(reporter->outbox, false);
     reporter_nudge(reporter);
     executor_advance(reporter->executor);
+}
+
+static void limit_size(Reporter *reporter, size_t least) {
+    reporter->size_limit = MAX(strlen(g_queue_peek_head(&reporter->parts)) / 2, least);
+    reporter->size_limit_until_ms = loop_monotonic_ms() + SIZE_LIMIT_LASTS_MS;
+}
+
+static void warn_of_loss(Reporter *reporter, const char *what) {
+    if (loop_monotonic_ms() < reporter->silent_until_ms)
+        return;
+    reporter->silent_until_ms = loop_monotonic_ms() + WARN_EVERY_MS;
+    executor_log(reporter->executor, G_LOG_LEVEL_WARNING, "%s", what);
+}
+
+static void take_refusal(Reporter *reporter) {
+    if (report_parts_split(&reporter->parts))
+        return;
+    if (report_parts_give_up_text(&reporter->parts)) {
+        warn_of_loss(reporter, "some output, or the end of a result's message, is left out, since "
+                               "it is refused even by itself");
+        return;
+    }
+    g_free(g_queue_pop_head(&reporter->parts));
+    reporter->has_stubborn_part = true;
+}
+
+void reporter_succeed(Reporter *reporter) {
+    reporter->in_flight = false;
+    g_free(g_queue_pop_head(&reporter->parts));
+    go_on(reporter);
+}
+
+static Failure judge(const HttpReply *reply, bool is_in_touch) {
+    switch (reply->status) {
+    case 413:
+        return FAILURE_TOO_LARGE;
+    case 400:
+    case 403: /* as from a firewall that dislikes some output */
+    case 406:
+    case 422:
+        return is_in_touch ? FAILURE_REFUSED : FAILURE_AWAY;
+    case 401:
+    case 429:
+    case 503:
+        return FAILURE_AWAY;
+    default:
+        return is_in_touch && reply->outcome != HTTP_NOT_SENT ? FAILURE_BROKE_OFF : FAILURE_AWAY;
+    }
+}
+
+void reporter_fail(Reporter *reporter, unsigned server, const HttpReply *reply, const char *cause,
+                   bool is_in_touch) {
+    reporter->in_flight = false;
+    Failure failure = judge(reply, is_in_touch);
+    if (failure == FAILURE_TOO_LARGE)
+        limit_size(reporter, LEAST_SIZE_LIMIT);
+    /* A first break may be no more than a connection that had gone stale. */
+    if (failure == FAILURE_BROKE_OFF && reporter->failures > 0)
+        limit_size(reporter, LEAST_GUESSED_LIMIT);
+    if (failure == FAILURE_AWAY || failure == FAILURE_BROKE_OFF) {
+        executor_call_failed(reporter->executor, server, reply->status, cause);
+        try_later(reporter);
+        return;
+    }
+    g_autofree char *refusal = g_strconcat("a report was refused: ", cause, NULL);
+    executor_warn_once(reporter->executor, server, reply->status, refusal);
+    take_refusal(reporter);
+    go_on(reporter);
 }
 
 static void inherit(Reporter *reporter) {
@@ -128,7 +265,7 @@ static void inherit(Reporter *reporter) {
         Batch *batch = g_new0(Batch, 1);
         batch->text = g_steal_pointer(&text);
         batch->path = g_strdup(paths->pdata[i]);
-        g_queue_push_tail(&reporter->batches, batch);
+        g_queue_push_tail(&reporter->bulk, batch);
         reporter->inherited++;
     }
 }
@@ -152,8 +289,11 @@ void reporter_free(Reporter *reporter) {
                      reporter->executor->folder && !reporter->cannot_save
                          ? "the next start will send them"
                          : "their runs will be lost");
-    for (Batch *batch; (batch = g_queue_pop_head(&reporter->batches));)
+    add_batch(&reporter->bulk, reporter->batch);
+    for (Batch *batch; (batch = g_queue_pop_head(&reporter->quick)) ||
+                       (batch = g_queue_pop_head(&reporter->bulk));)
         outbox_release(reporter->outbox, batch);
+    g_queue_clear_full(&reporter->parts, g_free);
     outbox_close(reporter->outbox);
     loop_timer_free(reporter->send_timer);
     loop_timer_free(reporter->watch_timer);
@@ -164,16 +304,8 @@ Outbox *reporter_outbox(Reporter *reporter) {
     return reporter->outbox;
 }
 
-size_t reporter_results_made(const Reporter *reporter) {
-    return reporter->results_made;
-}
-
-size_t reporter_results_acknowledged(const Reporter *reporter) {
-    return reporter->results_acknowledged;
-}
-
 bool reporter_is_idle(const Reporter *reporter) {
-    return reporter->batches.length == 0 && outbox_is_empty(reporter->outbox);
+    return !has_batches(reporter) && outbox_is_empty(reporter->outbox);
 }
 
 bool reporter_has_inherited(const Reporter *reporter) {

@@ -12,11 +12,13 @@ Outbox *reporter_outbox(Reporter *reporter); /* Any thread. */
 void reporter_add_result(Reporter *reporter, const LinkResult *result);
 /* The outbox may have something new. */
 void reporter_nudge(Reporter *reporter);
-/* Ends the wire's `deliver`. Unless `done`, the batch is sent again. */
-void reporter_answer(Reporter *reporter, bool done);
 
-size_t reporter_results_made(const Reporter *reporter);
-size_t reporter_results_acknowledged(const Reporter *reporter);
+/* One of these two ends the wire's `deliver`. A report that failed is sent again, whole or in
+ * parts. `is_in_touch`: the wire's other calls succeed, so the report itself may be the cause. */
+void reporter_succeed(Reporter *reporter);
+void reporter_fail(Reporter *reporter, unsigned server, const HttpReply *reply, const char *cause,
+                   bool is_in_touch);
+
 bool reporter_is_idle(const Reporter *reporter);
 bool reporter_is_stalled(const Reporter *reporter);
 bool reporter_has_inherited(const Reporter *reporter); /* batches that are yet to be delivered */

@@ -60,7 +60,7 @@ static void on_registered(const HttpReply *http, void *data) {
     }
     g_autofree char *cause = describe_failure(http);
     if (cause) {
-        executor_call_failed(executor, centre->registry_server, cause);
+        executor_call_failed(executor, centre->registry_server, http->status, cause);
         loop_timer_start(centre->registry_timer, executor_backoff_ms(centre->registry_failures++));
         return;
     }
@@ -91,11 +91,17 @@ static void send_registration(void *data) {
 static void on_called_back(const HttpReply *http, void *data) {
     Centre *centre = data;
     g_autofree char *cause = describe_failure(http);
-    if (cause && http->outcome == HTTP_ANSWERED)
+    if (!cause) {
+        reporter_succeed(centre->executor->reporter);
+        return;
+    }
+    /* Any other answer may only mean that the centre takes the other form. */
+    bool is_from_proxy = http->status == 413 || http->status == 403;
+    if (http->outcome == HTTP_ANSWERED && !is_from_proxy)
         centre->wrapped = !centre->wrapped;
-    if (cause)
-        executor_call_failed(centre->executor, centre->callback_server, cause);
-    reporter_answer(centre->executor->reporter, !cause);
+    bool is_in_touch = centre->registered && centre->registry_failures == 0 &&
+                       (is_from_proxy || http->outcome != HTTP_ANSWERED);
+    reporter_fail(centre->executor->reporter, centre->callback_server, http, cause, is_in_touch);
 }
 
 static int result_code(LinkState state) {

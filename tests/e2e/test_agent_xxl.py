@@ -6,7 +6,7 @@ import pytest
 
 from support import free_port, request, wait_until
 from support.node import app_token
-from support.sdk import sdk_executor, shell
+from support.sdk import guard, limit, sdk_executor, shell
 
 RUN_IDS = itertools.count(1)
 
@@ -107,3 +107,14 @@ def test_a_node_takes_the_agent_for_a_stock_executor(rig, node, app):
 
     assert run["executor"].startswith("http://127.0.0.1:") and run["message"] == "你好"
     assert node.run_log(run["id"]) == "你好\n"
+
+
+def test_callbacks_are_made_to_fit_a_proxy(rig):
+    centre = Centre(rig, wrapped=False)
+    guard(centre.server, limit(2048))
+    sdk_executor(rig, centre.url, "demo", data="data", listen=centre.listen)
+    centre.wait_call("api/registry")
+
+    runs = [centre.run(executorHandler="succeed", executorParams="x" * 9000) for _ in range(5)]
+
+    assert [centre.wait_code(run) for run in runs] == [200] * 5

@@ -70,6 +70,7 @@ class ScriptedNode(Server):
 
     def __init__(self, lease_ms=60_000):
         self.lease_ms = lease_ms
+        self.unshared_ms = 0
         self.outage = self.report_outage = None
         self.polls, self.reports = [], []
         self._news, self._next_poll = {}, None
@@ -98,7 +99,7 @@ class ScriptedNode(Server):
             news, self._news = self._news, {}
             if news:
                 self._next_poll = len(self.polls)
-        return {"lease_ms": self.lease_ms, **news}
+        return {"lease_ms": self.lease_ms, "unshared_ms": self.unshared_ms, **news}
 
     def send(self, **news):
         """Puts this in one reply. Returns the next poll, which acknowledges it."""
@@ -144,3 +145,14 @@ class ScriptedNode(Server):
 
 def shell(source):
     return {"script": {"language": "shell", "source": source}}
+
+
+def guard(server, refusal):
+    """Stands for a proxy: refusal(request) is its own answer, or false to pass the request on."""
+    answer = server.answer
+    server.answer = lambda request: refusal(request) or answer(request)
+
+
+def limit(size, refusal=None):
+    refusal = refusal or Reply("<html>Request Entity Too Large</html>", 413)
+    return lambda request: len(request.body) > size and refusal

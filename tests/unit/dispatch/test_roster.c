@@ -1,5 +1,6 @@
 #include "check.h"
 #include "dispatch/member.h"
+#include "dispatch/roster_lease.h"
 #include "model/error.h"
 
 enum {

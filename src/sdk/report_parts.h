@@ -1,0 +1,11 @@
+/* report_parts.h: makes a report smaller, for a proxy that will not pass it whole.
+ * `parts` holds encoded reports, to be sent in order. Each function changes only the first. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+/* Replaces it by two that say the same, output before results. False if it is too small for that. */
+bool report_parts_split(GQueue *parts);
+/* For one that cannot be split: drops its output or progress, or shortens its result's message.
+ * False if it is a bare result. */
+bool report_parts_give_up_text(GQueue *parts);
