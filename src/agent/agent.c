@@ -3,7 +3,9 @@
 #include "agent/cgroup.h"
 #include "agent/host.h"
 #include "agent/http_sample.h"
+#include "agent/spare.h"
 #include "agent/task.h"
+#include "agent/trail.h"
 #include "sdk/executor.h"
 
 #include <signal.h>
@@ -27,6 +29,7 @@ static const Setting agent_settings[] = {
     { "ca-file", SETTING_TEXT, NULL, "FILE", "Certificates to trust in place of the system's" },
     { "name", SETTING_TEXT, NULL, "NAME", "This executor's name; by default the host's" },
     { "data", SETTING_TEXT, NULL, "DIR", "Where results wait while the node is away" },
+    { "spare-data", SETTING_SWITCH, NULL, NULL, "If that is in use, work in DIR.2 and so on" },
     { "label", SETTING_LIST, NULL, "K=V", "A label that jobs can ask for" },
     { "capacity", SETTING_NUMBER, "64", "N", "Runs at a time" },
     { "cpu", SETTING_TEXT, NULL, "CORES", "Cores that runs may reserve; by default all" },
@@ -49,7 +52,9 @@ static BelfryExecutor *signalled_executor;
 
 /* Only a second Ctrl-C ends the grace period: supervisors repeat SIGTERM without meaning that. */
 static void on_signal(int number) {
-    if (number == SIGINT || atomic_load(&signalled_executor->stop_requests) == 0)
+    if (number == SIGUSR1)
+        executor_finish(signalled_executor);
+    else if (number == SIGINT || atomic_load(&signalled_executor->stop_requests) == 0)
         belfry_executor_stop(signalled_executor);
 }
 
@@ -57,6 +62,7 @@ static void handle_signals(void (*handler)(int)) {
     struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
 }
 
 static void log_message(bool is_warning, const char *message, void *data G_GNUC_UNUSED) {
@@ -106,6 +112,7 @@ static void set_identity(BelfryExecutor *executor, const Settings *settings) {
     g_autofree char *usual =
         g_build_filename(g_get_user_state_dir(), "belfry", "agents", own, NULL);
     belfry_executor_set_data(executor, data ? data : usual);
+    executor->take_over = trail_end_all;
 }
 
 static void set_connection(BelfryExecutor *executor, const Settings *settings) {
@@ -119,6 +126,21 @@ static void set_connection(BelfryExecutor *executor, const Settings *settings) {
         belfry_executor_serve_xxl_job(executor, listen, address);
     else if (address)
         executor_refuse(executor, "--xxl-job-address needs --xxl-job-listen");
+    if (listen && settings_switch(settings, "spare-data"))
+        executor_refuse(executor, "--spare-data does not go with --xxl-job-listen");
+}
+
+static void log_warning(bool is_warning, const char *message, void *data) {
+    if (is_warning)
+        log_message(true, message, data);
+}
+
+static BelfryExecutor *make_courier(const void *settings) {
+    BelfryExecutor *courier = belfry_executor_new(settings_text(settings, "app"));
+    belfry_executor_set_logger(courier, log_warning, NULL);
+    set_identity(courier, settings);
+    set_connection(courier, settings);
+    return courier;
 }
 
 /* The array owns what the handlers borrow. */
@@ -219,6 +241,14 @@ static int agent_main(const Settings *settings) {
     executor->limits = cgroup ? "cgroup" : "rlimit";
     executor->processes = host.named_only ? NULL : task_perform;
     executor->processes_data = &host;
+    if (!settings_switch(settings, "spare-data"))
+        return work(executor, &host);
+
+    g_autofree char *first = g_canonicalize_filename(executor->data, NULL);
+    g_autofree char *chosen = spare_choose(first);
+    belfry_executor_set_data(executor, chosen);
+    g_autoptr(SpareWatch) watch G_GNUC_UNUSED =
+        spare_watch_start(first, executor, make_courier, settings);
     return work(executor, &host);
 }
 

@@ -62,6 +62,7 @@ static bool become(const Account *account) {
 
 static _Noreturn void execute(const Launch *launch) {
     setpgid(0, 0);
+    trail_take_mark(launch->trail);
     if (!apply_limits(launch))
         give_up(CONTROL_FD, KEEPER_NO_LIMITS);
     if (!become(launch->account))
@@ -199,6 +200,7 @@ static _Noreturn void keep(const Launch *launch) {
 
     watch(&tree, child_signals);
     end_leftovers(&tree, child_signals, tree.ending || launch->cgroup_procs);
+    unlink(launch->trail->file);
     if (launch->script) {
         unlink(launch->script);
         rmdir(launch->script_folder);

@@ -4,6 +4,7 @@
  * the agent dies. It is forked from a threaded process, so it must not allocate or take a lock. */
 #pragma once
 #include "agent/account.h"
+#include "agent/trail.h"
 
 /* All of it is borrowed. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     int64_t memory_rlimit;              /* 0 for none */
     const char *cgroup_procs;           /* the file by which to join a cgroup, or NULL */
     const char *script, *script_folder; /* to remove at the end, or NULL */
+    const Trail *trail;
     int output_fd;
     int lock_fd; /* held until the tree is gone */
     /* A SOCK_SEQPACKET socket that carries KeeperNews out. An int64_t sent in ends the run, and is

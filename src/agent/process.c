@@ -28,6 +28,7 @@ typedef struct {
     char **arguments, **environment;
     char *script, *script_folder;
     char *cgroup, *cgroup_procs;
+    Trail trail;
     const char *dir;
     int output_fd, control_fd;
     pid_t keeper, group;
@@ -50,6 +51,7 @@ static void process_clear(Process *process) {
     }
     if (process->cgroup)
         rmdir(process->cgroup);
+    trail_clear(&process->trail);
     g_clear_pointer(&process->account, account_free);
     g_strfreev(process->arguments);
     g_strfreev(process->environment);
@@ -117,6 +119,7 @@ static bool launch(Process *process, GError **error) {
         return fail_with_errno(error, "cannot make a socket");
     }
     process->control_fd = control[0];
+    process->trail = trail_begin(process->run->executor->data, process->script);
     process->keeper = keeper_start(&(Launch){
         .arguments = (const char **)process->arguments,
         .environment = process->environment,
@@ -126,6 +129,7 @@ static bool launch(Process *process, GError **error) {
         .cgroup_procs = process->cgroup_procs,
         .script = process->script,
         .script_folder = process->script_folder,
+        .trail = &process->trail,
         .output_fd = output[1],
         .lock_fd = folder_lock_fd(process->run->executor->folder),
         .control_fd = control[1],
@@ -198,6 +202,8 @@ static void supervise(Process *process) {
     } while (!fds[KEEPER].revents || hear_keeper(process));
     if (!process->ended && process->group > 0)
         kill(-process->group, SIGKILL);
+    if (!process->ended)
+        trail_end_processes(process->trail.mark);
 
     /* Not to the pipe's end: a detached process may hold it open. */
     int left = 0;

@@ -14,6 +14,10 @@ enum {
     LOCK_PAUSE_US = 20000,
 };
 
+#define LOCK_FILE "executor.lock"
+#define INCARNATION_FILE "incarnation"
+#define REPORTS "reports"
+
 struct Folder {
     char *reports;
     char *predecessor;
@@ -22,7 +26,7 @@ struct Folder {
 };
 
 static bool take_lock(Folder *folder, const char *path, GError **error) {
-    g_autofree char *lock_path = g_build_filename(path, "executor.lock", NULL);
+    g_autofree char *lock_path = g_build_filename(path, LOCK_FILE, NULL);
     if (g_mkdir_with_parents(folder->reports, 0700) == 0)
         folder->lock_fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     for (int i = 0; folder->lock_fd >= 0 && i < LOCK_TRIES; i++) {
@@ -44,7 +48,7 @@ static bool write_file(const char *path, const char *text, GError **error) {
 
 /* The names are checked because a folder that was copied from a live executor proves nothing. */
 static bool succeed(Folder *folder, const char *path, const LinkSender *sender, GError **error) {
-    g_autofree char *file = g_build_filename(path, "incarnation", NULL);
+    g_autofree char *file = g_build_filename(path, INCARNATION_FILE, NULL);
     g_autofree char *names = g_strdup_printf("%s/%s ", sender->app, sender->executor);
     g_autofree char *last = NULL;
     if (g_file_get_contents(file, &last, NULL, NULL) && g_str_has_prefix(last, names) &&
@@ -57,7 +61,7 @@ static bool succeed(Folder *folder, const char *path, const LinkSender *sender, 
 Folder *folder_open(const char *path, const LinkSender *sender, GError **error) {
     g_autoptr(Folder) folder = g_new0(Folder, 1);
     folder->lock_fd = -1;
-    folder->reports = g_build_filename(path, "reports", NULL);
+    folder->reports = g_build_filename(path, REPORTS, NULL);
     if (!take_lock(folder, path, error) || !succeed(folder, path, sender, error))
         return NULL;
     g_autoptr(GPtrArray) reports = folder_list_reports(folder);
@@ -73,6 +77,40 @@ void folder_close(Folder *folder) {
     g_free(folder->reports);
     g_free(folder->predecessor);
     g_free(folder);
+}
+
+/* The lock's descriptor, or -1 and errno. */
+static int try_lock(const char *path) {
+    g_autofree char *lock_path = g_build_filename(path, LOCK_FILE, NULL);
+    int fd = open(lock_path, O_RDWR | O_CLOEXEC);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    close(fd);
+    errno = EWOULDBLOCK;
+    return -1;
+}
+
+bool folder_is_in_use(const char *path) {
+    int fd = try_lock(path);
+    if (fd < 0)
+        return errno == EWOULDBLOCK;
+    close(fd);
+    return false;
+}
+
+void folder_retire(const char *path) {
+    g_autoptr(Folder) folder = g_new0(Folder, 1);
+    folder->lock_fd = try_lock(path);
+    folder->reports = g_build_filename(path, REPORTS, NULL);
+    g_autoptr(GPtrArray) reports = folder_list_reports(folder);
+    g_autofree char *file = g_build_filename(path, INCARNATION_FILE, NULL);
+    if (folder->lock_fd >= 0 && reports->len == 0)
+        unlink(file);
+}
+
+bool folder_is_retired(const char *path) {
+    g_autofree char *file = g_build_filename(path, INCARNATION_FILE, NULL);
+    return !g_file_test(file, G_FILE_TEST_EXISTS);
 }
 
 const char *folder_predecessor(const Folder *folder) {

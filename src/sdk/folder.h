@@ -9,6 +9,11 @@ Folder *folder_open(const char *path, const LinkSender *sender, GError **error);
 void folder_close(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
+bool folder_is_in_use(const char *path);
+/* Marks a folder as having no incarnation to name as dead, unless it is in use or holds reports. */
+void folder_retire(const char *path);
+bool folder_is_retired(const char *path); /* Also if no executor has had it. */
+
 /* The same executor's last incarnation, which is dead since the lock was free; or NULL. */
 const char *folder_predecessor(const Folder *folder);
 /* A process that inherits this keeps the folder from the next incarnation until it ends. */

@@ -36,10 +36,11 @@ static GStrv environment_for(const LocalAgentSpec *spec) {
     return g_environ_setenv(environment, "BELFRY_APP_TOKEN", spec->token, true);
 }
 
-/* Ctrl-C must reach the node alone, which stays up for the agent's last results. */
+/* Ctrl-C must reach the node alone, which stays up for the agent's last results. If the node is
+ * killed, the agent finishes its runs, beside the agent of the node's next start. */
 static void prepare_child(void *data G_GNUC_UNUSED) {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_PDEATHSIG, SIGUSR1);
 }
 
 static bool spawn(LocalAgent *agent, GError **error) {
@@ -83,7 +84,7 @@ LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **e
     g_autofree char *server = port ? g_strdup_printf("http://127.0.0.1:%d", http_server_port(port))
                                    : g_strdup(spec->server);
     const char *argv[] = { self,   "agent",  "--app",        APP_LOCAL, "--server",
-                           server, "--data", spec->data_dir, NULL };
+                           server, "--data", spec->data_dir, "--spare-data", NULL };
     LocalAgent *agent = g_new(LocalAgent, 1);
     *agent = (LocalAgent){
         .argv = g_strdupv((GStrv)argv),
