@@ -1,32 +1,19 @@
 /* calendars.c: reading calendars, and the instants that a schedule has on their open days. */
 #include "api/operations.h"
 #include "api/view.h"
+#include "model/job_warnings.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 
 #define WARN_AHEAD_MS (60 * DAY_MS)
 
 enum {
-    CLOSED_STRETCHES_MAX = 2 * CALENDAR_DATES_MAX,
-    PREVIEW_DEFAULT = 5,
+    PREVIEW_DEFAULT = 5
 };
 
 bool next_open_instant(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
                        int64_t *out_ms) {
-    for (int i = 0; i < CLOSED_STRETCHES_MAX; i++) {
-        int64_t due_ms = 0;
-        if (!schedule_next(schedule, after_ms, &due_ms))
-            return false;
-        int64_t open_ms = due_ms;
-        if (calendar && !calendar_next_open(calendar, schedule_zone(schedule), due_ms, &open_ms))
-            return false;
-        if (open_ms == due_ms) {
-            *out_ms = due_ms;
-            return true;
-        }
-        after_ms = open_ms - 1;
-    }
-    return false;
+    return schedule_next_open(schedule, calendar, after_ms, out_ms);
 }
 
 void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *warnings) {
@@ -69,13 +56,22 @@ json_t *calendar_get(Call *call, GError **error) {
 
 /* As a job, so that a preview is checked and timed exactly as a saved one would be. */
 static Job *job_to_preview(const Call *call, GError **error) {
-    json_auto_t *written = json_pack("{ss ss ss}", "app", "a", "name", "a", "handler", "a");
+    const char *name = json_string_value(json_object_get(call->input, "job"));
+    g_autoptr(Job) stored = name ? call_find_job(call, name, ROLE_VIEWER, error) : NULL;
+    if (name && !stored)
+        return NULL;
+    json_auto_t *written = json_pack("{ss ss}", "app", stored ? stored->app : "a", "name", "a");
+    if (stored && stored->steps)
+        json_object_set_new(written, "steps", json_pack("[{ss}]", "job", "a"));
+    else
+        json_object_set_new(written, "handler", json_string("a"));
     json_object_update(written, call->input);
+    json_object_del(written, "job");
     json_object_del(written, "after");
     json_object_del(written, "count");
     ReviseContext context = call_revise_context(call);
     bool changed = false;
-    return job_revise(NULL, written, &context, &changed, error);
+    return job_revise(stored, written, &context, &changed, error);
 }
 
 json_t *schedule_preview(Call *call, GError **error) {
@@ -89,12 +85,20 @@ json_t *schedule_preview(Call *call, GError **error) {
         error_at(error, "calendar");
         return NULL;
     }
+    const Calendar *calendar = named ? named->calendar : NULL;
+    json_t *warnings = json_array();
+    g_auto(GStrv) doubts = job_warnings(job, calendar, due_ms);
+    for (char **doubt = doubts; *doubt; doubt++)
+        warn(warnings, "%s", *doubt);
+    if (named)
+        warn_of_calendar(call, named, warnings);
+
     json_t *instants = json_array();
     size_t count = job->schedule ? (size_t)call_integer(call, "count", PREVIEW_DEFAULT) : 0;
     while (json_array_size(instants) < count &&
-           next_open_instant(job->schedule, named ? named->calendar : NULL, due_ms, &due_ms)) {
+           schedule_next_open(job->schedule, calendar, due_ms, &due_ms)) {
         char text[INSTANT_TEXT_SIZE];
         json_array_append_new(instants, json_string(instant_format_in(due_ms, job->zone, text)));
     }
-    return json_pack("{ss so}", "zone", zone_name(job->zone), "instants", instants);
+    return json_pack("{ss so so}", "zone", zone_name(job->zone), "instants", instants, "warnings", warnings);
 }

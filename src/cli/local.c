@@ -1,43 +1,9 @@
 /* Commands that need no node. */
+#include "cli/next.h"
 #include "cli/print.h"
 #include "import/import.h"
 #include "model/job_file.h"
 #include "model/text_file.h"
-#include "schedule/cron.h"
-#include "schedule/instant.h"
-
-enum {
-    NEXT_COUNT_MAX = 1000000
-};
-
-static bool zone_flag(Cli *cli, const Zone **out, GError **error) {
-    if (cli_flag(cli, "zone"))
-        *out = zone_find(cli_flag(cli, "zone"), error);
-    return !cli_flag(cli, "zone") || *out || cli_misuse_of(cli, "zone", error);
-}
-
-static bool next(Cli *cli, GError **error) {
-    const Zone *zone = zone_system();
-    int64_t count = 5, instant_ms = g_get_real_time() / 1000;
-    if (!zone_flag(cli, &zone, error) ||
-        !cli_flag_number(cli, "count", NEXT_COUNT_MAX, &count, error))
-        return false;
-    const char *after = cli_flag(cli, "after");
-    if (after && !instant_parse_relative(after, zone, instant_ms, &instant_ms, error))
-        return cli_misuse_of(cli, "after", error);
-    Cron cron;
-    if (!cron_parse(cli_argument(cli, 0), &cron, error))
-        return cli_misuse_of(cli, NULL, error);
-
-    json_auto_t *instants = json_array();
-    char text[INSTANT_TEXT_SIZE];
-    for (; count > 0 && cron_next(&cron, zone, instant_ms, &instant_ms); count--)
-        if (cli->json)
-            json_array_append_new(instants, json_string(instant_format_in(instant_ms, zone, text)));
-        else
-            puts(instant_format_in(instant_ms, zone, text));
-    return !cli->json || print_json(instants);
-}
 
 static bool print_import(const Cli *cli, const json_t *file, const GPtrArray *warnings) {
     if (!file)
@@ -57,7 +23,8 @@ static bool from_crontab(Cli *cli, GError **error) {
         return cli_misuse(cli, error, "import crontab needs --app");
     if (!name_check(options.app, error))
         return cli_misuse_of(cli, "app", error);
-    if (!zone_flag(cli, &options.zone, error))
+    options.zone = zone_of_flag(cli, error);
+    if (!options.zone)
         return false;
     g_autoptr(GString) text = text_file_read(cli_argument(cli, 0), CRONTAB_BYTES_MAX, error);
     if (!text)
@@ -77,10 +44,11 @@ static bool from_xxl_job(Cli *cli, GError **error) {
                           .auth = cli_flag(cli, "auth"),
                           .smtp = cli_flag(cli, "smtp"),
                           .mail_from = cli_flag(cli, "mail-from") };
-    if (!zone_flag(cli, &options.zone, error))
-        return false;
-    if (!options.zone)
+    if (!cli_flag(cli, "zone"))
         return cli_misuse(cli, error, "import xxl-job needs --zone, the old centre's time zone");
+    options.zone = zone_of_flag(cli, error);
+    if (!options.zone)
+        return false;
     if (options.auth && !g_strv_contains(NAMES("shared", "none"), options.auth))
         return cli_misuse(cli, error, "--auth is shared or none");
     const char *path = g_getenv("BELFRY_XXL_JOB_PASSWORD_FILE");
@@ -127,11 +95,18 @@ static bool completion(Cli *cli, GError **error) {
 }
 
 const Command local_commands[] = {
-    { "next", "EXPR", 1, 1, next, "Print when a cron expression fires", .offline = true,
+    { "next", "EXPR", 1, 1, next_run, "Print when a cron expression fires", .offline = true,
       .flags = FLAGS(FLAG_VALUE("zone", "ZONE", "The time zone (default: this machine's)"),
                      FLAG_VALUE("after", "TIME", "Start after this time (default: now)"),
-                     FLAG_VALUE("count", "N", "How many instants (default: 5)")),
-      .examples = "next '0 0 2 * * ?' --zone Asia/Shanghai\nnext '*/15 9-17 * * 1-5' --count 10" },
+                     FLAG_VALUE("count", "N", "How many instants (default: 5)"),
+                     FLAG_VALUE("dialect", "WORD", "quartz, spring or unix (default: recognised)"),
+                     FLAG_VALUE("file", "FILE", "A job file that defines a calendar to heed"),
+                     FLAG_VALUE("calendar", "NAME", "Which of the file's calendars"),
+                     FLAG_VALUE("calendar-roll", "WORD", "On a closed day: skip, previous or next"),
+                     FLAG_VALUE("open-day", "N,...", "Only these open days of a month; -1 is the last")),
+      .examples = "next '0 0 2 * * ?' --zone Asia/Shanghai\nnext '*/15 9-17 * * 1-5' --count 10\n"
+                  "next '0 0 9 ? * 1-5' --dialect spring\n"
+                  "next '0 18 * * *' --file holidays.yaml --open-day -1" },
     { "import xxl-job", "URL", 1, 1, from_xxl_job, "Print a job file from XXL-JOB's database",
       .offline = true,
       .flags = FLAGS(FLAG_VALUE("zone", "ZONE", "The old centre's time zone (required)"),

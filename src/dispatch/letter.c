@@ -49,6 +49,10 @@ bool letter_is_full(const Letter *letter) {
            letter->parts[PART_RUNS]->len >= LINK_MAX_BODY / 4;
 }
 
+size_t letter_size(const Letter *letter) {
+    return letter->parts[PART_RUNS]->len;
+}
+
 static GString *begin_entry(Letter *letter, Part part) {
     GString *out = letter->parts[part];
     if (out->len > 0)

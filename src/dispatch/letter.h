@@ -14,6 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Letter, letter_free)
 
 bool letter_is_empty(const Letter *letter);
 bool letter_is_full(const Letter *letter); /* Well within the link's limits. */
+size_t letter_size(const Letter *letter);  /* Bytes of its offers. */
 
 void letter_add(Letter *letter, const Effect *effect);
 

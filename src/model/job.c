@@ -1,14 +1,20 @@
 #include "model/job_private.h"
 #include "model/partition.h"
+#include "schedule/pasted.h"
 
 Job *job_ref(Job *job) {
     return g_atomic_rc_box_acquire(job);
 }
 
-static void job_clear(void *job) {
-    schedule_free(((Job *)job)->schedule);
-    g_free(((Job *)job)->task);
-    shape_clear(&job_shape, job);
+static void job_clear(void *data) {
+    Job *job = data;
+    schedule_free(job->schedule);
+    g_free(job->task);
+    calendar_unref(job->open_days);
+    if (job->original)
+        job_unref(job->original);
+    else
+        shape_clear(&job_shape, job);
 }
 
 void job_unref(Job *job) {
@@ -68,15 +74,9 @@ Job *job_read(const json_t *json, const Reading *reading, GError **error) {
         job->route = NULL;
     if (default_scope(job) != job->overlap_scope && !written_value(json, "overlap_scope"))
         job->overlap_scope = default_scope(job);
-    if (job->when_cut_off_name) {
-        static const char *const names[] = { "stop", "continue", NULL };
-        int index;
-        if (!choice_parse(job->when_cut_off_name, names, &index, error)) {
-            error_at(error, "when_cut_off");
-            return NULL;
-        }
-        job->when_cut_off = CUT_OFF_STOP + (unsigned)index;
-        job->when_cut_off_name = names[index];
+    if (job->cron && !g_str_is_ascii(job->cron)) {
+        g_autofree char *tidy = pasted_tidy(job->cron);
+        job->cron = g_intern_string(tidy);
     }
     if (job->http)
         settle_method(job->http);
@@ -106,12 +106,14 @@ bool job_make_schedule(Job *job, GError **error) {
     if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
         return true;
     ScheduleSpec spec = { .cron = job->cron,
+                          .dialect = job->cron_dialect,
                           .every_ms = job->every_ms,
                           .at_ms = job->at_ms,
                           .zone = job->zone,
                           .starts_ms = first_allowed_ms(job),
                           .ends_ms = job->ends_ms,
-                          .anchor_ms = job->scheduled_ms };
+                          .anchor_ms = job->scheduled_ms,
+                          .days = job_day_rule(job) };
     job->schedule = schedule_new(&spec, error);
     return job->schedule || error_at(error, job->cron ? "cron" : "starts");
 }

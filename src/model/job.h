@@ -115,9 +115,12 @@ typedef struct Job {
     Schedule *schedule; /* For cron, every and at; it knows starts, ends and initial_delay. */
     const Zone *zone;
     const char *cron;
+    CronDialect cron_dialect;
     int64_t every_ms, fixed_delay_ms, at_ms;
     int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
     char *calendar;
+    CalendarRoll calendar_roll;
+    GArray *open_day; /* Of int32_t, ascending. */
     Pause *pause; /* The latest, which may be over or yet to come. */
     bool paused;  /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
 
@@ -150,7 +153,6 @@ typedef struct Job {
     int64_t retry_delay_ms;
     double retry_backoff;
     CutOff when_cut_off;
-    const char *when_cut_off_name; /* As it is written. */
     GStrv then; /* Always APP/NAME. */
 
     GStrv alert; /* NULL: the app's. */
@@ -162,6 +164,10 @@ typedef struct Job {
     char *set;  /* The mark of `apply --set`. */
     char *unreadable; /* Why this is only a stand-in: see definition.h. */
     char *task; /* For job_task, which fills it. */
+
+    /* Only in what job_on_calendar gives: the calendar, and the job that owns all the rest. */
+    Calendar *open_days;
+    struct Job *original;
 } Job;
 
 Job *job_ref(Job *job);
@@ -171,6 +177,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
 const char *language_name(Language language);
 
 bool job_is_paused_at(const Job *job, int64_t instant_ms);
+
+/* The job with its calendar (which may be NULL) at hand: its schedule then heeds `calendar_roll`
+ * and `open_day`, and its placeholders can count open days. The caller owns the result. */
+Job *job_on_calendar(Job *job, Calendar *calendar);
+
+/* Whether a change of its calendar can change its instants, and not only skip them. */
+bool job_follows_calendar(const Job *job);
+
+/* The instant to wait for, or 0, when all up to cursor_ms is accounted for and planned_ms (or 0)
+ * was the one before this job or its calendar was read anew. */
+int64_t job_plan_next(const Job *job, int64_t cursor_ms, int64_t planned_ms, int64_t now_ms);
 
 /* What a linked executor needs to do the work: the `task` of docs/link.md, as JSON. It lasts as
  * long as the job. Thread-safe. */

@@ -26,6 +26,27 @@ static bool name_settle(const char **name, const char *const *known, GError **er
     return true;
 }
 
+static bool days_check(const Job *job, GError **error) {
+    for (unsigned i = 0; job->open_day && i < job->open_day->len; i++) {
+        const int32_t *nth = &g_array_index(job->open_day, int32_t, i);
+        if (*nth == 0)
+            return error_set_at(error, "open_day", "0 is no day: 1 is the first, and -1 the last");
+        if (i > 0 && nth[-1] == *nth)
+            return error_set_at(error, "open_day", "%d is listed twice", *nth);
+    }
+    if (!job_follows_calendar(job))
+        return true;
+    const char *key = job->open_day ? "open_day" : "calendar_roll";
+    if (!job->calendar)
+        return error_set_at(error, key, "needs 'calendar', which says what days are open");
+    if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
+        return error_set_at(error, key, "needs 'cron', 'every' or 'at', for the time of day");
+    if (job->calendar_roll != ROLL_SKIP && job->every_ms && !schedule_rate_can_roll(job->every_ms))
+        return error_set_at(error, "calendar_roll",
+                            "needs an 'every' of at least 1h, or one that divides a day evenly");
+    return true;
+}
+
 static bool when_check(const Job *job, const json_t *json, GError **error) {
     static const char *const keys[] = { "cron", "every", "fixed_delay", "at", NULL };
     if (!one_of(json, keys, error))
@@ -34,7 +55,9 @@ static bool when_check(const Job *job, const json_t *json, GError **error) {
         return error_set_at(error, "at", "has passed");
     if (job->ends_ms && job->ends_ms < job->starts_ms)
         return error_set_at(error, "ends", "is before 'starts'");
-    return true;
+    if (job->cron_dialect && !job->cron)
+        return error_set_at(error, "cron_dialect", "needs 'cron'");
+    return days_check(job, error);
 }
 
 static bool work_check(const Job *job, const json_t *json, GError **error) {

@@ -7,6 +7,7 @@
 
 #define AT(key, kind, member) FIELD_OF(Job, key, kind, member)
 #define DURATION(key, member) AT(key, FIELD_DURATION, member), .max = 3660 * DAY_MS
+#define PLACEHOLDERS .check = placeholders_check, .text_since = placeholders_since
 #define PART(Type, table)                                                                          \
     .shape = &(const Shape) {                                                                      \
         .fields = (table), .size = sizeof(Type)                                                    \
@@ -74,6 +75,7 @@ static const char *const languages[] = { "shell",      "python", "python2", "nod
 static const char *const overlaps[] = { "queue", "skip", "replace", "allow", NULL };
 static const char *const scopes[] = { "cluster", "executor", NULL };
 static const char *const misfires[] = { "once", "none", "all", NULL };
+static const char *const cut_offs[] = { "stop", "continue", NULL };
 static const char *const troubles[] = { "failed", "timed-out", "lost", "missed", "stalled", NULL };
 static const char *const conditions[] = { "success", "failure", "always", NULL };
 
@@ -100,14 +102,14 @@ static const Field script_fields[] = {
 
 static const Field http_fields[] = {
     { FIELD_OF(HttpWork, "url", FIELD_TEXT, url), .flags = FIELD_REQUIRED, .max = URL_BYTES_MAX,
-      .check = target_check, .help = "A URL, or a path that is routed over the app's addresses" },
+      .check = target_check, .text_since = placeholders_since, .help = "A URL, or a path that is routed over the app's addresses" },
     { FIELD_OF(HttpWork, "method", FIELD_TEXT, method), .max = 32, .check = method_check,
       .help = "POST if there is a body, else GET" },
     { FIELD_OF(HttpWork, "headers", FIELD_PAIRS, headers), .flags = FIELD_SECRET,
-      .max = URL_BYTES_MAX, .max_items = 64, .check = header_name_check,
+      .max = URL_BYTES_MAX, .max_items = 64, .check = header_name_check, .text_since = placeholders_since,
       .help = "The request's headers" },
     { FIELD_OF(HttpWork, "body", FIELD_TEXT, body), .flags = FIELD_LINES, .max = SOURCE_BYTES_MAX,
-      .check = placeholders_check, .help = "The request's body" },
+      PLACEHOLDERS, .help = "The request's body" },
     { 0 },
 };
 
@@ -144,7 +146,7 @@ static const Field step_fields[] = {
     { FIELD_OF(Step, "when", FIELD_CHOICE, when), .choices = conditions,
       .help = "Run if all that it needs succeeded, if any failed, or always" },
     { FIELD_OF(Step, "params", FIELD_TEXT, params), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
-      .check = placeholders_check, .help = "In place of the job's params" },
+      PLACEHOLDERS, .help = "In place of the job's params" },
     { 0 },
 };
 
@@ -169,6 +171,9 @@ static const Field fields[] = {
 
     { AT("cron", FIELD_TEXT, cron), .flags = FIELD_INTERNED, .max = LINE_BYTES_MAX,
       .help = "A Quartz, Spring or Unix cron expression" },
+    { AT("cron_dialect", FIELD_CHOICE, cron_dialect), .flags = FIELD_OPTIONAL,
+      .choices = cron_dialect_names, .since = 2,
+      .help = "How to read cron; recognised from the expression if omitted" },
     { DURATION("every", every_ms), .min = 10, .help = "A fixed rate, aligned to starts if given" },
     { DURATION("fixed_delay", fixed_delay_ms), .min = 10,
       .help = "The wait after each firing ends" },
@@ -180,6 +185,11 @@ static const Field fields[] = {
     { AT("ends", FIELD_INSTANT, ends_ms), .help = "Nothing is due after this time" },
     { AT("calendar", FIELD_TEXT, calendar), .max = NAME_BYTES_MAX, .check = name_check,
       .help = "Skip the days on which this calendar is closed" },
+    { AT("calendar_roll", FIELD_CHOICE, calendar_roll), .choices = calendar_roll_names, .since = 2,
+      .help = "Skip an instant on a closed day, or move it to the previous or next open day" },
+    { AT("open_day", FIELD_NUMBERS, open_day), .min = -OPEN_DAY_MAX, .max = OPEN_DAY_MAX,
+      .max_items = 2 * OPEN_DAY_MAX, .since = 2,
+      .help = "Fire only on these open days of each month; -1 is the last" },
     { DURATION("jitter", jitter_ms), .help = "Start up to this much later, always by the same" },
     { AT("paused", FIELD_SWITCH, paused), .help = "Skip its instants" },
 
@@ -195,7 +205,7 @@ static const Field fields[] = {
     { AT("steps", FIELD_PARTS, steps), .variants = WORKFLOWS, .flags = FIELD_SEQUENCE,
       .max_items = STEPS_MAX, PART(Step, step_fields), .help = "The jobs of a workflow" },
     { AT("params", FIELD_TEXT, params), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
-      .check = placeholders_check, .help = "Text for the work, with placeholders such as {{due}}" },
+      PLACEHOLDERS, .help = "Text for the work, with placeholders such as {{due}}" },
     { AT("properties", FIELD_PAIRS, properties), .variants = HANDLERS,
       .flags = FIELD_LINES | FIELD_SECRET, .max = TEXT_BYTES_MAX, .max_items = 256,
       .help = "Settings for a custom job type" },
@@ -248,8 +258,8 @@ static const Field fields[] = {
       .help = "The wait before the first retry" },
     { AT("retry_backoff", FIELD_REAL, retry_backoff), .variants = JOBS, .min = 1, .max = 100,
       .fallback = 2, .help = "What each further wait is multiplied by" },
-    { AT("when_cut_off", FIELD_TEXT, when_cut_off_name), .flags = FIELD_INTERNED, .since = 2,
-      .variants = HANDLERS | PROCESSES, .max = NAME_BYTES_MAX,
+    { AT("when_cut_off", FIELD_CHOICE, when_cut_off), .variants = HANDLERS | PROCESSES,
+      .flags = FIELD_OPTIONAL, .choices = cut_offs, .since = 2,
       .help = "What a linked executor does with a run when its lease runs out" },
     { AT("then", FIELD_LIST, then), .max = REFERENCE_BYTES_MAX, .max_items = 256,
       .check = reference_check, .help = "Jobs to trigger when a firing has succeeded" },

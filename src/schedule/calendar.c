@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "schedule/date.h"
-#include "schedule/duration.h"
 
 typedef struct {
     int day;
@@ -82,16 +81,7 @@ void calendar_unref(Calendar *calendar) {
         g_atomic_rc_box_release_full(calendar, calendar_clear);
 }
 
-static int day_of(const Zone *zone, int64_t instant_ms) {
-    int64_t unix_s = floor_divide(instant_ms, SECOND_MS);
-    return (int)floor_divide(unix_s + zone_period(zone, unix_s)->offset_s, DAY_S);
-}
-
-static int64_t start_of(const Zone *zone, int day) {
-    return zone_instant_s(zone, (int64_t)day * DAY_S) * SECOND_MS;
-}
-
-static bool day_is_open(const Calendar *calendar, int day) {
+bool calendar_day_is_open(const Calendar *calendar, int day) {
     unsigned index;
     if (g_array_binary_search(calendar->listed, &(ListedDay){ .day = day }, compare_days, &index))
         return g_array_index(calendar->listed, ListedDay, index).open;
@@ -99,31 +89,55 @@ static bool day_is_open(const Calendar *calendar, int day) {
 }
 
 bool calendar_is_open(const Calendar *calendar, const Zone *zone, int64_t instant_ms) {
-    return day_is_open(calendar, day_of(zone, instant_ms));
+    return calendar_day_is_open(calendar, zone_day(zone, instant_ms));
 }
 
-static bool find_open_day(const Calendar *calendar, int *day) {
+/* The index of the first listed day that is not before `day`. */
+static int first_listed_from(const GArray *listed, int day) {
+    unsigned low = 0;
+    for (unsigned high = listed->len; low < high;) {
+        unsigned middle = low + (high - low) / 2;
+        if (g_array_index(listed, ListedDay, middle).day < day)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (int)low;
+}
+
+bool calendar_find_open_day(const Calendar *calendar, int step, int *day) {
     if (calendar->weekdays) {
-        while (!day_is_open(calendar, *day))
-            ++*day;
+        while (!calendar_day_is_open(calendar, *day))
+            *day += step;
         return true;
     }
-    for (unsigned i = 0; i < calendar->listed->len; i++) {
-        const ListedDay *listed = &g_array_index(calendar->listed, ListedDay, i);
-        if (listed->open && listed->day >= *day) {
-            *day = listed->day;
+    const GArray *listed = calendar->listed;
+    int i = step > 0 ? first_listed_from(listed, *day) : first_listed_from(listed, *day + 1) - 1;
+    for (; i >= 0 && i < (int)listed->len; i += step) {
+        if (g_array_index(listed, ListedDay, i).open) {
+            *day = g_array_index(listed, ListedDay, i).day;
             return true;
         }
     }
     return false;
 }
 
+bool calendar_add_open_days(const Calendar *calendar, int count, int *day) {
+    int step = count < 0 ? -1 : 1;
+    for (; count != 0; count -= step) {
+        *day += step;
+        if (!calendar_find_open_day(calendar, step, day))
+            return false;
+    }
+    return true;
+}
+
 bool calendar_next_open(const Calendar *calendar, const Zone *zone, int64_t from_ms,
                         int64_t *out_ms) {
-    int day = day_of(zone, from_ms);
-    if (!find_open_day(calendar, &day))
+    int day = zone_day(zone, from_ms);
+    if (!calendar_find_open_day(calendar, 1, &day))
         return false;
-    *out_ms = MAX(from_ms, start_of(zone, day));
+    *out_ms = MAX(from_ms, zone_day_start_ms(zone, day));
     return true;
 }
 
@@ -133,5 +147,5 @@ int64_t calendar_runs_out_ms(const Calendar *calendar, const Zone *zone) {
     int last = g_array_index(calendar->listed, ListedDay, calendar->listed->len - 1).day;
     if (calendar->weekdays)
         last = date_to_day((Date){ .year = date_from_day(last).year, .month = 12, .day = 31 });
-    return start_of(zone, last + 1);
+    return zone_day_start_ms(zone, last + 1);
 }

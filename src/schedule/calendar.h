@@ -23,6 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Calendar, calendar_unref)
 
 bool calendar_is_open(const Calendar *calendar, const Zone *zone, int64_t instant_ms);
 
+/* These three count days from 1970-01-01. */
+bool calendar_day_is_open(const Calendar *calendar, int day);
+/* Leaves an open day alone, and moves a closed one forward (step 1) or back (-1) to the nearest
+ * open one. False if there is none. */
+bool calendar_find_open_day(const Calendar *calendar, int step, int *day);
+/* Moves to the count-th open day after *day, or before it. False if there are too few. */
+bool calendar_add_open_days(const Calendar *calendar, int count, int *day);
+
 /* Finds the first instant on an open day that is not before from_ms. False if no day remains. */
 bool calendar_next_open(const Calendar *calendar, const Zone *zone, int64_t from_ms,
                         int64_t *out_ms);

@@ -6,6 +6,8 @@
  * leaves out the second pass of a repeat, and fires at a period's start for the gap before it. */
 #include "schedule/cron.h"
 
+#include <string.h>
+
 #include "schedule/date.h"
 
 #define NEVER INT64_MAX
@@ -70,8 +72,7 @@ static uint64_t days_of_month(const Cron *cron, int year, int month) {
     return (cron->either_day ? by_day | by_weekday : by_day & by_weekday) & whole_month;
 }
 
-/* The first day number that matches and is at least from_day, or -1. */
-static int next_day(const Cron *cron, int from_day) {
+int cron_next_day(const Cron *cron, int from_day) {
     Date from = date_from_day(from_day);
     for (int year = from.year; year <= CRON_LAST_YEAR; year++, from = (Date){ year, 1, 1 }) {
         if (!has_year(cron, year))
@@ -84,6 +85,15 @@ static int next_day(const Cron *cron, int from_day) {
         }
     }
     return -1;
+}
+
+Cron cron_on_every_day(const Cron *cron) {
+    Cron daily = *cron;
+    memset(daily.years, 0xff, sizeof daily.years);
+    daily.months = 0x1ffe;
+    daily.days = ~1U;
+    daily.either_day = true;
+    return daily;
 }
 
 /* The first second of a day that matches and is at least from_s, or -1. */
@@ -107,7 +117,7 @@ static int64_t next_wall_time(const Cron *cron, int64_t from_s) {
     from_s = MAX(from_s, 0);
     int today = (int)(from_s / DAY_S);
     int time_s = next_time(cron, (int)(from_s % DAY_S));
-    int day = next_day(cron, today + (time_s < 0));
+    int day = cron_next_day(cron, today + (time_s < 0));
     if (day < 0)
         return NEVER;
     return (int64_t)day * DAY_S + (day == today ? time_s : next_time(cron, 0));
@@ -166,8 +176,8 @@ static int count_times_before(const Cron *cron, int time_s) {
 /* Counts the matching wall times in [from_s, to_s). */
 static int64_t count_wall_times(const Cron *cron, int64_t from_s, int64_t to_s) {
     int64_t count = 0;
-    for (int day = next_day(cron, (int)(MAX(from_s, 0) / DAY_S));
-         day >= 0 && (int64_t)day * DAY_S < to_s && from_s < to_s; day = next_day(cron, day + 1)) {
+    for (int day = cron_next_day(cron, (int)(MAX(from_s, 0) / DAY_S));
+         day >= 0 && (int64_t)day * DAY_S < to_s && from_s < to_s; day = cron_next_day(cron, day + 1)) {
         int64_t midnight_s = (int64_t)day * DAY_S;
         count += count_times_before(cron, (int)MIN(to_s - midnight_s, DAY_S)) -
                  count_times_before(cron, (int)MAX(from_s - midnight_s, 0));

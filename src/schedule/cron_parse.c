@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "schedule/date.h"
+#include "schedule/pasted.h"
+
+const char *const cron_dialect_names[] = { "quartz", "spring", "unix", NULL };
 
 typedef enum {
     SECOND,
@@ -67,6 +70,16 @@ G_GNUC_PRINTF(2, 3) static bool refuse(const Reader *reader, const char *format,
                            reader->word.length, reader->word.start, cause);
 }
 
+/* An expression that only looks like Spring's keeps to what the dialects have in common. */
+static bool is_declared_spring(const Cron *cron) {
+    return cron->declared && cron->dialect == CRON_SPRING;
+}
+
+/* Spring's week runs from Monday, 1, to Sunday, 7; it takes 0 as well. */
+static bool is_spring_weekday(const Reader *reader) {
+    return reader->kind == WEEKDAY && is_declared_spring(reader->cron);
+}
+
 static bool at_end(const Reader *reader) {
     return reader->at == reader->word.start + reader->word.length;
 }
@@ -76,8 +89,9 @@ static bool refuse_character(const Reader *reader) {
         return refuse(reader, "a value is missing");
     if (*reader->at == '?')
         return refuse(reader, "'?' stands alone, in the day or weekday field of 6 or 7 fields");
-    if (!g_ascii_isprint(*reader->at))
-        return refuse(reader, "only ASCII is allowed; look for a full-width character");
+    g_autofree char *stray = g_ascii_isprint(*reader->at) ? NULL : pasted_find_stray(reader->at);
+    if (stray)
+        return refuse(reader, "it has %s", stray);
     return refuse(reader, "unexpected '%c'", *reader->at);
 }
 
@@ -115,6 +129,8 @@ static bool read_name(Reader *reader, int *out) {
         return refuse(reader, "'%.*s' is not the name of a %s", length, reader->at,
                       reader->rule->name);
     reader->at += length;
+    if (value == 0 && is_spring_weekday(reader))
+        value = 7;
     *out = reader->kind == MONTH ? value : value + reader->rule->low;
     return true;
 }
@@ -191,7 +207,7 @@ static bool read_week(Reader *reader, int weekday) {
     if (take(reader, '#')) {
         if (!read_number(reader, "the count ", 1, 5, &week))
             return false;
-    } else if (reader->cron->dialect != CRON_QUARTZ) {
+    } else if (reader->cron->dialect != CRON_QUARTZ && !is_declared_spring(reader->cron)) {
         return refuse(reader, "'L' needs the Quartz dialect, with '?' in the day field");
     } else {
         reader->at++;
@@ -212,6 +228,8 @@ static bool read_range(Reader *reader, int from) {
             return false;
         if (named != reader->named && reader->cron->dialect == CRON_QUARTZ)
             return refuse(reader, "the range mixes a name and a number");
+        if (from == 7 && is_spring_weekday(reader))
+            from = 0;
     } else if (*reader->at == '/') {
         to = reader->rule->high;
     }
@@ -222,9 +240,10 @@ static bool read_item(Reader *reader) {
     CronDialect dialect = reader->cron->dialect;
     reader->named = false;
     if (take(reader, '*') || (dialect == CRON_QUARTZ && *reader->at == '/')) {
+        int first = is_spring_weekday(reader) ? 1 : reader->rule->low;
         int step = 1;
         return (!take(reader, '/') || read_step(reader, &step)) &&
-               add_range(reader, reader->rule->low, reader->rule->high, step);
+               add_range(reader, first, reader->rule->high, step);
     }
     bool special_days = reader->kind == DAY && dialect != CRON_UNIX;
     if (special_days && take(reader, 'L'))
@@ -250,7 +269,7 @@ static bool is(Word word, char character) {
 
 static bool read_field(Cron *cron, FieldKind kind, Word word, GError **error) {
     bool quartz = cron->dialect == CRON_QUARTZ;
-    if (quartz && (kind == DAY || kind == WEEKDAY) && is(word, '?'))
+    if (cron->dialect != CRON_UNIX && (kind == DAY || kind == WEEKDAY) && is(word, '?'))
         word.start = "*";
     Reader reader = { .cron = cron,
                       .kind = kind,
@@ -289,6 +308,10 @@ static bool follows_real_time(Word word) {
 }
 
 static bool check_day_fields(const Cron *cron, Word day, Word weekday, GError **error) {
+    if (is_declared_spring(cron))
+        return true;
+    if (cron->dialect == CRON_QUARTZ && !is(day, '?') && !is(weekday, '?'))
+        return schedule_refuse(error, "day and weekday fields: Quartz needs '?' in one of them");
     if (is(day, '?') && is(weekday, '?'))
         return schedule_refuse(error, "day and weekday fields: only one of them may be '?'");
     if (cron->dialect == CRON_SPRING && !is(day, '*') && !is(weekday, '*'))
@@ -299,15 +322,24 @@ static bool check_day_fields(const Cron *cron, Word day, Word weekday, GError **
     return true;
 }
 
-static bool parse_fields(Word words[static FIELD_COUNT], int count, Cron *out, GError **error) {
-    Cron cron = { .dialect = CRON_SPRING };
+static CronDialect recognise(const Word words[static FIELD_COUNT], int count) {
+    if (count == 5)
+        return CRON_UNIX;
+    return is(words[DAY], '?') || is(words[WEEKDAY], '?') ? CRON_QUARTZ : CRON_SPRING;
+}
+
+static bool parse_fields(Word words[static FIELD_COUNT], int count, CronDialect dialect, Cron *out,
+                         GError **error) {
+    Cron cron = { .dialect = dialect ? dialect : recognise(words, count), .declared = dialect };
+    if ((cron.dialect == CRON_UNIX) != (count == 5))
+        return schedule_refuse(error, "found %d fields, but the %s dialect takes %s", count,
+                               cron_dialect_names[dialect - CRON_QUARTZ],
+                               count == 5 ? "6 (second first) or 7 (year last)"
+                                          : "5 (minute hour day month weekday)");
     if (count == 5) {
-        cron.dialect = CRON_UNIX;
         memmove(&words[MINUTE], words, 5 * sizeof(Word));
         words[SECOND] = (Word){ "0", 1 };
         cron.either_day = *words[DAY].start != '*' && *words[WEEKDAY].start != '*';
-    } else if (is(words[DAY], '?') || is(words[WEEKDAY], '?')) {
-        cron.dialect = CRON_QUARTZ;
     }
     if (count < FIELD_COUNT)
         words[YEAR] = (Word){ "*", 1 };
@@ -329,14 +361,23 @@ static bool parse_macro(Word word, int word_count, Cron *out, GError **error) {
         if (word_count > 1)
             return schedule_refuse(error, "nothing may follow the macro %s", macros[i].name);
         Word words[FIELD_COUNT];
-        return parse_fields(words, split(macros[i].expression, words), out, error);
+        return parse_fields(words, split(macros[i].expression, words), CRON_UNIX, out, error);
     }
     return schedule_refuse(
         error, "unknown macro '%.*s': use @yearly, @monthly, @weekly, @daily or @hourly",
         word.length, word.start);
 }
 
-bool cron_parse(const char *text, Cron *out, GError **error) {
+static bool refuse_count(const char *text, int count, GError **error) {
+    g_autofree char *stray = pasted_find_stray(text);
+    return schedule_refuse(error,
+                           "found %d field%s, but cron takes 5 (minute hour day month weekday), 6 "
+                           "(second first) or 7 (year last)%s%s",
+                           count, count == 1 ? "" : "s", stray ? "; it has " : "",
+                           stray ? stray : "");
+}
+
+static bool parse(const char *text, CronDialect dialect, Cron *out, GError **error) {
     if (strnlen(text, CRON_TEXT_MAX + 1) > CRON_TEXT_MAX)
         return schedule_refuse(error, "a cron expression may have at most %d bytes", CRON_TEXT_MAX);
     Word words[FIELD_COUNT];
@@ -344,10 +385,20 @@ bool cron_parse(const char *text, Cron *out, GError **error) {
     if (count > 0 && *words[0].start == '@')
         return parse_macro(words[0], count, out, error);
     if (count < 5 || count > FIELD_COUNT)
-        return schedule_refuse(error,
-                               "found %d field%s, but cron takes 5 (minute hour day month "
-                               "weekday), 6 (second first) or 7 (year last)%s",
-                               count, count == 1 ? "" : "s",
-                               g_str_is_ascii(text) ? "" : "; look for a full-width character");
-    return parse_fields(words, count, out, error);
+        return refuse_count(text, count, error);
+    return parse_fields(words, count, dialect, out, error);
+}
+
+bool cron_parse_as(const char *text, CronDialect dialect, Cron *out, GError **error) {
+    if (parse(text, dialect, out, error))
+        return true;
+    if (error && !dialect && parse(text, CRON_SPRING, &(Cron){ 0 }, NULL)) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        schedule_refuse(error, "%s; if it is Spring's, give the dialect as spring", cause->message);
+    }
+    return false;
+}
+
+bool cron_parse(const char *text, Cron *out, GError **error) {
+    return cron_parse_as(text, CRON_RECOGNISED, out, error);
 }

@@ -38,10 +38,11 @@ static int find_name(const char *const *names, const char *name, int length) {
     return -1;
 }
 
+const char *const date_weekday_names[] = { "Sunday",   "Monday", "Tuesday",  "Wednesday",
+                                           "Thursday", "Friday", "Saturday", NULL };
+
 int date_find_weekday(const char *name, int length) {
-    static const char *const names[] = { "sunday",   "monday", "tuesday",  "wednesday",
-                                         "thursday", "friday", "saturday", NULL };
-    return find_name(names, name, length);
+    return find_name(date_weekday_names, name, length);
 }
 
 int date_find_month(const char *name, int length) {

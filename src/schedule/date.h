@@ -50,6 +50,15 @@ static inline Date date_from_day(int day) {
                    .day = day_of_year - (153 * month + 2) / 5 + 1 };
 }
 
+/* The same day of another month, or the last day of that month if it is too short. */
+static inline Date date_add_months(Date date, int months) {
+    int index = date.year * 12 + date.month - 1 + months;
+    Date moved = { .year = index / 12, .month = index % 12 + 1 };
+    int length = date_month_length(moved.year, moved.month);
+    moved.day = date.day < length ? date.day : length;
+    return moved;
+}
+
 /* 0 is Sunday. */
 static inline int date_weekday(int day) {
     return (day % 7 + 11) % 7;
@@ -60,6 +69,8 @@ bool date_scan(const char **text, Date *out);
 
 /* Reads from min to max digits and moves past them. */
 bool digits_scan(const char **text, int min, int max, int *out);
+
+extern const char *const date_weekday_names[]; /* From Sunday. */
 
 /* Takes a name in full or its first three letters, in any case. -1 if there is none such. */
 int date_find_weekday(const char *name, int length); /* 0 is Sunday. */

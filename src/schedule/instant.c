@@ -177,3 +177,9 @@ int64_t instant_add_days(int64_t instant_ms, const Zone *zone, int days) {
     int64_t wall_ms = instant_ms + offset_at(zone, instant_ms) * SECOND_MS;
     return instant_from_wall(zone, wall_ms + days * DAY_MS);
 }
+
+int64_t instant_add_months(int64_t instant_ms, const Zone *zone, int months) {
+    int day = zone_day(zone, instant_ms);
+    int moved = date_to_day(date_add_months(date_from_day(day), months));
+    return instant_add_days(instant_ms, zone, moved - day);
+}

@@ -29,3 +29,5 @@ char *instant_strftime(int64_t instant_ms, const Zone *zone, const char *format,
 
 /* The same time on the zone's clocks, some days later (or earlier), however long those days are. */
 int64_t instant_add_days(int64_t instant_ms, const Zone *zone, int days);
+/* Likewise by months. A day that the month lacks becomes its last. */
+int64_t instant_add_months(int64_t instant_ms, const Zone *zone, int months);

@@ -1,22 +1,12 @@
 #include "schedule/schedule.h"
 
-#include "schedule/cron.h"
 #include "schedule/date.h"
 #include "schedule/duration.h"
+#include "schedule/schedule_private.h"
 
-/* A schedule without cron is a series: origin_ms plus any number of periods. `at` is a series
- * whose bounds leave it one instant. */
-struct Schedule {
-    const Zone *zone;
-    int64_t first_ms; /* No instant lies outside these two. */
-    int64_t last_ms;
-    int64_t origin_ms;
-    int64_t period_ms; /* 0 with cron. */
-    Cron cron[];
+enum {
+    CLOSED_STRETCHES_MAX = 2 * CALENDAR_DATES_MAX
 };
-
-/* Far beyond any instant that can be written, and far from overflowing. */
-#define END_OF_TIME_MS (INT64_C(1) << 50)
 
 static bool check_spec(const ScheduleSpec *spec, GError **error) {
     if ((spec->cron != NULL) + (spec->every_ms != 0) + (spec->at_ms != 0) > 1)
@@ -35,21 +25,31 @@ Schedule *schedule_new(const ScheduleSpec *spec, GError **error) {
     schedule->zone = spec->zone ? spec->zone : zone_utc();
     schedule->first_ms = MAX(spec->starts_ms, 1);
     schedule->last_ms = spec->ends_ms ? MIN(spec->ends_ms, END_OF_TIME_MS) : END_OF_TIME_MS;
-    if (spec->cron)
-        return cron_parse(spec->cron, schedule->cron, error) ? g_steal_pointer(&schedule) : NULL;
+    schedule->days = spec->days;
+    if (spec->cron) {
+        bool parsed = cron_parse_as(spec->cron, spec->dialect, schedule->cron, error);
+        return parsed ? g_steal_pointer(&schedule) : NULL;
+    }
     if (spec->every_ms) {
         schedule->origin_ms = spec->starts_ms ? spec->starts_ms : spec->anchor_ms;
         schedule->period_ms = spec->every_ms;
     } else {
-        schedule->period_ms = 1;
-        schedule->first_ms = MAX(schedule->first_ms, spec->at_ms);
-        schedule->last_ms = MIN(schedule->last_ms, spec->at_ms);
+        schedule->origin_ms = spec->at_ms;
+        schedule->period_ms = ONCE_PERIOD_MS;
     }
     return g_steal_pointer(&schedule);
 }
 
 void schedule_free(Schedule *schedule) {
+    if (schedule)
+        calendar_unref(schedule->calendar);
     g_free(schedule);
+}
+
+Schedule *schedule_on_calendar(const Schedule *schedule, Calendar *calendar) {
+    Schedule *copy = g_memdup2(schedule, sizeof(Schedule) + (schedule->period_ms ? 0 : sizeof(Cron)));
+    copy->calendar = calendar && day_rule_acts(&schedule->days) ? calendar_ref(calendar) : NULL;
+    return copy;
 }
 
 const Zone *schedule_zone(const Schedule *schedule) {
@@ -62,19 +62,90 @@ static int64_t series_floor(const Schedule *schedule, int64_t instant_ms) {
     return schedule->origin_ms + periods * schedule->period_ms;
 }
 
-bool schedule_next(const Schedule *schedule, int64_t after_ms, int64_t *out_ms) {
+int64_t plain_next(const Schedule *schedule, int64_t after_ms) {
+    if (schedule->period_ms)
+        return series_floor(schedule, after_ms) + schedule->period_ms;
+    int64_t next_ms = NO_INSTANT;
+    cron_next(schedule->cron, schedule->zone, after_ms, &next_ms);
+    return next_ms;
+}
+
+int64_t plain_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms, int64_t *last_ms) {
+    if (!schedule->period_ms)
+        return cron_count(schedule->cron, schedule->zone, after_ms, until_ms, last_ms);
+    int64_t latest_ms = series_floor(schedule, until_ms);
+    if (latest_ms > after_ms)
+        *last_ms = latest_ms;
+    return (latest_ms - series_floor(schedule, after_ms)) / schedule->period_ms;
+}
+
+/* The calendar is NULL unless the day rule acts. */
+static bool next_within_bounds(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
+                               int64_t *out_ms) {
     after_ms = MAX(after_ms, schedule->first_ms - 1);
     if (after_ms >= schedule->last_ms)
         return false;
-    int64_t next_ms;
-    if (schedule->period_ms)
-        next_ms = series_floor(schedule, after_ms) + schedule->period_ms;
-    else if (!cron_next(schedule->cron, schedule->zone, after_ms, &next_ms))
-        return false;
+    int64_t next_ms =
+        calendar ? ruled_next(schedule, calendar, after_ms) : plain_next(schedule, after_ms);
     if (next_ms > schedule->last_ms)
         return false;
     *out_ms = next_ms;
     return true;
+}
+
+bool schedule_next(const Schedule *schedule, int64_t after_ms, int64_t *out_ms) {
+    return next_within_bounds(schedule, schedule->calendar, after_ms, out_ms);
+}
+
+bool schedule_next_open(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
+                        int64_t *out_ms) {
+    if (!calendar || day_rule_acts(&schedule->days))
+        return next_within_bounds(schedule, calendar, after_ms, out_ms);
+    for (int i = 0; i < CLOSED_STRETCHES_MAX; i++) {
+        int64_t due_ms, open_ms;
+        if (!next_within_bounds(schedule, NULL, after_ms, &due_ms) ||
+            !calendar_next_open(calendar, schedule->zone, due_ms, &open_ms))
+            return false;
+        if (open_ms == due_ms) {
+            *out_ms = due_ms;
+            return true;
+        }
+        after_ms = open_ms - 1;
+    }
+    return false;
+}
+
+static int64_t month_start_ms(const Zone *zone, int64_t instant_ms, int months_on) {
+    Date date = date_from_day(zone_day(zone, instant_ms));
+    date.day = 1;
+    return zone_day_start_ms(zone, date_to_day(date_add_months(date, months_on)));
+}
+
+static bool has_one_day(const Schedule *schedule, int64_t from_ms, int64_t end_ms) {
+    int64_t first_ms = plain_next(schedule, from_ms - 1);
+    int next_day = zone_day(schedule->zone, first_ms) + 1;
+    return plain_next(schedule, zone_day_start_ms(schedule->zone, next_day) - 1) >= end_ms;
+}
+
+bool schedule_find_emptied_month(const Schedule *schedule, const Calendar *calendar,
+                                 int64_t after_ms, int64_t until_ms, int64_t *out_ms) {
+    bool chooses = schedule->days.from_start || schedule->days.from_end;
+    until_ms = MIN(until_ms, zone_day_start_ms(schedule->zone, date_to_day((Date){ CRON_LAST_YEAR, 12, 31 })));
+    for (int64_t due_ms; next_within_bounds(schedule, NULL, after_ms, &due_ms) && due_ms <= until_ms;) {
+        int64_t start_ms = month_start_ms(schedule->zone, due_ms, 0);
+        int64_t end_ms = month_start_ms(schedule->zone, due_ms, 1);
+        after_ms = end_ms - 1;
+        /* A month that `starts` or `ends` cuts short may well lack the chosen day. */
+        bool whole = start_ms >= schedule->first_ms && end_ms - 1 <= schedule->last_ms;
+        if (chooses ? !whole : !has_one_day(schedule, start_ms, end_ms))
+            continue;
+        int64_t open_ms;
+        if (!schedule_next_open(schedule, calendar, start_ms - 1, &open_ms) || open_ms >= end_ms) {
+            *out_ms = due_ms;
+            return true;
+        }
+    }
+    return false;
 }
 
 int64_t schedule_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms,
@@ -84,13 +155,8 @@ int64_t schedule_count(const Schedule *schedule, int64_t after_ms, int64_t until
     if (until_ms <= after_ms)
         return 0;
     int64_t latest_ms = 0;
-    int64_t count;
-    if (schedule->period_ms) {
-        latest_ms = series_floor(schedule, until_ms);
-        count = (latest_ms - series_floor(schedule, after_ms)) / schedule->period_ms;
-    } else {
-        count = cron_count(schedule->cron, schedule->zone, after_ms, until_ms, &latest_ms);
-    }
+    int64_t count = schedule->calendar ? ruled_count(schedule, after_ms, until_ms, &latest_ms)
+                                       : plain_count(schedule, after_ms, until_ms, &latest_ms);
     if (count > 0 && last_ms)
         *last_ms = latest_ms;
     return count;

@@ -89,7 +89,7 @@ static char *spell_offset(const char *name) {
     return g_strdup_printf("%c%02d:%02d", sign, hours, minutes);
 }
 
-static const char *zone_folder(void) {
+const char *zone_folder(void) {
     const char *folder = g_getenv("TZDIR");
     return folder ? folder : "/usr/share/zoneinfo";
 }
@@ -167,16 +167,6 @@ const Zone *zone_utc(void) {
     return &utc;
 }
 
-const Zone *zone_system(void) {
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    const char *name = g_time_zone_get_identifier(local);
-    name += *name == ':';
-    /* In TZ, GMT+8 lies west of Greenwich, so an offset there is not ours to read. */
-    g_autofree char *offset = spell_offset(name);
-    const Zone *zone = offset ? NULL : zone_find(name, NULL);
-    return zone ? zone : &utc;
-}
-
 const char *zone_name(const Zone *zone) {
     return zone->name;
 }
@@ -193,4 +183,13 @@ int64_t zone_instant_s(const Zone *zone, int64_t wall_s) {
     while (wall_s - period->offset_s >= period->end_s)
         period++;
     return MAX(wall_s - period->offset_s, period->start_s);
+}
+
+int zone_day(const Zone *zone, int64_t instant_ms) {
+    int64_t unix_s = floor_divide(instant_ms, 1000);
+    return (int)floor_divide(unix_s + zone_period(zone, unix_s)->offset_s, DAY_S);
+}
+
+int64_t zone_day_start_ms(const Zone *zone, int day) {
+    return zone_instant_s(zone, (int64_t)day * DAY_S) * 1000;
 }

@@ -12,8 +12,14 @@ typedef struct Zone Zone;
  * NULL with error set. */
 const Zone *zone_find(const char *name, GError **error);
 const Zone *zone_utc(void);
-/* The zone that this machine is set to; UTC if that has no IANA name. */
+
+/* The zone whose clocks are those of the C library, and so of `date`. If no name or offset
+ * describes them, NULL with an error that asks for --zone. */
+const Zone *zone_of_machine(GError **error);
+/* The same, or else UTC. Only for showing times with their offset. */
 const Zone *zone_system(void);
+/* Where the zone files are. */
+const char *zone_folder(void);
 
 /* The IANA spelling, or an offset as +08:00. */
 const char *zone_name(const Zone *zone);
@@ -34,3 +40,7 @@ const ZonePeriod *zone_period(const Zone *zone, int64_t unix_s);
 /* The instant at which the zone's clocks first read wall_s (seconds since 1970-01-01 00:00 on
  * those clocks), or jump over it. */
 int64_t zone_instant_s(const Zone *zone, int64_t wall_s);
+
+/* The day (since 1970-01-01) that the zone's clocks show at an instant, and a day's first instant. */
+int zone_day(const Zone *zone, int64_t instant_ms);
+int64_t zone_day_start_ms(const Zone *zone, int day);
