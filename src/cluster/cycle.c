@@ -101,7 +101,12 @@ static void take_over(Owner *owner, const Cycle *cycle) {
     owner->behind |= takeover->partitions;
     owner->taken &= ~takeover->partitions;
     memcpy(owner->fence.epochs, cycle->fence.epochs, sizeof owner->fence.epochs);
-    engine_take_over(owner->engine, takeover, now_ms);
+    int64_t ahead_ms = engine_take_over(owner->engine, takeover, now_ms);
+    if (ahead_ms) {
+        g_warning("the clock has stepped back by at least %.1f s since these jobs last fired",
+                  (double)ahead_ms / 1000);
+        desk_note_clock_step(&owner->desk, (ClockStep){ -ahead_ms, now_ms });
+    }
     owner->held |= takeover->partitions;
     engine_hold(owner->engine, owner->held, now_ms);
     /* Again, for those of its jobs that changed while they were being read. */

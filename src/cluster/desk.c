@@ -68,6 +68,19 @@ bool owner_is_ready(Owner *owner, GError **error) {
            error_set(error, BELFRY_ERROR_UNAVAILABLE, "%s", owner->desk.not_ready);
 }
 
+void desk_note_clock_step(Desk *desk, ClockStep step) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&desk->lock);
+    desk->clock_step = step;
+    desk->clock_stepped_us = g_get_monotonic_time();
+}
+
+bool owner_recent_clock_step(Owner *owner, ClockStep *out) {
+    Desk *desk = &owner->desk;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&desk->lock);
+    *out = desk->clock_step;
+    return out->by_ms && g_get_monotonic_time() - desk->clock_stepped_us < G_TIME_SPAN_DAY;
+}
+
 /* Even a command for this node goes through the mailbox. So it is carried out once, after the
  * definitions that its caller saw, whoever owns the partition by then. */
 static void mail_command(void *data) {
@@ -82,7 +95,7 @@ static int64_t after_ms(int64_t span_ms) {
     return g_get_monotonic_time() + span_ms * 1000;
 }
 
-bool owner_command(Owner *owner, const Command *command, int64_t *out_run_id, GError **error) {
+bool owner_command(Owner *owner, const Command *command, int64_t *out_result, GError **error) {
     Desk *desk = &owner->desk;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&desk->lock);
     if (desk->is_away)
@@ -113,8 +126,8 @@ bool owner_command(Owner *owner, const Command *command, int64_t *out_run_id, GE
         g_propagate_error(error, request.error);
         return false;
     }
-    if (out_run_id)
-        *out_run_id = request.run_id;
+    if (out_result)
+        *out_result = request.run_id;
     return true;
 }
 

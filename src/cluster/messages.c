@@ -90,13 +90,14 @@ char *order_to_mail(const Order *order) {
     json_t *instants = json_array();
     for (size_t i = 0; i < command->instant_count; i++)
         json_array_append_new(instants, json_integer(command->instants[i]));
-    return dump(json_pack("{ss sI sI si si si sI sI ss* ss* ss* ss* so}", "node", order->asker.node,
-                          "number", (json_int_t)order->asker.number, "deadline_ms",
-                          (json_int_t)order->deadline_ms, "kind", command->kind, "job_id",
-                          command->job_id, "partition", command->partition, "run_id",
-                          (json_int_t)command->run_id, "due_ms", (json_int_t)command->due_ms, "by",
-                          command->by, "params", command->params, "executor", command->executor,
-                          "step", command->step, "instants", instants));
+    return dump(json_pack(
+        "{ss sI sI si si si sI sI ss* ss* ss* ss* so sb sI sI}", "node", order->asker.node,
+        "number", (json_int_t)order->asker.number, "deadline_ms", (json_int_t)order->deadline_ms,
+        "kind", command->kind, "job_id", command->job_id, "partition", command->partition, "run_id",
+        (json_int_t)command->run_id, "due_ms", (json_int_t)command->due_ms, "by", command->by,
+        "params", command->params, "executor", command->executor, "step", command->step, "instants",
+        instants, "force", command->force, "from_ms", (json_int_t)command->from_ms, "until_ms",
+        (json_int_t)command->until_ms));
 }
 
 static int64_t number_of(const json_t *object, const char *key) {
@@ -123,6 +124,9 @@ void order_from_mail(const char *body, Order *out) {
                      .params = text_of(json, "params"),
                      .executor = text_of(json, "executor"),
                      .step = text_of(json, "step"),
+                     .force = json_is_true(json_object_get(json, "force")),
+                     .from_ms = number_of(json, "from_ms"),
+                     .until_ms = number_of(json, "until_ms"),
                      .instants = instants,
                      .instant_count = json_array_size(list) },
         .asker = { text_of(json, "node"), number_of(json, "number") },

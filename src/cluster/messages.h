@@ -30,8 +30,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
 
 typedef struct {
     int64_t number;
-    int64_t run_id;
-    GError *error; /* Once read, the caller's. */
+    int64_t run_id; /* Or a count: see owner_command. */
+    GError *error;  /* Once read, the caller's. */
 } Reply;
 
 char *reply_to_mail(const Reply *reply);

@@ -131,6 +131,8 @@ static void follow_clock(Owner *owner, const ClockReading *reading) {
         return;
     g_warning("the clock has stepped by %.1f s", (double)step_ms / 1000);
     engine_clock_stepped(owner->engine, step_ms, owner_now_ms(owner));
+    if (ABS(step_ms) >= CLOCK_STEP_TOLD_MS)
+        desk_note_clock_step(&owner->desk, (ClockStep){ step_ms, owner_now_ms(owner) });
     roster_restart_expiry(owner->host.roster);
 }
 

@@ -1,6 +1,7 @@
 /* owner.h: runs the engine for the partitions that this node owns, and routes events and commands
  * to the owners of the others. This is the part that other threads may call. */
 #pragma once
+#include "engine/clock_step.h"
 #include "engine/command.h"
 
 typedef struct Owner Owner;
@@ -11,11 +12,15 @@ int64_t owner_now_ms(const Owner *owner);
 /* Whether the store is writable and this node has loaded its share. Never blocks. */
 bool owner_is_ready(Owner *owner, GError **error);
 
+/* The last step of the clock that this node has seen within a day. Never blocks. */
+bool owner_recent_clock_step(Owner *owner, ClockStep *out);
+
 /* The rest block, so the loop's thread must not call them. */
 
-/* Returns once the job's owner, on any node, has committed the command or refused it. `out_run_id`
- * gets the run that it made or ended; 0 for a backfill. */
-bool owner_command(Owner *owner, const Command *command, int64_t *out_run_id, GError **error);
+/* Returns once the job's owner, on any node, has committed the command or refused it. `out_result`
+ * gets the run that it made or ended, the number of instants that a backfill left out, or the
+ * number that a cancellation dropped. */
+bool owner_command(Owner *owner, const Command *command, int64_t *out_result, GError **error);
 
 /* Call after committing definitions. Returns when this node acts on them, or after a few seconds.
  */

@@ -6,8 +6,8 @@
 enum {
     HELD_BYTES_MAX = 64 * 1024 * 1024,
     UNSENT_EVENTS_MAX = 500 * 1000,
-    MAIL_BYTES = 256 * 1024, /* Escapes can make it six times that. */
-    REQUEST_BYTES = 1024,    /* What a request costs while it waits, beside its results. */
+    MAIL_BYTES = 64 * 1024, /* Escapes can make it seven times that, and a packet may be 1 MB. */
+    REQUEST_BYTES = 1024,   /* What a request costs while it waits, beside its results. */
 };
 
 /* Something that is settled once a batch commits: results from outside, or a mail to delete. */
@@ -231,7 +231,9 @@ void post_reply(Owner *owner, const Effect *effect) {
     const Asker *asker = g_hash_table_lookup(owner->post.askers, as_key((int64_t)effect->ticket));
     if (!asker)
         return;
-    Reply reply = { .number = asker->number, .run_id = effect->run.id, .error = effect->error };
+    Reply reply = { .number = asker->number,
+                    .run_id = effect->run.id ? effect->run.id : effect->count,
+                    .error = effect->error };
     if (g_str_equal(asker->node, owner->host.id))
         desk_answer(&owner->desk, &reply);
     else

@@ -43,6 +43,8 @@ typedef struct {
     int64_t revision;
     char *not_ready; /* Why; else NULL. */
     bool is_away, is_closed;
+    ClockStep clock_step;
+    int64_t clock_stepped_us;
 } Desk;
 
 struct Owner {
@@ -130,6 +132,7 @@ void desk_init(Desk *desk);
 void desk_close(Desk *desk);
 void desk_clear(Desk *desk);
 void desk_answer(Desk *desk, const Reply *reply);
+void desk_note_clock_step(Desk *desk, ClockStep step);
 void desk_publish(Desk *desk, int64_t revision, const char *not_ready, bool is_away);
 
 /* The partitions whose events go straight to the engine. */

@@ -9,6 +9,8 @@ typedef enum {
     COMMAND_BACKFILL,
     COMMAND_KILL,  /* One run; for a workflow's run, its steps too. */
     COMMAND_RETRY, /* A new attempt at a run that ended badly; for a workflow, its failed steps. */
+    /* It carries no instants, since a release that does not know it would backfill them. */
+    COMMAND_CANCEL_BACKFILL,
 } CommandKind;
 
 /* The engine borrows it for the call. Absent parts are NULL or 0. */
@@ -21,7 +23,9 @@ typedef struct {
     int64_t due_ms;                /* Of a trigger; 0 for now. */
     const int64_t *instants;       /* Of a backfill, ascending. They are drawn one by one. */
     size_t instant_count;
-    const char *step; /* Of a workflow's retry: from this step on, even if it succeeded. */
+    bool force; /* Of a backfill: also the instants that wait, are open or just ran. */
+    int64_t from_ms, until_ms; /* Of its cancellation: which instants, with both ends. */
+    const char *step;          /* Of a workflow's retry: from this step on, even if it succeeded. */
 } Command;
 
 #define BACKFILL_INSTANTS_MAX 10000

@@ -34,7 +34,7 @@ static LiveRun *kill_run(Engine *engine, LiveRun *run, const Command *command, G
         return NULL;
     }
     if (run->run.cause == CAUSE_BACKFILL)
-        backfills_cancel(engine, run->firing->job);
+        backfills_cancel(engine, run->firing->job, INT64_MIN, INT64_MAX);
     g_autofree char *message = command->by ? g_strdup_printf("killed by %s", command->by) : NULL;
     running_stop(engine, run, RUN_KILLED, REASON_REQUESTED, message);
     return run;
@@ -50,7 +50,8 @@ static LiveRun *apply_to_run(Engine *engine, const Command *command, LiveRun *ru
     return retries_request(engine, run, command->by, command->step, error);
 }
 
-static LiveRun *apply_to_job(Engine *engine, const Command *command, GError **error) {
+static LiveRun *apply_to_job(Engine *engine, const Command *command, int64_t *out_count,
+                             GError **error) {
     LiveJob *job = jobs_find(engine, command->job_id);
     if (!job || !job->job) {
         error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no job with id %d", command->job_id);
@@ -58,18 +59,24 @@ static LiveRun *apply_to_job(Engine *engine, const Command *command, GError **er
     }
     if (command->kind == COMMAND_TRIGGER)
         return trigger(engine, job, command, error);
-    backfills_add(engine, job, command, error);
+    if (command->kind == COMMAND_BACKFILL)
+        backfills_add(engine, job, command, out_count, error);
+    else if (command->kind == COMMAND_CANCEL_BACKFILL)
+        *out_count = backfills_cancel(engine, job, command->from_ms, command->until_ms);
+    else
+        error_set(error, BELFRY_ERROR_CONFLICT, "the job's node is too old for this command");
     return NULL;
 }
 
 void commands_apply(Engine *engine, const Command *command, uint64_t ticket, LiveRun *subject) {
-    GError *error = NULL;
+    Effect reply = { .ticket = ticket };
     LiveRun *run = NULL;
     if (!partition_in(engine->owned, command->partition))
-        error_set(&error, BELFRY_ERROR_UNAVAILABLE, "the job is moving to another node; try again");
+        error_set(&reply.error, BELFRY_ERROR_UNAVAILABLE,
+                  "the job is moving to another node; try again");
     else if (command->kind == COMMAND_KILL || command->kind == COMMAND_RETRY)
-        run = apply_to_run(engine, command, subject, &error);
+        run = apply_to_run(engine, command, subject, &reply.error);
     else
-        run = apply_to_job(engine, command, &error);
-    output_reply(engine, ticket, command->partition, run, error);
+        run = apply_to_job(engine, command, &reply.count, &reply.error);
+    output_reply(engine, command->partition, run, reply);
 }

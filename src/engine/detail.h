@@ -3,7 +3,7 @@
  * A run's keys: "executor" (the only one that it may run on), "needs", "steps", "followed" (its
  * workflow's `then` has fired), "moves" (attempts that `reassign` gave for free), "offers" (how
  * often it was taken back from an executor), "idle" and "stopping" (its phase).
- * A job's: "shards", "trouble" and "backfill". */
+ * A job's: "shards", "trouble", "backfill", "backfilled", "reopened" and "long_record". */
 #pragma once
 #include "engine/live.h"
 

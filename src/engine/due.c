@@ -1,6 +1,7 @@
 #include "engine/due.h"
 
 #include "engine/backfills.h"
+#include "engine/cursor.h"
 #include "engine/firings.h"
 #include "engine/instants.h"
 #include "engine/notices.h"
@@ -38,25 +39,31 @@ static int64_t wake_time(const Engine *engine, const LiveJob *job) {
 }
 
 static void set_timer(Engine *engine, LiveJob *job) {
-    timers_set(engine->instants, &job->timer, wake_time(engine, job));
+    timers_set(engine->instants, &job->timer,
+               MIN(wake_time(engine, job), backfills_forget_time(engine, job)));
 }
 
 void due_look_now(Engine *engine, LiveJob *job) {
     timers_set(engine->instants, &job->timer, engine->now_ms);
 }
 
+void due_replan(Engine *engine, LiveJob *job) {
+    job->replanned = true;
+    due_look_now(engine, job);
+}
+
 static void fire(Engine *engine, LiveJob *job) {
     int64_t due_ms = job->state.next_ms;
     notices_check_stalled(engine, job, due_ms + jitter_of(job->job));
-    Reason obstacle = firings_obstacle(job, CAUSE_SCHEDULE);
+    /* `resume --at` brings back instants of the pause that may have been backfilled meanwhile. */
+    bool is_backfilled = job->job->pause && backfills_cover(job, due_ms);
+    Reason obstacle = is_backfilled ? REASON_PAUSED : firings_obstacle(job, CAUSE_SCHEDULE);
     if (obstacle) {
         stretches_cover(engine, job, obstacle, due_ms);
     } else {
         stretches_close(engine, job);
         firings_open(engine, job, &(Run){ .cause = CAUSE_SCHEDULE, .due_ms = due_ms });
-        job->state.cursor_ms = MAX(job->state.cursor_ms, due_ms);
-        job->state.next_ms = instants_after(job->job, due_ms);
-        output_job(engine, job);
+        cursor_pass(engine, job, due_ms);
     }
     if (job->job->when == WHEN_FIXED_DELAY)
         job->state.next_ms = 0;
@@ -100,11 +107,15 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms) {
     bool is_late = job->state.next_ms <= late_ms;
     /* Whoever paused the job does not expect it to make up for the time before. */
     Misfire rule = job_is_paused_at(policy, engine->now_ms) ? MISFIRE_NONE : policy->misfire;
+    int64_t reopened_until_ms = cursor_reopened_until(job);
+    if (rule == MISFIRE_ALL && reopened_until_ms != NEVER) /* A wrong clock may have reopened it. */
+        rule = MISFIRE_ONCE;
     job->catching_up = rule == MISFIRE_ALL && (is_late || job->catching_up);
     if (job->catching_up && firings_keep_busy(job))
         return false;
     if (is_late && !job->catching_up)
-        misfire(engine, job, rule == MISFIRE_ONCE, late_ms, closure.until_ms);
+        misfire(engine, job, rule == MISFIRE_ONCE, late_ms,
+                MIN(closure.until_ms, reopened_until_ms));
     else
         fire(engine, job);
     return true;
@@ -123,6 +134,7 @@ void due_on_timer(Engine *engine, Timer *timer) {
     int64_t horizon_ms = horizon_of(engine, job);
     if (!draw(engine, job, horizon_ms) && !firings_keep_busy(job))
         backfills_draw(engine, job);
+    backfills_forget_old(engine, job);
     job->catching_up &= is_due(job, horizon_ms);
     if (!job->state.next_ms && !job_is_paused_at(job->job, engine->now_ms))
         stretches_close(engine, job);
@@ -146,7 +158,11 @@ void due_finish_schedule(Engine *engine, LiveJob *job, int64_t end_ms) {
                         MIN(closure.until_ms, end_ms - 1));
     }
     stretches_close(engine, job);
+    backfills_forget_drawn(job);
     job->catching_up = false;
+    /* A job that was made under a clock ahead of this one has run nothing before that time. */
+    if (end_ms < job->job->created_ms && job->job->created_ms <= job->job->scheduled_ms)
+        cursor_reopen(engine, job, (Range){ end_ms, job->job->created_ms - 1 });
 }
 
 /* Whether nothing has been drawn from its present schedule. */
@@ -174,11 +190,9 @@ void due_plan(Engine *engine, LiveJob *job) {
     if (job->stretch && job->stretch->first->run.due_ms < job->job->scheduled_ms)
         stretches_close(engine, job);
     stretches_take_back(engine, job);
-    state->cursor_ms = MAX(state->cursor_ms, job->job->scheduled_ms - 1);
+    cursor_plan(engine, job);
     if (job->job->when == WHEN_FIXED_DELAY)
         plan_fixed_delay(engine, job);
-    else
-        state->next_ms = instants_after(job->job, state->cursor_ms);
 
     /* The timer writes it, so that a flood of new jobs is stored in batches of the usual size. */
     job->replanned |= state->next_ms != stored_ms;

@@ -16,5 +16,6 @@ void due_finish_schedule(Engine *engine, LiveJob *job, int64_t end_ms);
 void due_job_is_free(Engine *engine, LiveJob *job);
 
 void due_look_now(Engine *engine, LiveJob *job);
+void due_replan(Engine *engine, LiveJob *job); /* Has its state stored, by its timer. */
 void due_clock_stepped(Engine *engine, LiveJob *job, int64_t by_ms);
 void due_on_timer(Engine *engine, Timer *timer);

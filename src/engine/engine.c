@@ -6,6 +6,7 @@
 #include "engine/output.h"
 #include "engine/placement.h"
 #include "engine/requests.h"
+#include "engine/rewind.h"
 #include "engine/running.h"
 #include "engine/runs.h"
 #include "engine/shards.h"
@@ -77,9 +78,23 @@ void engine_define(Engine *engine, const Definitions *definitions, int64_t now_m
     requests_retry_early_mail(engine);
 }
 
-void engine_take_over(Engine *engine, const Takeover *takeover, int64_t now_ms) {
+static bool tell_of_step(Engine *engine, int64_t by_ms) {
+    if (ABS(by_ms) < CLOCK_STEP_TOLD_MS)
+        return false;
+    engine->has_told_of_step = true;
+    return true;
+}
+
+int64_t engine_take_over(Engine *engine, const Takeover *takeover, int64_t now_ms) {
     set_time(engine, now_ms);
     loading_take_over(engine, takeover);
+    int64_t ahead_ms = 0;
+    for (guint i = 0; i < takeover->jobs->len; i++) {
+        LiveJob *job = jobs_find(engine, ((const Job *)takeover->jobs->pdata[i])->id);
+        if (rewind_check(engine, job))
+            ahead_ms = MAX(ahead_ms, job->state.cursor_ms - now_ms);
+    }
+    return !engine->has_told_of_step && tell_of_step(engine, -ahead_ms) ? ahead_ms : 0;
 }
 
 static void release_partition(Engine *engine, LivePartition *partition) {
@@ -133,9 +148,14 @@ void engine_clock_stepped(Engine *engine, int64_t by_ms, int64_t now_ms) {
     set_time(engine, now_ms);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, engine->jobs);
-    for (void *job; g_hash_table_iter_next(&iterator, NULL, &job);)
-        if (((LiveJob *)job)->job)
-            due_clock_stepped(engine, job, by_ms);
+    for (void *job; g_hash_table_iter_next(&iterator, NULL, &job);) {
+        if (!((LiveJob *)job)->job)
+            continue;
+        due_clock_stepped(engine, job, by_ms);
+        if (by_ms < 0)
+            rewind_check(engine, job);
+    }
+    tell_of_step(engine, by_ms);
 }
 
 void engine_executor_up(Engine *engine, Executor *executor, int64_t now_ms) {
@@ -199,6 +219,8 @@ void engine_committed(Engine *engine, const Batch *batch, const GArray *recalled
     set_time(engine, now_ms);
     engine->uncommitted = 0;
     requests_committed(engine, batch, recalled);
+    if (batch->records_of)
+        rewind_finish(engine, batch, recalled);
 }
 
 EngineGauges engine_gauges(const Engine *engine, int64_t now_ms) {

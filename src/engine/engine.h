@@ -5,6 +5,7 @@
  * meanwhile. A batch that fails is tried again as it is; if it can never commit, the caller frees
  * the engine and starts anew from the store. One thread uses it. */
 #pragma once
+#include "engine/clock_step.h"
 #include "engine/command.h"
 #include "engine/effect.h"
 #include "engine/event.h"
@@ -21,8 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 /* The first call brings every app. A job no newer than the one known is ignored. */
 void engine_define(Engine *engine, const Definitions *definitions, int64_t now_ms);
 
-/* Comes after definitions at least as new. Runs that were sent are in doubt, and are probed. */
-void engine_take_over(Engine *engine, const Takeover *takeover, int64_t now_ms);
+/* Comes after definitions at least as new. Runs that were sent are in doubt, and are probed.
+ * Returns how far the jobs are ahead of the clock, if that is news worth telling; else 0. */
+int64_t engine_take_over(Engine *engine, const Takeover *takeover, int64_t now_ms);
 
 /* In the held partitions (this replaces the set) nothing fires, starts, times out or is given up,
  * though events are still applied. For a store outage, a doubtful lease and a hand-over. When a
@@ -63,8 +65,8 @@ int64_t engine_advance(Engine *engine, int64_t now_ms);
 bool engine_has_output(const Engine *engine);
 Batch *engine_take_batch(Engine *engine, GArray **out_effects);
 
-/* The batch is stored. `recalled` has, as read after it, every run of each firing in its `recalls`;
- * an unknown run gives none. */
+/* The batch is stored. `recalled` has, as read after it, every run of each firing in its `recalls`,
+ * and the records that it asks for, by id; an unknown run gives none. */
 void engine_committed(Engine *engine, const Batch *batch, const GArray *recalled, int64_t now_ms);
 
 typedef struct {

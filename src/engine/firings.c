@@ -1,5 +1,6 @@
 #include "engine/firings.h"
 
+#include "engine/backfills.h"
 #include "engine/due.h"
 #include "engine/mail.h"
 #include "engine/notices.h"
@@ -177,6 +178,7 @@ static void end(Engine *engine, Firing *firing) {
     if (firing->outcome != RUN_SKIPPED)
         record_outcome(engine, firing, before == RUN_PENDING);
     notices_firing_ended(engine, firing);
+    backfills_firing_ended(engine, firing);
     if (firing->outcome == RUN_SUCCEEDED && before != RUN_SUCCEEDED)
         mail_then(engine, firing);
     if (firing->first->run.cause == CAUSE_WORKFLOW && firing->outcome != before)

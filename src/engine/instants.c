@@ -60,3 +60,7 @@ bool instants_any_open(const Engine *engine, const Job *job, int64_t after_ms, i
     }
     return false;
 }
+
+Range instants_range(const Job *job, int64_t first_ms, int64_t last_ms) {
+    return (Range){ first_ms, MAX(instants_after(job, last_ms) - 1, last_ms) };
+}

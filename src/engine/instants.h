@@ -1,6 +1,6 @@
 /* instants.h: a job's due instants, and the stretches in which it may not run. */
 #pragma once
-#include "engine/live.h"
+#include "engine/ranges.h"
 
 /* The instant that follows one which did not run, or 0. */
 int64_t instants_after(const Job *job, int64_t instant_ms);
@@ -21,3 +21,6 @@ Closure instants_closure(const Engine *engine, const Job *job, int64_t instant_m
 
 /* Whether any instant in (after_ms, until_ms] may run. */
 bool instants_any_open(const Engine *engine, const Job *job, int64_t after_ms, int64_t until_ms);
+
+/* From first_ms up to the instant that follows last_ms, so that neighbours' ranges touch. */
+Range instants_range(const Job *job, int64_t first_ms, int64_t last_ms);

@@ -89,9 +89,11 @@ typedef struct {
     uint32_t rotation; /* Round robin's. */
     GHashTable *uses;  /* LFU's or LRU's. */
     Watch *watch;
+    int64_t backfilled_at; /* When a backfill's firing last ended. */
     bool changed;
     bool replanned;   /* Its next instant is not the stored one. */
     bool catching_up; /* On late instants, one at a time. */
+    bool is_ahead;    /* Of the clock, and waits for its records to be recalled. */
 } LiveJob;
 
 struct Firing {
@@ -173,6 +175,7 @@ typedef struct {
 struct Engine {
     int64_t now_ms;
     int64_t steady, stepped_ms; /* now_ms is their sum. */
+    bool has_told_of_step;
     GRand *random;
     int64_t tick, serial;
 

@@ -69,11 +69,17 @@ void loading_recalled(Engine *engine, const GArray *runs) {
     }
 }
 
+/* Never more than the retry's whole delay, though the clock may have been set back. */
+static int64_t delay_left_ms(const Engine *engine, const LiveRun *retry) {
+    int64_t since_ms = MAX(engine->now_ms, retry->previous->run.ended_ms);
+    return MAX(retry->run.not_before_ms - since_ms, 0);
+}
+
 /* True if it keeps its executor busy. */
 static bool resume_run(Engine *engine, LiveRun *run) {
     if (run->run.state == RUN_PENDING) {
         if (run->previous)
-            runs_delay(engine, run, MAX(run->run.not_before_ms - engine->now_ms, 0));
+            runs_delay(engine, run, delay_left_ms(engine, run));
         else
             runs_set_phase(run, PHASE_QUEUED);
         return false;

@@ -57,17 +57,23 @@ void output_effect(Engine *engine, EffectKind kind, LiveRun *run, int64_t serial
     engine->untaken |= partition_bit(partition_of(run));
 }
 
-void output_reply(Engine *engine, uint64_t ticket, int partition, LiveRun *run, GError *error) {
-    Effect effect = { .kind = EFFECT_REPLY, .ticket = ticket, .error = error };
+void output_reply(Engine *engine, int partition, LiveRun *run, Effect reply) {
+    reply.kind = EFFECT_REPLY;
     if (run)
-        effect.run = snapshot(run);
-    g_array_append_val(engine->effects, effect);
+        reply.run = snapshot(run);
+    g_array_append_val(engine->effects, reply);
     engine->untaken |= partition_bit(partition);
 }
 
 void output_recall(Engine *engine, int64_t run_id) {
     g_array_append_val(engine->batch->recalls, run_id);
     engine->untaken |= partition_bit(run_id_partition(run_id));
+}
+
+void output_recall_records(Engine *engine, int partition) {
+    engine->batch->records_of |= partition_bit(partition);
+    engine->batch->records_after_ms = engine->now_ms;
+    engine->untaken |= partition_bit(partition);
 }
 
 void output_mail(Engine *engine, int from_partition, int to_partition, json_t *body) {
@@ -102,7 +108,7 @@ bool output_is_full(const Engine *engine) {
 }
 
 bool engine_has_output(const Engine *engine) {
-    return item_count(engine) > 0;
+    return item_count(engine) > 0 || engine->batch->records_of;
 }
 
 static RunPlace place_of(const LiveRun *run) {

@@ -1,5 +1,6 @@
 #include "engine/stretches.h"
 
+#include "engine/cursor.h"
 #include "engine/firings.h"
 #include "engine/instants.h"
 #include "engine/notices.h"
@@ -11,6 +12,12 @@ void stretches_close(Engine *engine, LiveJob *job) {
     if (!stretch)
         return;
     stretch->ended = true;
+    /* The search for records that lie ahead of the clock goes by id, and would miss this one. */
+    const Run *record = &stretch->first->run;
+    if (record->count && run_tick_at(record->due_until_ms - MINUTE_MS) > run_id_tick(record->id)) {
+        detail_set(&job->detail, "long_record", json_integer(record->id));
+        output_job(engine, job);
+    }
     output_run(engine, stretch->first);
     output_retire(engine, stretch);
 }
@@ -33,35 +40,39 @@ static LiveRun *record_for(Engine *engine, LiveJob *job, Reason reason) {
 void stretches_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms) {
     LiveRun *record = record_for(engine, job, reason);
     int64_t last_ms;
+    until_ms = MIN(until_ms, cursor_reopened_until(job));
     record->run.count += instants_count(job->job, job->state.next_ms, until_ms, &last_ms);
     record->run.due_until_ms = last_ms;
     record->run.ended_ms = engine->now_ms;
     output_run(engine, record);
 
-    job->state.cursor_ms = MAX(job->state.cursor_ms, last_ms);
-    job->state.next_ms = instants_after(job->job, last_ms);
-    output_job(engine, job);
+    if (!cursor_pass(engine, job, last_ms))
+        stretches_close(engine, job);
     if (reason == REASON_LATE)
         notices_missed(engine, record);
+}
+
+void stretches_withdraw(Engine *engine, LiveRun *record, int64_t from_ms) {
+    LiveJob *job = record->firing->job;
+    Run *run = &record->run;
+    Range freed = instants_range(job->job, run->due_ms, run->due_until_ms);
+    if (run->due_ms < from_ms) {
+        run->count = instants_count(job->job, run->due_ms, from_ms - 1, &run->due_until_ms);
+        run->ended_ms = MIN(run->ended_ms, engine->now_ms);
+        freed.from_ms = instants_after(job->job, run->due_until_ms);
+    } else {
+        run->count = 0;
+    }
+    output_run(engine, record);
+    cursor_reopen(engine, job, freed);
+    if (record->firing == job->stretch && !run->count)
+        stretches_close(engine, job);
 }
 
 void stretches_take_back(Engine *engine, LiveJob *job) {
     const Pause *pause = job->job->pause;
     LiveRun *record = job->stretch ? job->stretch->first : NULL;
-    if (!record || record->run.reason != REASON_PAUSED || !pause || !pause->until_ms ||
-        record->run.due_until_ms < pause->until_ms)
-        return;
-    Run *run = &record->run;
-    if (run->due_ms < pause->until_ms) {
-        run->count = instants_count(job->job, run->due_ms, pause->until_ms - 1, &run->due_until_ms);
-        job->state.cursor_ms = run->due_until_ms;
-        job->state.next_ms = instants_after(job->job, run->due_until_ms);
-        output_run(engine, record);
-    } else {
-        run->count = 0;
-        job->state.cursor_ms = run->due_ms - 1;
-        job->state.next_ms = run->due_ms;
-        stretches_close(engine, job);
-    }
-    output_job(engine, job);
+    if (record && record->run.reason == REASON_PAUSED && pause && pause->until_ms &&
+        record->run.due_until_ms >= pause->until_ms)
+        stretches_withdraw(engine, record, pause->until_ms);
 }

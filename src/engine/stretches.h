@@ -9,3 +9,7 @@ void stretches_close(Engine *engine, LiveJob *job);
 
 /* Makes due again what was skipped as paused at or after the instant of a resume. */
 void stretches_take_back(Engine *engine, LiveJob *job);
+
+/* Takes the instants at from_ms and later out of a record, open or not, so that they come due
+ * again. It must have some. A record that is left with none is deleted. */
+void stretches_withdraw(Engine *engine, LiveRun *record, int64_t from_ms);

@@ -3,6 +3,7 @@
 #include "engine/detail.h"
 #include "engine/mail.h"
 #include "engine/output.h"
+#include "engine/retry_steps.h"
 #include "engine/runs.h"
 
 static const char *const condition_names[] = {
@@ -229,13 +230,8 @@ static bool needs_pending_step(GHashTable *index, const json_t *step) {
     return false;
 }
 
-void workflows_carry_over(LiveRun *retry, const LiveRun *run, const char *from_step) {
-    if (!steps_of(run))
-        return;
-    json_t *steps = json_deep_copy(steps_of(run));
-    detail_set(&retry->detail, "steps", steps);
-    if (run->run.state == RUN_SUCCEEDED)
-        detail_set(&retry->detail, "followed", json_true());
+json_t *workflows_steps_for_retry(const json_t *ended_steps, const char *from_step) {
+    json_t *steps = json_deep_copy(ended_steps);
     g_autoptr(GHashTable) index = index_by_name(steps);
     for (bool moved = true; moved;) {
         moved = false;
@@ -250,4 +246,13 @@ void workflows_carry_over(LiveRun *retry, const LiveRun *run, const char *from_s
             moved = true;
         }
     }
+    return steps;
+}
+
+void workflows_carry_over(LiveRun *retry, const LiveRun *run, const char *from_step) {
+    if (!steps_of(run))
+        return;
+    detail_set(&retry->detail, "steps", workflows_steps_for_retry(steps_of(run), from_step));
+    if (run->run.state == RUN_SUCCEEDED)
+        detail_set(&retry->detail, "followed", json_true());
 }

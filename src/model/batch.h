@@ -54,6 +54,9 @@ typedef struct {
     GArray *mail;            /* Of Mail, to post. */
     GArray *applied_mail;    /* Of int64_t: keys to delete. */
     GArray *recalls;         /* Of int64_t: runs whose firings the engine wants from history. */
+    /* It also wants these partitions' records that cover an instant after that time. */
+    PartitionSet records_of;
+    int64_t records_after_ms;
 } Batch;
 
 Batch *batch_new(void);

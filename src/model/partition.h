@@ -29,3 +29,7 @@ static inline int64_t run_tick_at(int64_t time_ms) {
 static inline int run_id_partition(int64_t run_id) {
     return (int)((uint64_t)run_id % PARTITION_COUNT);
 }
+
+static inline int64_t run_id_tick(int64_t run_id) {
+    return run_id / PARTITION_COUNT;
+}

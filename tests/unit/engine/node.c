@@ -114,7 +114,7 @@ static void hear_of_commit(World *world, void *data) {
     Node *node = commit->node;
     if (!may_go_on(commit, hear_of_commit))
         return;
-    g_autoptr(GArray) recalled = store_recalled(world, commit->batch->recalls);
+    g_autoptr(GArray) recalled = store_recalled(world, commit->batch);
     engine_committed(node->engine, commit->batch, recalled, world_clock(world));
     node->committing = false;
     for (guint i = 0; i < commit->deliveries->len; i++) {

@@ -82,7 +82,7 @@ void promises_check_instants(World *world, int32_t job_id) {
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         if (run->cause != CAUSE_SCHEDULE || run->id != run->firing ||
-            run->due_ms < job->scheduled_ms)
+            run->due_ms < job->scheduled_ms || run->due_ms > world_clock(world))
             continue;
         bool is_next =
             schedule_next(job->schedule, instant_ms, &instant_ms) && instant_ms == run->due_ms;

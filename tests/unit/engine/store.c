@@ -125,7 +125,14 @@ static void append_copy(GArray *runs, const Row *row) {
     g_array_append_val(runs, copy);
 }
 
-GArray *store_recalled(const World *world, const GArray *run_ids) {
+static int compare_ids(const void *a, const void *b) {
+    const Run *left = a;
+    const Run *right = b;
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+GArray *store_recalled(const World *world, const Batch *batch) {
+    const GArray *run_ids = batch->recalls;
     GArray *runs = run_array_new();
     for (guint i = 0; i < run_ids->len; i++) {
         const Run *run = stored_run(world, g_array_index(run_ids, int64_t, i));
@@ -133,13 +140,18 @@ GArray *store_recalled(const World *world, const GArray *run_ids) {
         for (guint k = 0; rows && k < rows->len; k++)
             append_copy(runs, rows->pdata[k]);
     }
+    int64_t from_tick = run_tick_at(batch->records_after_ms - MINUTE_MS);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, world->rows);
+    for (void *value; batch->records_of && g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const Row *row = value;
+        if (row->place == PLACE_HISTORY && run_id_tick(row->run.id) >= from_tick &&
+            partition_in(batch->records_of, run_id_partition(row->run.id)) &&
+            row->run.due_until_ms > batch->records_after_ms)
+            append_copy(runs, row);
+    }
+    g_array_sort(runs, compare_ids);
     return runs;
-}
-
-static int compare_ids(const void *a, const void *b) {
-    const Run *left = a;
-    const Run *right = b;
-    return (left->id > right->id) - (left->id < right->id);
 }
 
 Takeover *store_takeover(const World *world, PartitionSet partitions) {

@@ -247,6 +247,7 @@ static void a_backfill_goes_in_order_and_survives_a_restart(void **state) {
     assert_described(times, world, job, "0 10 20 30 40");
     assert_int_equal(run_at(world, job, -1)->cause, CAUSE_BACKFILL);
     assert_string_equal(run_at(world, job, -1)->by, "ops");
+    world_run(world, MINUTE_MS);
     assert_null(stored_state(world, job)->detail);
 }
 
@@ -259,7 +260,8 @@ static void a_backfill_has_a_limit_and_a_kill_ends_it(void **state) {
     for (int i = 0; i < BACKFILL_INSTANTS_MAX; i++)
         instants[i] = AT(i - BACKFILL_INSTANTS_MAX);
     assert_null(backfill(world, job, instants, BACKFILL_INSTANTS_MAX)->error);
-    assert_int_equal(backfill(world, job, instants, 2)->error->code, BELFRY_ERROR_LIMIT);
+    int64_t earlier[] = { AT(-20000), AT(-19999) };
+    assert_int_equal(backfill(world, job, earlier, 2)->error->code, BELFRY_ERROR_LIMIT);
     assert_null(command_run(world, COMMAND_KILL, run_at(world, job, 0)->id));
     world_run(world, MINUTE_MS);
     assert_described(runs, world, job, "killed:requested");

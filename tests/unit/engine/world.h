@@ -146,7 +146,7 @@ Definitions *definitions_for_new_node(const World *world);
 void store_open(World *world);
 void store_close(World *world);
 void store_apply(World *world, const Batch *batch);
-GArray *store_recalled(const World *world, const GArray *run_ids);
+GArray *store_recalled(const World *world, const Batch *batch);
 Takeover *store_takeover(const World *world, PartitionSet partitions);
 const Run *stored_run(const World *world, int64_t run_id);
 const JobState *stored_state(const World *world, int32_t job_id);

@@ -1,0 +1,106 @@
+#include "engine/rewind.h"
+
+#include "engine/cursor.h"
+#include "engine/due.h"
+#include "engine/instants.h"
+#include "engine/output.h"
+#include "engine/runs.h"
+#include "engine/stretches.h"
+
+/* Whether it would leave out the first instant that is still to come. */
+static bool is_ahead(const Engine *engine, const LiveJob *job) {
+    const JobState *state = &job->state;
+    bool is_delay = job->job->when == WHEN_FIXED_DELAY;
+    if (is_delay ? state->cursor_ms < job->job->scheduled_ms : state->cursor_ms <= engine->now_ms)
+        return false;
+    int64_t coming_ms = instants_after(job->job, engine->now_ms);
+    return coming_ms && (state->next_ms ? coming_ms < state->next_ms : !is_delay);
+}
+
+bool rewind_check(Engine *engine, LiveJob *job) {
+    JobState *state = &job->state;
+    if (state->last_ended_ms > engine->now_ms) {
+        state->last_ended_ms = engine->now_ms;
+        state->last_success_ms = MIN(state->last_success_ms, engine->now_ms);
+        due_replan(engine, job);
+    }
+    if (!is_ahead(engine, job))
+        return false;
+    job->is_ahead = true;
+    output_recall_records(engine, state->partition);
+    if (number_in(job->detail.json, "long_record"))
+        output_recall(engine, number_in(job->detail.json, "long_record"));
+    return true;
+}
+
+/* It may be the present clock that is wrong. Then what was skipped for a reason that has passed
+ * must not come due again, so such a record goes only with an earlier one that was withdrawn. */
+static bool may_withdraw(const Engine *engine, const LiveJob *job, const Run *record) {
+    if (record->due_ms <= engine->now_ms && record->due_ms < job->job->scheduled_ms)
+        return false; /* Only the schedule that it was made by could count what would remain. */
+    if (record->reason == REASON_OVERLAP || record->reason == REASON_QUEUE_FULL)
+        return job->state.next_ms && job->state.next_ms < record->due_ms;
+    return record->reason == REASON_LATE ||
+           record->reason == instants_closure(engine, job->job, record->due_until_ms).reason;
+}
+
+static void withdraw_record(Engine *engine, LiveRun *record) {
+    const LiveJob *job = record->firing->job;
+    bool lies_ahead = record->run.count && record->run.due_until_ms > engine->now_ms;
+    if (lies_ahead && job->job && job->is_ahead && may_withdraw(engine, job, &record->run) &&
+        (job->job->when != WHEN_FIXED_DELAY || record->firing == job->stretch))
+        stretches_withdraw(engine, record, engine->now_ms + 1);
+}
+
+static void withdraw_waiting(Engine *engine, LiveJob *job, const GQueue *firings) {
+    for (const GList *link = firings->tail, *earlier; link; link = earlier) {
+        earlier = link->prev;
+        const Firing *firing = link->data;
+        Run *run = &firing->first->run;
+        if (!firing->waiting || firing->spread || run->cause != CAUSE_SCHEDULE ||
+            run->due_ms <= engine->now_ms)
+            continue;
+        cursor_reopen(engine, job, instants_range(job->job, run->due_ms, run->due_ms));
+        run->due_until_ms = run->due_ms; /* As a record that covers nothing, it is deleted. */
+        runs_end(engine, firing->first, RUN_SKIPPED, REASON_NONE, NULL);
+    }
+}
+
+static void rewind_schedule(Engine *engine, LiveJob *job) {
+    withdraw_waiting(engine, job, &job->queue);
+    withdraw_waiting(engine, job, &job->active);
+    /* An edit may bring instants before the coming one. */
+    int64_t coming_ms = instants_after(job->job, engine->now_ms);
+    if (coming_ms && coming_ms == job->state.next_ms)
+        cursor_reopen(engine, job, (Range){ engine->now_ms + 1, coming_ms });
+}
+
+static void finish_job(Engine *engine, LiveJob *job) {
+    if (job->stretch)
+        withdraw_record(engine, job->stretch->first);
+    job->is_ahead = false;
+    if (job->job->when == WHEN_FIXED_DELAY)
+        job->state.next_ms = MIN(job->state.next_ms, instants_after(job->job, engine->now_ms));
+    else
+        rewind_schedule(engine, job);
+    const Run *open = job->stretch ? &job->stretch->first->run : NULL;
+    if (open && instants_after(job->job, open->due_until_ms) != job->state.next_ms)
+        stretches_close(engine, job); /* A record covers consecutive instants only. */
+    due_replan(engine, job);
+}
+
+void rewind_finish(Engine *engine, const Batch *batch, const GArray *recalled) {
+    for (guint i = 0; i < recalled->len; i++) {
+        LiveRun *run = runs_find(engine, g_array_index(recalled, Run, i).id);
+        if (run && run->firing != run->firing->job->stretch)
+            withdraw_record(engine, run);
+    }
+    PartitionSet finished = batch->records_of & ~engine->batch->records_of;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->jobs);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        LiveJob *job = value;
+        if (job->job && job->is_ahead && partition_in(finished, job->state.partition))
+            finish_job(engine, job);
+    }
+}
