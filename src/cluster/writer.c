@@ -1,5 +1,6 @@
 #include "cluster/writer.h"
 
+#include "store/recall.h"
 #include "store/unreadable.h"
 
 enum {
@@ -46,8 +47,7 @@ static bool commit(Store *store, Cycle *cycle, GError **error) {
 }
 
 static bool recall(Store *store, Cycle *cycle, GError **error) {
-    const GArray *ids = cycle->batch->recalls;
-    cycle->recalled = ids->len > 0 ? store_recall(store, ids, error) : run_array_new();
+    cycle->recalled = store_recall_for(store, cycle->batch, error);
     return cycle->recalled;
 }
 

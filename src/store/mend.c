@@ -66,7 +66,7 @@ static bool read_counters(Store *store, Counters *out, GError **error) {
  * dbf48ea writes revision 0 while the row is gone, which nobody would ever read. */
 static bool restart_revisions(Store *store, int64_t highest, GError **error) {
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
-    if (!transaction || !highest_revision(store, &highest, error))
+    if (!transaction)
         return false;
     int64_t revision = highest + 1;
     SqlArgs args = SQL_ARGS(sql_int(revision));
@@ -82,12 +82,16 @@ static bool restart_revisions(Store *store, int64_t highest, GError **error) {
     return true;
 }
 
+/* The definitions are read before the counter, so that an edit in between is not taken for a fall. */
+static bool mend_revision(Store *store, int64_t *mark, Counters *found, GError **error) {
+    if (!highest_revision(store, mark, error) || !read_counters(store, found, error))
+        return false;
+    *mark = MAX(*mark, found->revision);
+    return found->revision == *mark || restart_revisions(store, *mark, error);
+}
+
 bool store_mend_revision(Store *store, GError **error) {
-    int64_t highest = 0;
-    Counters counters;
-    /* In this order, an edit in between cannot look like a fall. */
-    return highest_revision(store, &highest, error) && read_counters(store, &counters, error) &&
-           (counters.revision >= highest || restart_revisions(store, highest, error));
+    return mend_revision(store, &(int64_t){ 0 }, &(Counters){ 0 }, error);
 }
 
 static bool keep_counter(Store *store, const char *name, int64_t found, int64_t *mark,
@@ -103,14 +107,12 @@ static bool keep_counter(Store *store, const char *name, int64_t found, int64_t 
 
 static bool mend_counters(Store *store, HighMarks *marks, GError **error) {
     Counters found;
-    if (!read_counters(store, &found, error) || !format_check(found.format, error))
+    if (!mend_revision(store, &marks->revision, &found, error) || !format_check(found.format, error))
         return false;
     if (!found.format && !marks->format) /* Nobody knows what the store holds. */
         marks->format = STORE_FORMAT;
-    marks->revision = MAX(marks->revision, found.revision);
     return keep_counter(store, COUNTER_FORMAT, found.format, &marks->format, error) &&
-           keep_counter(store, COUNTER_TICK_FLOOR, found.tick_floor, &marks->tick_floor, error) &&
-           (found.revision == marks->revision || restart_revisions(store, marks->revision, error));
+           keep_counter(store, COUNTER_TICK_FLOOR, found.tick_floor, &marks->tick_floor, error);
 }
 
 bool store_mend_history_count(Store *store, GError **error) {
