@@ -50,16 +50,18 @@ static AlertPolicy find_policy(int32_t job_id, void *data) {
         return (AlertPolicy){ 0 };
     const Job *job = alerter->job =
         store_find_job_id(alerter->store, job_id, &alerter->lookup_error);
-    if (job && !job->alert)
+    if (job)
         alerter->app = store_find_app_id(alerter->store, job->app_id, &alerter->lookup_error);
     if (g_error_matches(alerter->lookup_error, BELFRY_ERROR, BELFRY_ERROR_NOT_FOUND))
         g_clear_error(&alerter->lookup_error);
     if (!job)
         return (AlertPolicy){ 0 };
     alerter->job_name = g_strconcat(job->app, "/", job->name, NULL);
+    GStrv app_channels = alerter->app ? alerter->app->alert : NULL;
     return (AlertPolicy){
         .job = alerter->job_name,
-        .channels = (const char *const *)(alerter->app ? alerter->app->alert : job->alert),
+        .channels = (const char *const *)(job->alert ? job->alert : app_channels),
+        .app_channels = (const char *const *)app_channels,
         .remind_every_ms = job->remind_every_ms,
         .paused = job_is_paused_at(job, alerter->now_ms),
     };
@@ -74,16 +76,38 @@ static bool load(Alerter *alerter, GError **error) {
     return stored != NULL;
 }
 
+/* A step of the clock is over as soon as it happens, so it has no alert, and is told just once. */
+static bool tell_every_channel(Alerter *alerter, const Notice *notice, GArray *news,
+                               GError **error) {
+    g_autoptr(GPtrArray) channels = store_list_channels(alerter->store, error);
+    for (guint i = 0; channels && i < channels->len; i++) {
+        News item = {
+            .channel = g_ref_string_new_intern(((const Channel *)channels->pdata[i])->name),
+            .job = g_ref_string_new("Belfry's clock"), /* What an older node would call it. */
+            .notice = *notice,
+            .at_ms = notice->at_ms,
+        };
+        g_array_append_val(news, item);
+    }
+    return channels != NULL;
+}
+
 static bool step(Alerter *alerter, bool *out_has_more, GError **error) {
     g_autoptr(GArray) stored = store_read_notices(alerter->store, NOTICES_AT_ONCE, error);
     if (!stored || !store_now_ms(alerter->store, &alerter->now_ms, error))
         return false;
     g_autofree Notice *notices = g_new(Notice, stored->len);
-    for (guint i = 0; i < stored->len; i++)
-        notices[i] = g_array_index(stored, StoredNotice, i).notice;
+    size_t count = 0;
     g_autoptr(GArray) news = news_array_new();
+    for (guint i = 0; i < stored->len; i++) {
+        const Notice *notice = &g_array_index(stored, StoredNotice, i).notice;
+        if (notice->kind != NOTICE_CLOCK_STEPPED)
+            notices[count++] = *notice;
+        else if (!tell_every_channel(alerter, notice, news, error))
+            return false;
+    }
     const GPtrArray *changed =
-        alert_book_step(alerter->book, notices, stored->len, alerter->now_ms, news);
+        alert_book_step(alerter->book, notices, count, alerter->now_ms, news);
     forget_lookup(alerter);
     if (alerter->lookup_error) {
         g_propagate_error(error, g_steal_pointer(&alerter->lookup_error));

@@ -34,10 +34,10 @@ static void read_detail(Delivery *delivery, Store *store) {
     const News *sample = message_sample(delivery->news);
     const Notice *notice = &sample->notice;
     delivery->job = store_find_job_id(store, notice->job_id, NULL);
+    delivery->app = store_find_app_id(store, notice->app_id, NULL);
     if (sample->status == NEWS_RECOVERED || !notice->run_id ||
         !store_find_run(store, notice->run_id, &delivery->run, NULL))
         return;
-    delivery->app = store_find_app_id(store, notice->app_id, NULL);
     g_autoptr(Output) tail =
         store_read_output_tail(store, notice->run_id, notice->app_id, TAIL_LINES, TAIL_SIZE, NULL);
     if (tail)
@@ -73,6 +73,12 @@ static void fetch_stock_log(Delivery *delivery) {
     }
 }
 
+static const char *why_unreadable(const Delivery *delivery) {
+    if (delivery->job && delivery->job->unreadable)
+        return delivery->job->unreadable;
+    return delivery->app ? delivery->app->unreadable : NULL;
+}
+
 static void *deliver(void *data) {
     Delivery *delivery = data;
     const AlerterHost *host = delivery->host;
@@ -84,6 +90,7 @@ static void *deliver(void *data) {
         .output_size = delivery->output->len,
         .zone = delivery->job ? delivery->job->zone : NULL,
         .console_url = host->console_url,
+        .unreadable = why_unreadable(delivery),
     };
     json_auto_t *message = message_new(delivery->news, &detail);
     delivery->receipt = channel_send(delivery->channel, message,
@@ -108,6 +115,7 @@ Delivery *delivery_start(Store *store, const char *channel, const AlerterHost *h
     g_autoptr(GArray) news = store_read_outbox(store, channel, NEWS_LIMIT, error);
     if (!news || news->len == 0)
         return NULL;
+    g_array_set_size(news, message_extent(news));
     Delivery *delivery = g_new0(Delivery, 1);
     delivery->host = host;
     delivery->stop = stop;

@@ -22,13 +22,16 @@ enum {
 typedef enum {
     SHARED_NONE,
     SHARED_EXECUTORS,
-    SHARED_NODE
+    SHARED_NODE,
+    SHARED_CUT_OFF,
 } SharedCause;
 
 typedef enum {
     LEVEL_WARNING = 1 << 0,
     LEVEL_SHARED = 1 << 1,
     LEVEL_FAILURE = 1 << 2,
+    LEVEL_UNHEARD = 1 << 3,
+    LEVEL_MOOT = 1 << 4, /* Nothing is left to recall, but the recovery is still to be told. */
 } Level;
 
 typedef struct {
@@ -40,7 +43,7 @@ typedef struct {
 struct AlertBook {
     PolicyFinder find;
     void *data;
-    GHashTable *jobs;   /* Job id to a GPtrArray of Alert, one for each channel. */
+    GHashTable *jobs;   /* Subject to a GPtrArray of Alert, one for each channel. */
     GHashTable *groups; /* Key to Group; made afresh at each step. */
     GPtrArray *changed; /* Of Alert. It owns those that were removed. */
     int64_t wake_ms;    /* Time alone changes nothing before this. */
@@ -50,6 +53,8 @@ struct AlertBook {
 };
 
 static SharedCause cause_of(const Notice *notice) {
+    if (notice->kind == NOTICE_UNHEARD)
+        return SHARED_CUT_OFF;
     switch (notice->reason) {
     case REASON_NO_EXECUTOR:
     case REASON_UNREACHABLE:
@@ -65,6 +70,8 @@ static SharedCause cause_of(const Notice *notice) {
 }
 
 static Level level_of(const Notice *notice) {
+    if (notice->kind == NOTICE_UNHEARD)
+        return LEVEL_UNHEARD;
     if (cause_of(notice) == SHARED_EXECUTORS)
         return LEVEL_SHARED;
     bool is_warning = notice->kind == NOTICE_MISSED || notice->kind == NOTICE_STALLED ||
@@ -133,6 +140,8 @@ static void add_to_group(AlertBook *book, Alert *alert) {
         group->first_recovered_ms = earliest(group->first_recovered_ms, alert->recovered_ms);
         return;
     }
+    if (alert->told_levels & LEVEL_MOOT)
+        return;
     group->has_failing = true;
     group->told_ms = MAX(group->told_ms, alert->told_ms);
     group->remind_ms = earliest(group->remind_ms, alert->remind_ms);
@@ -143,11 +152,12 @@ static void survey_groups(AlertBook *book) {
     each_alert(book, add_to_group);
 }
 
-static GPtrArray *alerts_of(AlertBook *book, int32_t job_id) {
-    GPtrArray *alerts = g_hash_table_lookup(book->jobs, GINT_TO_POINTER(job_id));
+static GPtrArray *alerts_of(AlertBook *book, const Notice *notice) {
+    void *subject = GINT_TO_POINTER(notice_subject(notice));
+    GPtrArray *alerts = g_hash_table_lookup(book->jobs, subject);
     if (!alerts) {
         alerts = g_ptr_array_new_with_free_func((GDestroyNotify)alert_free);
-        g_hash_table_insert(book->jobs, GINT_TO_POINTER(job_id), alerts);
+        g_hash_table_insert(book->jobs, subject, alerts);
     }
     return alerts;
 }
@@ -180,6 +190,8 @@ static void announce(AlertBook *book, Alert *alert, const AlertPolicy *policy) {
 static void note_trouble(AlertBook *book, Alert *alert, const Notice *notice,
                          const AlertPolicy *policy) {
     Level level = level_of(notice);
+    if (alert->told_levels & LEVEL_MOOT)
+        alert->told_levels = 0;
     bool is_open = alert->told_levels != 0;
     bool is_news = level == LEVEL_WARNING ? !is_open : !(alert->told_levels & level);
     if (!is_open) {
@@ -196,8 +208,7 @@ static void note_trouble(AlertBook *book, Alert *alert, const Notice *notice,
         announce(book, alert, policy);
 }
 
-static void note_recovery(AlertBook *book, int32_t job_id) {
-    GPtrArray *alerts = alerts_of(book, job_id);
+static void note_recovery(AlertBook *book, const GPtrArray *alerts) {
     for (guint i = 0; i < alerts->len; i++) {
         Alert *alert = alerts->pdata[i];
         if (alert->recovered_ms)
@@ -207,15 +218,42 @@ static void note_recovery(AlertBook *book, int32_t job_id) {
     }
 }
 
-static void take_notice(AlertBook *book, const Notice *notice) {
-    if (notice->kind == NOTICE_RECOVERED) {
-        note_recovery(book, notice->job_id);
-        return;
+static void note_moot(AlertBook *book, const GPtrArray *alerts) {
+    for (guint i = 0; i < alerts->len; i++) {
+        Alert *alert = alerts->pdata[i];
+        NoticeKind kind = alert->notice.kind;
+        if (alert->recovered_ms ||
+            (kind != NOTICE_SLOW && kind != NOTICE_UNHEARD && kind != NOTICE_SILENT))
+            continue;
+        alert->told_levels |= LEVEL_MOOT;
+        touch(book, alert);
     }
-    AlertPolicy policy = book->find(notice->job_id, book->data);
-    for (const char *const *name = policy.channels; name && *name; name++)
-        note_trouble(book, find_or_add(alerts_of(book, notice->job_id), *name, policy.job), notice,
-                     &policy);
+}
+
+/* The caller owns the array, which borrows the names from the policy. A name may come twice. */
+static GPtrArray *channels_for(const Notice *notice, const AlertPolicy *policy) {
+    GPtrArray *names = g_ptr_array_new();
+    const char *const *lists[] = { policy->channels, notice->kind == NOTICE_UNREADABLE
+                                                         ? policy->app_channels
+                                                         : NULL };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *name = lists[i]; name && *name; name++)
+            g_ptr_array_add(names, (char *)*name);
+    return names;
+}
+
+static void take_notice(AlertBook *book, const Notice *notice) {
+    GPtrArray *alerts = alerts_of(book, notice);
+    if (notice->kind == NOTICE_RECOVERED || notice->kind == NOTICE_READABLE) {
+        note_recovery(book, alerts);
+    } else if (notice->kind == NOTICE_MOOT) {
+        note_moot(book, alerts);
+    } else {
+        AlertPolicy policy = book->find(notice->job_id, book->data);
+        g_autoptr(GPtrArray) names = channels_for(notice, &policy);
+        for (guint i = 0; i < names->len; i++)
+            note_trouble(book, find_or_add(alerts, names->pdata[i], policy.job), notice, &policy);
+    }
 }
 
 static void remove_alert(AlertBook *book, Alert *alert) {
@@ -225,7 +263,8 @@ static void remove_alert(AlertBook *book, Alert *alert) {
 
 static void remind(AlertBook *book, Alert *alert) {
     AlertPolicy policy = book->find(alert->notice.job_id, book->data);
-    if (!policy.channels || !g_strv_contains(policy.channels, alert->channel)) {
+    g_autoptr(GPtrArray) names = channels_for(&alert->notice, &policy);
+    if (!g_ptr_array_find_with_equal_func(names, alert->channel, g_str_equal, NULL)) {
         remove_alert(book, alert);
         return;
     }
@@ -233,7 +272,7 @@ static void remind(AlertBook *book, Alert *alert) {
     alert->job = g_ref_string_new(policy.job);
     schedule_reminder(book, alert, &policy);
     touch(book, alert);
-    if (!policy.paused && policy.remind_every_ms)
+    if (!policy.paused && policy.remind_every_ms && !(alert->told_levels & LEVEL_MOOT))
         tell(book, alert, NEWS_REMINDER);
 }
 
@@ -263,7 +302,27 @@ static void advance(AlertBook *book, Alert *alert) {
     if (alert->removed)
         return;
     book->wake_ms = earliest(book->wake_ms, next_step_ms(book, alert));
-    book->open_count += !alert->recovered_ms;
+    book->open_count += !alert->recovered_ms && !(alert->told_levels & LEVEL_MOOT);
+}
+
+/* Times from a clock that ran ahead would put off reminders and recoveries until that date. */
+static void follow_clock_back(AlertBook *book, Alert *alert) {
+    int64_t *past[] = { &alert->since_ms, &alert->told_ms, &alert->recovered_ms };
+    for (size_t i = 0; i < G_N_ELEMENTS(past); i++) {
+        if (*past[i] > book->now_ms) {
+            *past[i] = book->now_ms;
+            touch(book, alert);
+        }
+    }
+    if (alert->recovered_ms)
+        return;
+    int64_t planned_ms = alert->remind_ms;
+    AlertPolicy policy = book->find(alert->notice.job_id, book->data);
+    schedule_reminder(book, alert, &policy);
+    if (alert->remind_ms < planned_ms)
+        touch(book, alert);
+    else
+        alert->remind_ms = planned_ms;
 }
 
 static void forget_changes(AlertBook *book) {
@@ -279,10 +338,13 @@ static void forget_changes(AlertBook *book) {
 const GPtrArray *alert_book_step(AlertBook *book, const Notice *notices, size_t count,
                                  int64_t now_ms, GArray *news) {
     forget_changes(book);
-    if (count == 0 && (!book->wake_ms || now_ms < book->wake_ms))
-        return book->changed;
+    bool went_back = now_ms < book->now_ms;
     book->now_ms = now_ms;
+    if (count == 0 && !went_back && (!book->wake_ms || now_ms < book->wake_ms))
+        return book->changed;
     book->news = news;
+    if (went_back)
+        each_alert(book, follow_clock_back);
     survey_groups(book);
     for (size_t i = 0; i < count; i++)
         take_notice(book, &notices[i]);
@@ -301,11 +363,11 @@ AlertBook *alert_book_new(const GPtrArray *stored, PolicyFinder find, void *data
         .jobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .changed = g_ptr_array_new(),
-        .wake_ms = 1,
+        .now_ms = INT64_MAX, /* The clock may have gone back while no book was kept. */
     };
     for (guint i = 0; stored && i < stored->len; i++) {
         Alert *alert = stored->pdata[i];
-        g_ptr_array_add(alerts_of(book, alert->notice.job_id), alert);
+        g_ptr_array_add(alerts_of(book, &alert->notice), alert);
     }
     return book;
 }

@@ -5,9 +5,10 @@
 
 /* What a job asks of alerts. */
 typedef struct {
-    const char *job;             /* APP/NAME; NULL if it has been removed. */
-    const char *const *channels; /* May be NULL. */
-    int64_t remind_every_ms;     /* 0: never. */
+    const char *job;                 /* APP/NAME; NULL if it has been removed. */
+    const char *const *channels;     /* May be NULL. */
+    const char *const *app_channels; /* Likewise. They too hear that a job cannot be read. */
+    int64_t remind_every_ms;         /* 0: never. */
     bool paused;
 } AlertPolicy;
 
@@ -21,8 +22,8 @@ AlertBook *alert_book_new(const GPtrArray *stored, PolicyFinder find, void *data
 void alert_book_free(AlertBook *book); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AlertBook, alert_book_free)
 
-/* Takes in the notices, and the passing of time, and appends to `news`. Returns the alerts to store
- * or delete, which last until the next step. */
+/* Takes in the notices of jobs, and the passing of time, and appends to `news`. Returns the alerts
+ * to store or delete, which last until the next step. */
 const GPtrArray *alert_book_step(AlertBook *book, const Notice *notices, size_t count,
                                  int64_t now_ms, GArray *news);
 

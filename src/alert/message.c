@@ -17,16 +17,23 @@ enum {
 };
 
 static const struct {
-    const char *name, *of_one, *of_many;
-} kinds[] = {
-    [NOTICE_FAILED] = { "failed", "failed", "failed" },
-    [NOTICE_TIMED_OUT] = { "timed-out", "timed out", "timed out" },
-    [NOTICE_LOST] = { "lost", "was lost", "were lost" },
-    [NOTICE_MISSED] = { "missed", "missed its time", "missed their time" },
-    [NOTICE_STALLED] = { "stalled", "is stalled", "are stalled" },
-    [NOTICE_SLOW] = { "slow", "is slow", "are slow" },
-    [NOTICE_SILENT] = { "silent", "has not succeeded in time", "have not succeeded in time" },
-    [NOTICE_RECOVERED] = { "recovered", "recovered", "recovered" },
+    const char *of_one, *of_many;
+    const char *explanation; /* In place of a run's message. */
+} kinds[NOTICE_KIND_COUNT] = {
+    [NOTICE_FAILED] = { "failed", "failed" },
+    [NOTICE_TIMED_OUT] = { "timed out", "timed out" },
+    [NOTICE_LOST] = { "was lost", "were lost" },
+    [NOTICE_MISSED] = { "missed its time", "missed their time" },
+    [NOTICE_STALLED] = { "is stalled", "are stalled" },
+    [NOTICE_SLOW] = { "is slow", "are slow" },
+    [NOTICE_SILENT] = { "has not succeeded in time", "have not succeeded in time" },
+    [NOTICE_RECOVERED] = { "recovered", "recovered" },
+    [NOTICE_UNHEARD] = { "has a run on an executor that is unheard",
+                         "have runs on executors that are unheard",
+                         "the run may still be going on, so it stays open and is not repeated" },
+    [NOTICE_UNREADABLE] = { "cannot be read by its node", "cannot be read by their node",
+                            "a newer release may have stored it: `belfry doctor` on each node "
+                            "tells which one is behind" },
 };
 
 static const char *const status_names[] = {
@@ -99,11 +106,22 @@ static GPtrArray *latest_of_each_job(const GArray *news) {
     GPtrArray *recovered = g_ptr_array_new();
     for (guint i = news->len; i-- > 0;) {
         News *item = &g_array_index(news, News, i);
-        if (g_hash_table_add(seen, GINT_TO_POINTER(item->notice.job_id)))
+        if (g_hash_table_add(seen, GINT_TO_POINTER(notice_subject(&item->notice))))
             g_ptr_array_add(item->status == NEWS_RECOVERED ? recovered : troubled, item);
     }
     g_ptr_array_extend_and_steal(troubled, recovered);
     return troubled;
+}
+
+static bool is_of_the_clock(const GArray *news, guint index) {
+    return g_array_index(news, News, index).notice.kind == NOTICE_CLOCK_STEPPED;
+}
+
+guint message_extent(const GArray *news) {
+    guint count = 0;
+    while (count < news->len && !is_of_the_clock(news, count))
+        count++;
+    return count ? count : MIN(news->len, 1);
 }
 
 const News *message_sample(const GArray *news) {
@@ -201,7 +219,7 @@ static GString *make_text(const json_t *message, const Summary *summary, const Z
     add_line(text, summary->jobs->len > 1 ? "For example" : "Job", sample->job);
     if (sample->status == NEWS_RECOVERED) {
         add_time(text, "Recovered", sample->at_ms, zone);
-        add_line(text, "Trouble", kinds[sample->notice.kind].name);
+        add_line(text, "Trouble", notice_kind_name(sample->notice.kind));
     }
     if (sample->status != NEWS_FIRING)
         add_time(text, "Since", sample->since_ms, zone);
@@ -224,14 +242,56 @@ static json_t *list_jobs(const GPtrArray *jobs) {
     json_t *list = json_array();
     for (guint i = 0; i < MIN(jobs->len, JOBS_IN_LIST); i++) {
         const News *item = jobs->pdata[i];
-        json_array_append_new(list, json_pack("{ss ss ss sI}", "job", item->job, "event",
-                                              kinds[kind_of(item)].name, "reason", reason_of(item),
-                                              "run_id", (json_int_t)item->notice.run_id));
+        json_array_append_new(list,
+                              json_pack("{ss ss ss sI}", "job", item->job, "event",
+                                        notice_kind_name(kind_of(item)), "reason", reason_of(item),
+                                        "run_id", (json_int_t)item->notice.run_id));
     }
     return list;
 }
 
+/* For a message that is of no job. */
+static json_t *bare_message(const char *status, const char *event, const char *title,
+                            const char *text, const char *console_url) {
+    // clang-format off
+    return json_pack("{ss ss ss si ss ss ss ss ss si ss ss ss s[] ss}",
+        "status", status, "title", title, "link", console_url ? console_url : "", "count", 0,
+        "job", "", "app", "", "event", event, "reason", "", "due", "", "run_id", 0,
+        "executor", "", "message", "", "output", "", "jobs", "text", text);
+    // clang-format on
+}
+
+static json_t *clock_message(const Notice *notice, const char *console_url) {
+    int64_t step_ms = notice->at_ms - notice->due_ms;
+    int64_t size_ms = (ABS(step_ms) + SECOND_MS / 2) / SECOND_MS * SECOND_MS;
+    char size[DURATION_TEXT_SIZE];
+    g_autofree char *title =
+        g_strdup_printf("The clock stepped %s by %s", step_ms > 0 ? "forward" : "back",
+                        duration_format(size_ms, size));
+    g_autoptr(GString) text = g_string_new(title);
+    add_time(text, "From", notice->due_ms, NULL);
+    add_time(text, "To", notice->at_ms, NULL);
+    add_line(text, "Link", console_url ? console_url : "");
+    g_string_append(text,
+                    "\nJobs follow the clock of the store's machine. Check that it is right.");
+    json_t *message = bare_message(status_names[NEWS_FIRING], notice_kind_name(notice->kind), title,
+                                   text->str, console_url);
+    json_object_set_new(message, "step_ms", json_integer(step_ms));
+    return message;
+}
+
+static char *explain(const News *sample, const Detail *detail) {
+    NoticeKind kind = kind_of(sample);
+    if (kind == NOTICE_UNREADABLE && detail->unreadable)
+        return plain_line(detail->unreadable);
+    if (kinds[kind].explanation)
+        return g_strdup(kinds[kind].explanation);
+    return plain_line(detail->run ? detail->run->message : NULL);
+}
+
 json_t *message_new(const GArray *news, const Detail *detail) {
+    if (is_of_the_clock(news, 0))
+        return clock_message(&g_array_index(news, News, 0).notice, detail->console_url);
     g_autoptr(GPtrArray) jobs = latest_of_each_job(news);
     Summary summary = summarise(news, jobs);
     const News *sample = summary.sample;
@@ -242,13 +302,13 @@ json_t *message_new(const GArray *news, const Detail *detail) {
     g_autofree char *link = make_link(detail->console_url, sample);
     g_autofree char *app = app_of(sample);
     g_autofree char *executor = plain_line(detail->run ? detail->run->executor : NULL);
-    g_autofree char *said = plain_line(detail->run ? detail->run->message : NULL);
+    g_autofree char *said = explain(sample, detail);
     g_autofree char *output = last_lines(detail->output, detail->output_size);
     // clang-format off
     json_t *message = json_pack("{ss ss ss si ss ss ss ss ss sI ss ss ss so}",
         "status", summary.same_status ? status_names[sample->status] : "digest",
         "title", title, "link", link, "count", (int)jobs->len,
-        "job", sample->job, "app", app, "event", kinds[kind_of(sample)].name,
+        "job", sample->job, "app", app, "event", notice_kind_name(kind_of(sample)),
         "reason", reason_of(sample), "due", due, "run_id", (json_int_t)sample->notice.run_id,
         "executor", executor, "message", said, "output", output, "jobs", list_jobs(jobs));
     // clang-format on
@@ -260,10 +320,5 @@ json_t *message_new(const GArray *news, const Detail *detail) {
 json_t *message_new_test(const char *channel, const char *console_url) {
     g_autofree char *title = g_strdup_printf("Test of the channel %s", channel);
     g_autofree char *text = g_strconcat(title, "\nBelfry's alerts will arrive here.", NULL);
-    // clang-format off
-    return json_pack("{ss ss ss si ss ss ss ss ss si ss ss ss s[] ss}",
-        "status", "test", "title", title, "link", console_url ? console_url : "", "count", 0,
-        "job", "", "app", "", "event", "test", "reason", "", "due", "", "run_id", 0,
-        "executor", "", "message", "", "output", "", "jobs", "text", text);
-    // clang-format on
+    return bare_message("test", "test", title, text, console_url);
 }

@@ -11,7 +11,11 @@ typedef struct {
     size_t output_size;
     const Zone *zone;
     const char *console_url;
+    const char *unreadable; /* Why this node cannot read the job's definition, or its app's. */
 } Detail;
+
+/* How many of the first items make one message: a step of the clock has one to itself. */
+guint message_extent(const GArray *news);
 
 /* The latest item of trouble if there is one, else the latest. `news` has at least one. */
 const News *message_sample(const GArray *news);

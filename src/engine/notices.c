@@ -6,19 +6,20 @@
 #include "engine/pools.h"
 
 #define NOTICE_INTERVAL_MS MINUTE_MS /* Between two of one kind, while the trouble lasts. */
+#define NOTABLE_STEP_MS (10 * SECOND_MS)
 
 /* Only jobs that have had trouble, or expect success, have one. */
 struct Watch {
     LiveJob *job;
     Timer silence;
-    int64_t quiet_until_at[NOTICE_RECOVERED];
+    int64_t quiet_until_at[NOTICE_KIND_COUNT];
 };
 
 /* What `alert_on` must hold. The other kinds are asked for by fields of their own. */
-static const AlertOn required[NOTICE_RECOVERED] = {
+static const AlertOn required[NOTICE_KIND_COUNT] = {
     [NOTICE_FAILED] = ALERT_ON_FAILED,   [NOTICE_TIMED_OUT] = ALERT_ON_TIMED_OUT,
     [NOTICE_LOST] = ALERT_ON_LOST,       [NOTICE_MISSED] = ALERT_ON_MISSED,
-    [NOTICE_STALLED] = ALERT_ON_STALLED,
+    [NOTICE_STALLED] = ALERT_ON_STALLED, [NOTICE_UNHEARD] = ALERT_ON_LOST,
 };
 
 static void on_silence(Engine *engine, Timer *timer);
@@ -32,10 +33,29 @@ static Watch *watch_of(LiveJob *job) {
     return job->watch;
 }
 
+static bool is_unreadable(const LiveJob *job) {
+    return detail_get(&job->detail, "unreadable");
+}
+
+static bool is_in_trouble(const LiveJob *job, NoticeKind kind) {
+    return g_strcmp0(text_in(job->detail.json, "trouble"), notice_kind_name(kind)) == 0;
+}
+
+/* Whether the notice's kind has been quiet for long enough; if so, its next interval begins. */
+static bool take_turn(const Engine *engine, LiveJob *job, NoticeKind kind) {
+    Watch *watch = watch_of(job);
+    if (engine->steady < watch->quiet_until_at[kind])
+        return false;
+    watch->quiet_until_at[kind] = engine->steady + NOTICE_INTERVAL_MS;
+    return true;
+}
+
+static void end_quiet(LiveJob *job) {
+    if (job->watch)
+        memset(job->watch->quiet_until_at, 0, sizeof job->watch->quiet_until_at);
+}
+
 static void post(Engine *engine, const LiveJob *job, NoticeKind kind, const Run *run) {
-    char *const *channels = job->job->alert ? job->job->alert : job->app->app->alert;
-    if (!channels || !*channels)
-        return;
     Notice notice = {
         .kind = kind,
         .job_id = job->job->id,
@@ -48,30 +68,65 @@ static void post(Engine *engine, const LiveJob *job, NoticeKind kind, const Run 
     output_notice(engine, job, &notice);
 }
 
-static void raise_trouble(Engine *engine, LiveJob *job, NoticeKind kind, const Run *run) {
-    if (!job->job || (required[kind] && !(job->job->alert_on & required[kind])))
-        return;
-    Watch *watch = watch_of(job);
-    if (engine->steady < watch->quiet_until_at[kind])
-        return;
-    watch->quiet_until_at[kind] = engine->steady + NOTICE_INTERVAL_MS;
-    post(engine, job, kind, run);
-    detail_set(&job->detail, "trouble", json_string(notice_kind_name(kind)));
+static void post_if_wanted(Engine *engine, const LiveJob *job, NoticeKind kind, const Run *run) {
+    char *const *channels =
+        job->job->alert || !job->app->app ? job->job->alert : job->app->app->alert;
+    if (channels && *channels)
+        post(engine, job, kind, run);
+}
+
+/* Takes the reference to `name`. NULL is for none. */
+static void set_trouble(Engine *engine, LiveJob *job, json_t *name) {
+    detail_set(&job->detail, "trouble", name);
+    detail_set(&job->detail, "moot", NULL);
     output_job(engine, job);
+}
+
+static void raise_trouble(Engine *engine, LiveJob *job, NoticeKind kind, const Run *run) {
+    if (!job->job)
+        return;
+    /* That alert covers all else. It is repeated, since an older node's alerter passes it over. */
+    if (is_unreadable(job)) {
+        if (take_turn(engine, job, NOTICE_UNREADABLE))
+            post(engine, job, NOTICE_UNREADABLE, &(Run){ 0 });
+        return;
+    }
+    if ((required[kind] && !(job->job->alert_on & required[kind])) || !take_turn(engine, job, kind))
+        return;
+    post_if_wanted(engine, job, kind, run);
+    set_trouble(engine, job, json_string(notice_kind_name(kind)));
+}
+
+static bool is_trouble_of_an_open_run(const LiveJob *job) {
+    return is_in_trouble(job, NOTICE_SLOW) || is_in_trouble(job, NOTICE_UNHEARD);
+}
+
+static bool has_slow_firing(const LiveJob *job) {
+    for (const GList *link = job->active.head; link; link = link->next)
+        if (((const Firing *)link->data)->slow)
+            return true;
+    return false;
 }
 
 static void recover(Engine *engine, const Firing *firing) {
     LiveJob *job = firing->job;
-    const char *trouble = text_in(job->detail.json, "trouble");
-    if (!trouble || firing->slow)
+    if (!detail_get(&job->detail, "trouble") ||
+        (job->waiting_scheduled && is_in_trouble(job, NOTICE_STALLED)) ||
+        (is_trouble_of_an_open_run(job) && has_slow_firing(job)))
         return;
-    if (job->waiting_scheduled && g_str_equal(trouble, notice_kind_name(NOTICE_STALLED)))
+    post_if_wanted(engine, job, NOTICE_RECOVERED, &firings_telling_run(firing)->run);
+    set_trouble(engine, job, NULL);
+    end_quiet(job);
+}
+
+/* Reminders of the warning would now be false. Its recovery still waits for a success. */
+static void make_moot(Engine *engine, LiveJob *job) {
+    if (detail_get(&job->detail, "moot"))
         return;
-    post(engine, job, NOTICE_RECOVERED, &firings_telling_run(firing)->run);
-    detail_set(&job->detail, "trouble", NULL);
+    post_if_wanted(engine, job, NOTICE_MOOT, &(Run){ 0 });
+    detail_set(&job->detail, "moot", json_true());
     output_job(engine, job);
-    for (NoticeKind kind = 0; job->watch && kind < NOTICE_RECOVERED; kind++)
-        job->watch->quiet_until_at[kind] = 0;
+    end_quiet(job);
 }
 
 void notices_firing_ended(Engine *engine, const Firing *firing) {
@@ -86,6 +141,8 @@ void notices_firing_ended(Engine *engine, const Firing *firing) {
         raise_trouble(engine, job, NOTICE_TIMED_OUT, &firings_telling_run(firing)->run);
     else if (firing->outcome == RUN_LOST)
         raise_trouble(engine, job, NOTICE_LOST, &firings_telling_run(firing)->run);
+    if (is_trouble_of_an_open_run(job) && !has_slow_firing(job))
+        make_moot(engine, job);
 }
 
 void notices_missed(Engine *engine, const LiveRun *record) {
@@ -95,6 +152,21 @@ void notices_missed(Engine *engine, const LiveRun *record) {
 void notices_slow(Engine *engine, const LiveRun *run) {
     run->firing->slow = true;
     raise_trouble(engine, run->firing->job, NOTICE_SLOW, &run->run);
+}
+
+void notices_unheard(Engine *engine, const LiveRun *run) {
+    run->firing->slow = true;
+    Run shown = { .id = run->run.id, .due_ms = run->run.due_ms, .reason = REASON_EXECUTOR_GONE };
+    raise_trouble(engine, run->firing->job, NOTICE_UNHEARD, &shown);
+}
+
+/* The job's channels are part of what cannot be read, so these two are posted in any case. */
+void notices_set_unreadable(Engine *engine, LiveJob *job, bool unreadable) {
+    if (!unreadable && !is_unreadable(job))
+        return;
+    post(engine, job, unreadable ? NOTICE_UNREADABLE : NOTICE_READABLE, &(Run){ 0 });
+    detail_set(&job->detail, "unreadable", unreadable ? json_true() : NULL);
+    output_job(engine, job);
 }
 
 /* Alerts for one cause are sent as one, so a notice says when that is the cause. */
@@ -147,11 +219,36 @@ static void on_silence(Engine *engine, Timer *timer) {
 }
 
 void notices_watch(Engine *engine, LiveJob *job) {
+    if (!job->job->expect_success_within_ms && is_in_trouble(job, NOTICE_SILENT) &&
+        !is_unreadable(job))
+        make_moot(engine, job);
+    /* A success that a wrong clock dated ahead would hide the job's silence until that date. */
+    if (job->state.last_success_ms > engine->now_ms + NOTABLE_STEP_MS) {
+        job->state.last_success_ms = engine->now_ms;
+        output_job(engine, job);
+    }
     if (job->job->expect_success_within_ms)
         timers_set(engine->spans, &watch_of(job)->silence,
                    engine->steady + patience_left_ms(engine, job));
     else if (job->watch)
         timers_set(engine->spans, &job->watch->silence, NEVER);
+}
+
+void notices_clock_stepped(Engine *engine, int64_t by_ms) {
+    if (ABS(by_ms) < NOTABLE_STEP_MS)
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->jobs);
+    for (void *job; by_ms < 0 && g_hash_table_iter_next(&iterator, NULL, &job);)
+        if (((LiveJob *)job)->job)
+            notices_watch(engine, job);
+    /* Every node follows the store's clock, so one of them speaks for all. */
+    if (!partition_in(engine->owned, 0))
+        return;
+    Notice notice = { .kind = NOTICE_CLOCK_STEPPED,
+                      .at_ms = engine->now_ms,
+                      .due_ms = engine->now_ms - by_ms };
+    output_notice(engine, &(LiveJob){ .state.partition = 0 }, &notice);
 }
 
 void notices_forget(Engine *engine, LiveJob *job) {

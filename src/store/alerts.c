@@ -9,7 +9,6 @@
     { "app_id", SQL_INT }, { "kind", SQL_INT }, { "reason", SQL_INT }, { "run_id", SQL_INT }, \
     { "due_ms", SQL_INT }, { "noticed_ms", SQL_INT }
 // clang-format on
-#define NOTICE_FIELDS "job_id, app_id, kind, reason, run_id, due_ms, noticed_ms"
 
 static const SqlTable alerts_table = {
     .name = "alerts",
@@ -49,21 +48,9 @@ GArray *news_array_new(void) {
     return array;
 }
 
-static Notice notice_at(const SqlRows *rows, int first) {
-    return (Notice){
-        .job_id = (int32_t)sql_int_at(rows, first),
-        .app_id = (int32_t)sql_int_at(rows, first + 1),
-        .kind = (NoticeKind)sql_int_at(rows, first + 2),
-        .reason = (Reason)sql_int_at(rows, first + 3),
-        .run_id = sql_int_at(rows, first + 4),
-        .due_ms = sql_int_at(rows, first + 5),
-        .at_ms = sql_int_at(rows, first + 6),
-    };
-}
-
 static void add_row(GArray *values, SqlArgs own, const Notice *notice) {
     SqlArgs rest =
-        SQL_ARGS(sql_int(notice->app_id), sql_int(notice->kind), sql_int(notice->reason),
+        SQL_ARGS(sql_int(notice->app_id), notice_kind_value(notice->kind), sql_int(notice->reason),
                  sql_int(notice->run_id), sql_int(notice->due_ms), sql_int(notice->at_ms));
     g_array_append_vals(values, own.values, (guint)own.count);
     g_array_append_vals(values, rest.values, (guint)rest.count);
@@ -78,7 +65,7 @@ GPtrArray *store_read_alerts(Store *store, GError **error) {
     g_autoptr(SqlRows) rows =
         sql_query(store,
                   "SELECT channel, job, since_ms, told_ms, remind_ms, recovered_ms, told_levels, "
-                  "episodes, " NOTICE_FIELDS " FROM alerts",
+                  "episodes, " NOTICE_FIELDS ", noticed_ms FROM alerts",
                   SQL_NO_ARGS, error);
     if (!rows)
         return NULL;
@@ -105,16 +92,16 @@ static bool write_alerts(Store *store, const GPtrArray *alerts, GError **error) 
     for (guint i = 0; i < alerts->len; i++) {
         const Alert *alert = alerts->pdata[i];
         SqlValue channel = sql_text(alert->channel);
-        SqlValue job_id = sql_int(alert->notice.job_id);
+        SqlValue subject = sql_int(notice_subject(&alert->notice));
         if (!alert->removed)
             add_row(values,
-                    SQL_ARGS(channel, job_id, sql_text(alert->job), sql_int(alert->since_ms),
+                    SQL_ARGS(channel, subject, sql_text(alert->job), sql_int(alert->since_ms),
                              sql_int(alert->told_ms), sql_int(alert->remind_ms),
                              sql_int(alert->recovered_ms), sql_int(alert->told_levels),
                              sql_int(alert->episodes)),
                     &alert->notice);
         else if (!sql_exec(store, "DELETE FROM alerts WHERE channel = ? AND job_id = ?",
-                           SQL_ARGS(channel, job_id), error))
+                           SQL_ARGS(channel, subject), error))
             return false;
     }
     return upsert(store, &alerts_table, values, error);
@@ -129,11 +116,11 @@ static bool write_news(Store *store, const GArray *news, GError **error) {
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = news->len; i-- > 0;) { /* Of two with one key, the later counts. */
         const News *item = &g_array_index(news, News, i);
-        int32_t job_id = item->notice.job_id;
+        int32_t subject = notice_subject(&item->notice);
         if (g_hash_table_add(keys,
-                             g_strdup_printf("%d %d %s", job_id, item->status, item->channel)))
+                             g_strdup_printf("%d %d %s", subject, item->status, item->channel)))
             add_row(values,
-                    SQL_ARGS(sql_text(item->channel), sql_int(job_id), sql_int(item->status),
+                    SQL_ARGS(sql_text(item->channel), sql_int(subject), sql_int(item->status),
                              sql_text(item->job), sql_int(item->since_ms), sql_int(item->at_ms),
                              sql_int(position + 1 + i)),
                     &item->notice);
@@ -164,7 +151,8 @@ GHashTable *store_count_outbox(Store *store, GError **error) {
 GArray *store_read_outbox(Store *store, const char *channel, int limit, GError **error) {
     g_autoptr(SqlRows) rows = sql_query(store,
                                         "SELECT job, status, since_ms, at_ms, place, " NOTICE_FIELDS
-                                        " FROM outbox WHERE channel = ? ORDER BY place LIMIT ?",
+                                        ", noticed_ms FROM outbox WHERE channel = ?"
+                                        " ORDER BY place LIMIT ?",
                                         SQL_ARGS(sql_text(channel), sql_int(limit)), error);
     if (!rows)
         return NULL;

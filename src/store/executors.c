@@ -18,6 +18,13 @@ const SqlTable drains_table = {
     .columns = SQL_COLUMNS({ "executor", SQL_NAME }),
 };
 
+const SqlTable discovered_table = {
+    .name = "discovered",
+    .columns = SQL_COLUMNS({ "app_id", SQL_INT }, { "service", SQL_TEXT },
+                           { "executors", SQL_TEXT }, { "written_ms", SQL_INT }),
+    .transient = true,
+};
+
 void heartbeat_clear(Heartbeat *beat) {
     g_clear_pointer(&beat->executor, executor_unref);
     g_clear_pointer(&beat->key, g_free);

@@ -4,7 +4,7 @@
 #include "model/executor.h"
 #include "store/sql.h"
 
-extern const SqlTable heartbeats_table, drains_table;
+extern const SqlTable heartbeats_table, drains_table, discovered_table;
 
 /* The store keeps these as numbers: add at the end only. */
 typedef enum {

@@ -31,7 +31,11 @@ static json_t *failure_with(const char *output, size_t size) {
     add(news, NEWS_FIRING, 1, REASON_NONE);
     g_auto(Run) run = { .executor = g_ref_string_new("web-1"),
                         .message = g_ref_string_new("exit\r\nstatus 3") };
-    Detail detail = { &run, output, size, zone_find("Asia/Shanghai", NULL), "https://jobs.test/" };
+    Detail detail = { .run = &run,
+                      .output = output,
+                      .output_size = size,
+                      .zone = zone_find("Asia/Shanghai", NULL),
+                      .console_url = "https://jobs.test/" };
     return message_new(news, &detail);
 }
 
