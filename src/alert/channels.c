@@ -77,12 +77,16 @@ static char *mask_secrets(const Channel *channel, char *answer) {
     mask_words(text, authority + strcspn(authority, "/?"));
     mask_words(text, channel->password);
     for (char **pair = channel->headers; pair && *pair; pair += 2)
-        if (key_sounds_secret(pair[0]))
+        if (channel_header_is_secret(channel, pair[0]))
             mask_words(text, pair[1]);
     return g_string_free(text, false);
 }
 
 Receipt channel_send(const Channel *channel, const json_t *message, const Courier *courier) {
+    if (channel->unreadable) /* Its news waits, for an edit or for a node that can read it. */
+        return (Receipt){ .verdict = VERDICT_RETRY,
+                          .answer = g_strdup_printf("the channel '%s' cannot be read: %s",
+                                                    channel->name, channel->unreadable) };
     Receipt receipt = channel->type == CHANNEL_EMAIL ? send_letter(channel, message, courier)
                                                      : send_post(channel, message, courier);
     receipt.answer = mask_secrets(channel, receipt.answer);

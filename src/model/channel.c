@@ -67,6 +67,9 @@ static const Field fields[] = {
     { AT("headers", FIELD_PAIRS, headers), .variants = WEBHOOK, .flags = FIELD_SECRET,
       .max = URL_BYTES_MAX, .max_items = 64, .check = header_name_check,
       .help = "The request's headers (webhook)" },
+    { AT("secret_keys", FIELD_LIST, secret_keys), .variants = WEBHOOK, .since = 2,
+      .max = 2 * NAME_BYTES_MAX, .max_items = 64,
+      .help = "Further values that are secret, such as headers.X-Tenant (webhook)" },
     { AT("to", FIELD_LIST, to), .variants = EMAIL, .max = 254, .max_items = 100,
       .check = address_check, .help = "Recipients (email)" },
     { LINE("from", from), .variants = EMAIL, .fallback_text = "belfry@localhost",
@@ -112,10 +115,22 @@ Channel *channel_from_json(const json_t *stored, GError **error) {
     return channel_read(stored, true, error);
 }
 
+bool channel_header_is_secret(const Channel *channel, const char *name) {
+    g_autofree char *key = g_strconcat("headers.", name, NULL);
+    return key_sounds_secret(name) ||
+           (channel->secret_keys &&
+            g_strv_contains((const char *const *)channel->secret_keys, key));
+}
+
 static json_t *write_channel(const void *definition, View view) {
     const Channel *channel = definition;
-    return shape_write(&channel_shape, channel,
-                       &(Writing){ .view = view, .variant = VARIANT(channel->type) });
+    json_t *json = shape_write(&channel_shape, channel,
+                               &(Writing){ .view = view, .variant = VARIANT(channel->type) });
+    json_t *headers = json_object_get(json, "headers");
+    for (char **pair = channel->headers; pair && *pair && !(view & VIEW_SECRETS); pair += 2)
+        if (channel_header_is_secret(channel, pair[0]))
+            json_object_set_new(headers, pair[0], json_string(SECRET_MASK));
+    return json;
 }
 
 json_t *channel_to_json(const Channel *channel, View view) {

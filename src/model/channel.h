@@ -29,6 +29,7 @@ typedef struct Channel {
     char *keyword; /* Put before the text: dingtalk, feishu. */
     char *body;    /* A webhook's template. */
     Pairs headers; /* Of a webhook. */
+    GStrv secret_keys;
 
     GStrv to; /* This and the rest: email. Defaults are filled in. */
     char *from, *host;
@@ -36,9 +37,12 @@ typedef struct Channel {
     MailTls tls;
     char *username, *password;
 
-    char *set; /* The mark of `apply --set`. */
+    char *set;        /* The mark of `apply --set`. */
     char *unreadable; /* Why this is only a stand-in: see definition.h. */
 } Channel;
+
+/* Whether the value of one of its headers is a secret. */
+bool channel_header_is_secret(const Channel *channel, const char *name);
 
 void channel_unref(Channel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_unref)
