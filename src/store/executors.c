@@ -8,7 +8,7 @@ const SqlTable heartbeats_table = {
     .columns = SQL_COLUMNS({ "id", SQL_NAME }, { "node", SQL_NAME }, { "written_ms", SQL_INT },
                            { "app_id", SQL_INT }, { "executor", SQL_TEXT }, { "presence", SQL_INT },
                            { "beat_order", SQL_INT }, { "seen_ms", SQL_INT },
-                           { "fresh_until_ms", SQL_INT }),
+                           { "fresh_until_ms", SQL_INT }, { "abilities", SQL_TEXT }),
     .indexes = { { "written_ms", false } },
     .transient = true,
 };
@@ -49,10 +49,12 @@ bool store_write_heartbeats(Store *store, const char *node, const GArray *beats,
         char *executor = json_dumps(json, JSON_COMPACT);
         g_ptr_array_add(texts, id);
         g_ptr_array_add(texts, executor);
+        char *abilities = executor_write_abilities(beat->executor);
+        g_ptr_array_add(texts, abilities);
         SqlArgs row =
             SQL_ARGS(sql_text(id), sql_text(node), sql_int(now_ms), sql_int(beat->executor->app_id),
                      sql_text(executor), sql_int(beat->presence), sql_int(beat->order),
-                     sql_int(beat->seen_ms), sql_int(beat->fresh_until_ms));
+                     sql_int(beat->seen_ms), sql_int(beat->fresh_until_ms), sql_text(abilities));
         g_array_append_vals(values, row.values, row.count);
     }
     return sql_write(store, &heartbeats_table, SQL_UPSERT,
@@ -62,7 +64,8 @@ bool store_write_heartbeats(Store *store, const char *node, const GArray *beats,
 GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, GError **error) {
     g_autoptr(SqlRows) rows =
         sql_query(store,
-                  "SELECT app_id, executor, presence, beat_order, seen_ms, fresh_until_ms "
+                  "SELECT app_id, executor, presence, beat_order, seen_ms, fresh_until_ms, "
+                  "abilities "
                   "FROM heartbeats WHERE written_ms >= ? AND node <> ? "
                   "ORDER BY beat_order DESC LIMIT 200000",
                   SQL_ARGS(sql_int(since_ms), sql_text(node)), error);
@@ -81,6 +84,8 @@ GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, 
         if (!beat.executor)
             continue; /* One that a newer release wrote must not hide the others. */
         beat.executor->app_id = (int32_t)sql_int_at(rows, 0);
+        if (sql_text_at(rows, 6)) /* A node of dbf48ea leaves it NULL. */
+            executor_read_abilities(beat.executor, sql_text_at(rows, 6));
         g_array_append_val(beats, beat);
     }
     return g_steal_pointer(&beats);
