@@ -8,7 +8,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from .basics import TOP
+from .basics import TOP, wait_until
 from .databases import SERVERS
 from .process import BINARY
 from .rig import Rig
@@ -117,7 +117,8 @@ def assert_opens_whole(rig, folder, database=None):
     executor.start().finish(known["open_run"])
     assert node.wait_run("shop/long")["state"] == "succeeded"
     node.trigger("shop/backup")
-    run = executor.wait_run()
+    # The open run is offered again if its result takes more than half a second.
+    [run] = wait_until(lambda: [run for run in executor.runs if run.id != known["open_run"]])
     assert run.id > known["open_run"] and run.body["task"]["env"] == {"API_KEY": "hidden"}
 
 
