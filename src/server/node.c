@@ -169,9 +169,10 @@ Node *node_new(const Settings *settings, GError **error) {
     node->data_dir = store_settings_data_dir(settings);
     node->loop = loop_new();
     clock_init(&node->clock);
-    node->zone = text(node, "zone") ? zone_find(text(node, "zone"), error) : zone_system();
+    node->zone = text(node, "zone") ? zone_find(text(node, "zone"), error) : zone_of_machine(error);
     if (!node->zone) {
-        g_prefix_error(error, "--zone: ");
+        if (text(node, "zone"))
+            g_prefix_error(error, "--zone: ");
         return NULL;
     }
     node->stores = store_settings_open(settings, node->id, error);

@@ -12,6 +12,10 @@ static void *parse_app(const json_t *spec, const StoredRow *row, GError **error)
         error_set_at(error, "id", "is not that of its row");
         return NULL;
     }
+    if (app->auth == APP_AUTH_TOKEN && !app->token) {
+        error_set_at(error, "token", "is required");
+        return NULL;
+    }
     app->version = row->version;
     app->revision = row->revision;
     return g_steal_pointer(&app);
@@ -59,8 +63,10 @@ static json_t *text_of(const char *text, gssize length) {
     return json_string(*valid ? valid : "?");
 }
 
+/* Unless its own token can be read, it gets one that nobody knows. */
 static json_t *bare_app(const StoredRow *row) {
-    return json_pack("{so si}", "name", text_of(row->name, -1), "id", row->id);
+    g_autofree char *token = secret_generate();
+    return json_pack("{so si ss}", "name", text_of(row->name, -1), "id", row->id, "token", token);
 }
 
 static json_t *bare_job(const StoredRow *row) {
