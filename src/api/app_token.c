@@ -12,7 +12,7 @@ enum {
 
 /* Only those who may read the token are told how weak it is. */
 void warn_of_token(const Call *call, const App *app, json_t *warnings) {
-    if (app->auth == APP_AUTH_TOKEN && g_utf8_strlen(app->token, -1) < TOKEN_SHORT &&
+    if (app->auth == APP_AUTH_TOKEN && !app->unreadable && g_utf8_strlen(app->token, -1) < TOKEN_SHORT &&
         caller_has(call->caller, app->name, ROLE_ADMIN))
         warn(warnings,
              "%s: its token is shorter than %d characters, and easy to guess; a rotation "
@@ -70,6 +70,11 @@ static json_t *view_token(const Call *call, const App *app) {
 
 json_t *app_get_token(Call *call, GError **error) {
     g_autoptr(App) app = store_find_app(call->store, call->app, error);
+    if (app && app->unreadable) {
+        error_set(error, BELFRY_ERROR_CONFLICT, "the app '%s' cannot be read: %s", app->name,
+                  app->unreadable);
+        return NULL;
+    }
     if (!app || !check_not_local(call, error) ||
         !audit_write(call, (Act){ "show-token", "app", app->name, app->name, NULL }, error))
         return NULL;

@@ -115,28 +115,6 @@ static json_t *view_changes(const Plan *plan) {
     return changes;
 }
 
-static json_t *view_warnings(const Plan *plan) {
-    json_t *warnings = json_array();
-    warn_of_yielded_ids(plan, warnings);
-    g_autoptr(Viewer) viewer = viewer_new(plan->call);
-    for (guint i = 0; i < plan->written->len; i++) {
-        const Entry *written = plan->written->pdata[i];
-        Definition outcome = entry_outcome(written);
-        warn_of_entry(plan, written, warnings);
-        if (outcome.kind == DEFINITION_APP)
-            warn_of_app(plan->call, outcome.app, warnings);
-        else if (outcome.kind == DEFINITION_JOB)
-            warn_of_job(viewer, outcome.job, warnings);
-    }
-    GHashTableIter calendars; /* Those in the file, and those that its changed jobs name. */
-    void *entry = NULL;
-    g_hash_table_iter_init(&calendars, plan->entries[DEFINITION_CALENDAR]);
-    while (g_hash_table_iter_next(&calendars, NULL, &entry))
-        if (entry_outcome(entry).calendar)
-            warn_of_calendar(plan->call, entry_outcome(entry).calendar, warnings);
-    return warnings;
-}
-
 static bool check_request(const Call *call, GError **error) {
     const char *set = call_text(call, "set");
     if (call_flag(call, "prune") && !set)
@@ -156,8 +134,11 @@ json_t *file_apply(Call *call, GError **error) {
     int unchanged = 0;
     for (guint i = 0; i < plan->written->len; i++)
         unchanged += !((Entry *)plan->written->pdata[i])->action;
+    json_t *warnings = json_array();
+    warn_of_yielded_ids(plan, warnings);
+    warn_of_plan(plan, warnings);
     return json_pack("{so si so}", "changes", view_changes(plan), "unchanged", unchanged,
-                     "warnings", view_warnings(plan));
+                     "warnings", warnings);
 }
 
 /* People also paste a list of jobs, or one, with no `jobs:` above. Takes `pasted`. */

@@ -1,4 +1,6 @@
-/* commands.c: what is asked of a job's owner: trigger, backfill, kill and retry. */
+/* commands.c: what is asked of a job's owner: trigger, kill and retry. */
+#include "api/commands.h"
+
 #include "api/audit.h"
 #include "api/operations.h"
 #include "api/view.h"
@@ -11,13 +13,13 @@ enum {
     SKEW_MS = 1000, /* A caller's "now" may be this far ahead of ours. */
 };
 
-static Command command_for(const Call *call, CommandKind kind, const Job *job) {
+Command command_for(const Call *call, CommandKind kind, const Job *job) {
     return (Command){
         .kind = kind, .job_id = job->id, .partition = job->partition, .by = call->caller->by
     };
 }
 
-static void audit_command(const Call *call, const char *action, const char *job, int64_t run_id) {
+void audit_command(const Call *call, const char *action, const char *job, int64_t run_id) {
     g_autofree char *app = app_of_name(job);
     json_t *fields = audit_input(call);
     json_auto_t *id = json_integer(run_id);
@@ -86,90 +88,6 @@ json_t *jobs_trigger(Call *call, GError **error) {
                                                "error", done ? NULL : refusal->message));
     }
     return json_pack("{so}", "items", items);
-}
-
-static GArray *instants_between(const Call *call, const Job *job, int64_t from_ms, int64_t to_ms,
-                                GError **error) {
-    g_autoptr(NamedCalendar) named =
-        job->calendar ? store_find_calendar(call->store, job->calendar, error) : NULL;
-    if (job->calendar && !named)
-        return NULL;
-    g_autoptr(GArray) instants = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    int64_t due_ms = from_ms - 1;
-    while (next_open_instant(job->schedule, named ? named->calendar : NULL, due_ms, &due_ms) &&
-           due_ms <= to_ms) {
-        char text[INSTANT_TEXT_SIZE];
-        if (due_ms > call->now_ms) {
-            error_set_at(error, "to", "%s is not due yet, and would run again when it is",
-                         instant_format_in(due_ms, job->zone, text));
-            return NULL;
-        }
-        if (instants->len == BACKFILL_INSTANTS_MAX) {
-            error_set_at(error, "to", "a backfill takes at most %d instants: stop before %s",
-                         BACKFILL_INSTANTS_MAX, instant_format_in(due_ms, job->zone, text));
-            return NULL;
-        }
-        g_array_append_val(instants, due_ms);
-    }
-    return g_steal_pointer(&instants);
-}
-
-/* Both ascend. */
-static void leave_out(GArray *instants, const GArray *unwanted) {
-    guint kept = 0;
-    guint next = 0;
-    for (guint i = 0; i < instants->len; i++) {
-        int64_t due_ms = g_array_index(instants, int64_t, i);
-        while (next < unwanted->len && g_array_index(unwanted, int64_t, next) < due_ms)
-            next++;
-        if (next == unwanted->len || g_array_index(unwanted, int64_t, next) != due_ms)
-            g_array_index(instants, int64_t, kept++) = due_ms;
-    }
-    g_array_set_size(instants, kept);
-}
-
-static bool read_range(const Call *call, const Job *job, int64_t *out_from_ms, int64_t *out_to_ms,
-                       GError **error) {
-    if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
-        return error_set(error, BELFRY_ERROR_CONFLICT,
-                         "only a job with cron, every or at has instants to backfill; trigger this "
-                         "one with a due time");
-    return call_time(call, "from", job->zone, out_from_ms, error) &&
-           call_time(call, "to", job->zone, out_to_ms, error) &&
-           (*out_from_ms <= *out_to_ms || error_set_at(error, "to", "is before `from`"));
-}
-
-json_t *job_backfill(Call *call, GError **error) {
-    g_autoptr(Job) job = call_job(call, error);
-    int64_t from_ms = 0;
-    int64_t to_ms = 0;
-    if (!job || !read_range(call, job, &from_ms, &to_ms, error))
-        return NULL;
-    g_autoptr(GArray) instants = instants_between(call, job, from_ms, to_ms, error);
-    if (!instants)
-        return NULL;
-    guint total = instants->len;
-    if (!call_flag(call, "force")) {
-        g_autoptr(GArray) succeeded =
-            store_succeeded_instants(call->store, job->id, from_ms, to_ms, error);
-        if (!succeeded)
-            return NULL;
-        leave_out(instants, succeeded);
-    }
-    if (instants->len && !call_flag(call, "dry_run")) {
-        Command command = command_for(call, COMMAND_BACKFILL, job);
-        command.instants = (const int64_t *)instants->data;
-        command.instant_count = instants->len;
-        int64_t none = 0;
-        if (!owner_command(call->host->owner, &command, &none, error))
-            return NULL;
-        g_autofree char *name = call_job_name(call);
-        audit_command(call, "backfill", name, 0);
-    }
-    json_t *times = json_array();
-    for (guint i = 0; i < instants->len; i++)
-        json_array_append_new(times, json_time(g_array_index(instants, int64_t, i)));
-    return json_pack("{so si}", "instants", times, "succeeded", (int)(total - instants->len));
 }
 
 static bool command_run(const Call *call, CommandKind kind, const Run *run, int64_t *out_run_id,

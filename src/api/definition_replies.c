@@ -38,6 +38,18 @@ const Schema channel_fields = { "ChannelFields", .fields = describe_channel };
 const Schema calendar_fields = { "CalendarFields", .fields = describe_calendar };
 const Schema job_file_fields = { "JobFile", .fields = describe_job_file };
 
+/* clang-format off */
+#define UNREADABLE { "unreadable", TYPE_TEXT, .help = "Why the stored one cannot be read" }
+/* clang-format on */
+
+static const Member backfill_status_members[] = {
+    { "count", TYPE_INTEGER, .required = true },
+    { "first", TYPE_TIME, .required = true },
+    { "last", TYPE_TIME, .required = true },
+    { 0 },
+};
+static const Schema backfill_status = { "BackfillStatus", .members = backfill_status_members };
+
 static const Member pause_status_members[] = {
     { "from", .type = TYPE_TIME },
     { "until", .type = TYPE_TIME },
@@ -49,7 +61,7 @@ static const Member pause_status_members[] = {
 static const Schema pause_status = { "Pause", .members = pause_status_members };
 
 static const Member job_status_members[] = {
-    { "state", TYPE_TEXT, .required = true, .choices = "active paused ended",
+    { "state", TYPE_TEXT, .required = true, .choices = "active paused ended unreadable",
       .help = "Now. An active job's `pause` is yet to come; an ended one has no instant left." },
     { "next", TYPE_TIME, .help = "The next instant that will not be skipped" },
     { "recent", TYPE_TEXT, .required = true, .list = true, .choices = STATE_CHOICES,
@@ -59,6 +71,7 @@ static const Member job_status_members[] = {
     { "last_success", .type = TYPE_TIME },
     { "trouble", TYPE_TEXT, .help = "What its open alert is about" },
     { "pause", TYPE_OBJECT, .schema = &pause_status },
+    { "backfill", TYPE_OBJECT, .schema = &backfill_status, .help = "The instants that wait" },
     { "shards", TYPE_TEXT, .list = true, .help = "The executor of each shard" },
     { "set", TYPE_TEXT, .help = "The mark of `apply --set`" },
     { "used_by", TYPE_TEXT, .list = true, .help = "Jobs that name it in `then` or in a step" },
@@ -74,6 +87,7 @@ static const Member job_reply_members[] = {
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &job_status },
+    UNREADABLE,
     { 0 },
 };
 const Schema job_reply = { "Job", .members = job_reply_members, .fields = describe_job };
@@ -98,6 +112,7 @@ static const Member app_reply_members[] = {
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &app_status },
+    UNREADABLE,
     { 0 },
 };
 const Schema app_reply = { "App", .members = app_reply_members, .fields = describe_app };
@@ -106,6 +121,7 @@ static const Member channel_reply_members[] = {
     { "name", TYPE_TEXT, .required = true },
     { "type", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
+    UNREADABLE,
     { 0 },
 };
 const Schema channel_reply = { "Channel", .members = channel_reply_members,
@@ -122,6 +138,7 @@ static const Member calendar_reply_members[] = {
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &calendar_status },
+    UNREADABLE,
     { 0 },
 };
 const Schema calendar_reply = { "Calendar", .members = calendar_reply_members,

@@ -68,7 +68,7 @@ static json_t *put(Call *call, DefinitionKind kind, GError **error) {
     json_t *view = view_definition(call, entry_outcome(entry), error);
     json_t *warnings = json_object_get(json_object_get(view, "status"), "warnings");
     if (warnings)
-        warn_of_entry(plan, entry, warnings);
+        warn_of_request(plan, warnings);
     return view;
 }
 

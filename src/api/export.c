@@ -7,13 +7,14 @@ typedef struct {
     json_t *file;
     bool everything;              /* Else only the channels and calendars that are named. */
     json_t *channels, *calendars; /* Sets of those names. */
-    int pauses_left_out;
+    int pauses_left_out, unreadable;
 } Export;
 
 /* Without ids, the file also applies to an installation that has other jobs. */
 static void add(Export *export, const char *key, json_t *definition) {
     if (!call_flag(export->call, "ids"))
         json_object_del(definition, "id");
+    export->unreadable += json_object_get(definition, "unreadable") != NULL;
     json_array_append_new(json_object_get(export->file, key), definition);
 }
 
@@ -105,6 +106,11 @@ json_t *file_export(Call *call, GError **error) {
     if (!export_apps(&export, error) || !export_jobs(&export, error) ||
         !export_named(&export, error))
         return NULL;
+    if (export.unreadable)
+        call_warn(call,
+                  "%d definition(s) cannot be read, and are marked `unreadable`: write each anew "
+                  "before you apply the file",
+                  export.unreadable);
     if (export.pauses_left_out)
         call_warn(call,
                   "the file leaves out the pause of %d job(s), which is their app's or has a set "

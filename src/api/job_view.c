@@ -1,5 +1,7 @@
 /* job_view.c: a job with its status, and what is worth a warning. */
 #include "api/view.h"
+#include "model/job_warnings.h"
+#include "schedule/instant.h"
 
 enum {
     RECENT_BITS = 4,
@@ -9,6 +11,7 @@ enum {
 struct Viewer {
     const Call *call;
     GHashTable *calendars; /* Name to NamedCalendar, or to NULL. */
+    GHashTable *workflows; /* Name to Job or NULL, for those that are assumed. */
     GHashTable *handlers;  /* App id to the GStrv of all its handlers, or to NULL if unknown. */
 };
 
@@ -21,14 +24,24 @@ Viewer *viewer_new(const Call *call) {
     Viewer *viewer = g_new(Viewer, 1);
     viewer->call = call;
     viewer->calendars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, calendar_release);
+    viewer->workflows = g_hash_table_new(g_str_hash, g_str_equal);
     viewer->handlers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
     return viewer;
 }
 
 void viewer_free(Viewer *viewer) {
     g_hash_table_unref(viewer->calendars);
+    g_hash_table_unref(viewer->workflows);
     g_hash_table_unref(viewer->handlers);
     g_free(viewer);
+}
+
+void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar) {
+    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name), g_atomic_rc_box_acquire(calendar));
+}
+
+void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow) {
+    g_hash_table_insert(viewer->workflows, (char *)name, (Job *)workflow);
 }
 
 static const NamedCalendar *calendar_of(Viewer *viewer, const Job *job) {
@@ -60,9 +73,50 @@ void warn(json_t *warnings, const char *format, ...) {
     va_end(arguments);
 }
 
+/* Takes the sentences. */
+static void warn_of_each(json_t *warnings, const Job *job, GStrv sentences) {
+    for (char **sentence = sentences; *sentence; sentence++)
+        warn(warnings, "%s/%s: %s", job->app, job->name, *sentence);
+    g_strfreev(sentences);
+}
+
+/* Of Job: all that may run the job as a step. NULL if that is unknown, or not the caller's to know.
+ */
+static GPtrArray *workflows_of(const Viewer *viewer, const Job *job) {
+    const Call *call = viewer->call;
+    g_autofree char *name = job_full_name(job);
+    g_auto(GStrv) users = store_jobs_naming(call->store, DEFINITION_JOB, name, USERS_MAX, NULL);
+    g_autoptr(GHashTable) stored =
+        users ? store_find_jobs(call->store, (const char *const *)users, NULL) : NULL;
+    if (!stored)
+        return NULL;
+    g_autoptr(GPtrArray) workflows = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
+    for (char **user = users; *user; user++) {
+        Job *workflow = g_hash_table_lookup(stored, *user);
+        if (!workflow || !workflow->steps || g_hash_table_contains(viewer->workflows, *user))
+            continue;
+        if (!caller_sees_job(call->caller, *user))
+            return NULL;
+        g_ptr_array_add(workflows, job_ref(workflow));
+    }
+    GHashTableIter assumed;
+    g_hash_table_iter_init(&assumed, viewer->workflows);
+    for (void *workflow = NULL; g_hash_table_iter_next(&assumed, NULL, &workflow);)
+        if (workflow)
+            g_ptr_array_add(workflows, job_ref(workflow));
+    return g_steal_pointer(&workflows);
+}
+
 void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
     if (json_array_size(warnings) >= WARNINGS_MAX)
         return;
+    const NamedCalendar *named = calendar_of(viewer, job);
+    if (job->unreadable || (named && named->unreadable)) {
+        warn(warnings, "%s/%s: %s cannot be read, so it does not run: %s", job->app, job->name,
+             job->unreadable ? "it" : "its calendar",
+             job->unreadable ? job->unreadable : named->unreadable);
+        return;
+    }
     const char *const *handlers = job->handler ? handlers_of(viewer, job->app_id) : NULL;
     if (handlers && !g_strv_contains(handlers, job->handler)) {
         const char *nearest = name_nearest(job->handler, handlers);
@@ -70,31 +124,53 @@ void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
              job->handler, nearest ? "; did you mean '" : "", nearest ? nearest : "",
              nearest ? "'?" : "");
     }
+    warn_of_each(warnings, job,
+                 job_warnings(job, named ? named->calendar : NULL, viewer->call->now_ms));
+    g_autoptr(GPtrArray) workflows = job_reads_needs(job) ? workflows_of(viewer, job) : NULL;
+    if (workflows)
+        warn_of_each(warnings, job, job_warnings_as_step(job, workflows));
+}
+
+int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text) {
+    int64_t start_ms = 0, due_ms = 0;
+    bool is_date = text && !strchr(text, ':') && instant_parse(text, job->zone, &start_ms, NULL);
+    return is_date && job->schedule && job->when != WHEN_FIXED_DELAY &&
+                   schedule_next_open(job->schedule, calendar, start_ms, &due_ms) &&
+                   due_ms < instant_add_days(start_ms, job->zone, 1)
+               ? due_ms
+               : 0;
+}
+
+/* After a clock was put back, the cursor is ahead of it: instants up to there have run already. */
+static int64_t first_open_instant(const Job *job, const Calendar *calendar, const JobState *state,
+                                  int64_t after_ms) {
     int64_t next_ms = 0;
-    if (job->schedule && job->when != WHEN_FIXED_DELAY && job->when != WHEN_ON_DEMAND &&
-        !schedule_next(job->schedule, viewer->call->now_ms, &next_ms))
-        warn(warnings, "%s/%s: its schedule has no instant left", job->app, job->name);
+    if (state->cursor_ms > after_ms)
+        after_ms = state->next_ms ? MAX(after_ms, state->next_ms - 1) : state->cursor_ms;
+    return schedule_next_open(job->schedule, calendar, after_ms, &next_ms) ? next_ms : 0;
 }
 
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
-    int64_t next_ms = 0;
+    const NamedCalendar *named = calendar_of(viewer, job);
+    if (job->unreadable || (named && named->unreadable))
+        return 0;
     if (job->when == WHEN_FIXED_DELAY)
         return job_is_paused_at(job, state->next_ms) ? 0 : state->next_ms;
-    const NamedCalendar *named = calendar_of(viewer, job);
-    const Calendar *calendar = named ? named->calendar : NULL;
-    if (!job->schedule ||
-        !next_open_instant(job->schedule, calendar, viewer->call->now_ms, &next_ms))
+    if (!job->schedule)
         return 0;
+    const Calendar *calendar = named ? named->calendar : NULL;
+    int64_t next_ms = first_open_instant(job, calendar, state, viewer->call->now_ms);
     if (!job_is_paused_at(job, next_ms))
         return next_ms;
     int64_t until_ms = job->pause->until_ms;
-    return until_ms && next_open_instant(job->schedule, calendar, until_ms - 1, &next_ms) ? next_ms
-                                                                                          : 0;
+    return until_ms ? first_open_instant(job, calendar, state, until_ms - 1) : 0;
 }
 
 /* A closed calendar or a pause ends nothing: only a schedule with no instant left does. */
 static const char *state_of(const Job *job, const JobState *state, int64_t now_ms) {
     int64_t next_ms = 0;
+    if (job->unreadable)
+        return "unreadable";
     if (job_is_paused_at(job, now_ms))
         return "paused";
     if (job->when == WHEN_FIXED_DELAY)
@@ -150,21 +226,31 @@ static void add_users(const Call *call, const Job *job, json_t *status) {
         json_object_set_new(status, "used_by_hidden", json_integer(hidden));
 }
 
+static void add_backfill(const JobState *state, json_t *status) {
+    g_autoptr(GArray) waiting = waiting_instants(state);
+    if (waiting->len)
+        json_object_set_new(status, "backfill",
+                            json_pack("{si so so}", "count", (int)waiting->len, "first",
+                                      json_time(g_array_index(waiting, int64_t, 0)), "last",
+                                      json_time(g_array_index(waiting, int64_t, waiting->len - 1))));
+}
+
 json_t *view_job(const Call *call, const Job *job, GError **error) {
     JobState state = { 0 };
     if (!store_job_state(call->store, job->id, &state, error))
         return NULL;
     g_autoptr(Viewer) viewer = viewer_new(call);
     json_t *view = view_with_state(viewer, job, &state);
+    add_backfill(&state, json_object_get(view, "status"));
     job_state_clear(&state);
     add_users(call, job, json_object_get(view, "status"));
 
     json_t *warnings = json_array();
     warn_of_job(viewer, job, warnings);
-    if (needs_executor(job) && !has_ready_executor(call, job->app_id))
+    if (!job->unreadable && needs_executor(job) && !has_ready_executor(call, job->app_id))
         warn(warnings, "%s has no executor that takes runs", job->app);
     const NamedCalendar *calendar = calendar_of(viewer, job);
-    if (calendar)
+    if (calendar && !calendar->unreadable)
         warn_of_calendar(call, calendar, warnings);
     json_object_set_new(json_object_get(view, "status"), "warnings", warnings);
     return view;

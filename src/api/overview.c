@@ -1,7 +1,10 @@
 /* overview.c: what needs attention, what is due next, and how runs have gone. */
 #include "api/operations.h"
 #include "api/view.h"
+#include "schedule/duration.h"
+#include "schedule/instant.h"
 #include "store/counts.h"
+#include "store/unreadable.h"
 
 enum {
     ATTENTION_MAX = 50,
@@ -113,6 +116,28 @@ static json_t *view_upcoming(const Call *call, const GArray *app_ids, GError **e
     return views;
 }
 
+static void warn_of_clock(const Call *call, json_t *warnings) {
+    ClockStep step;
+    char by[DURATION_TEXT_SIZE], at[INSTANT_TEXT_SIZE];
+    if (owner_recent_clock_step(call->host->owner, &step))
+        warn(warnings, "the clock stepped %s by %s, to %s", step.by_ms > 0 ? "ahead" : "back",
+             duration_format(ABS(step.by_ms) / SECOND_MS * SECOND_MS, by),
+             instant_format_in(step.at_ms, call->host->zone, at));
+}
+
+static bool warn_of_unreadable(const Call *call, json_t *warnings, GError **error) {
+    g_autoptr(GArray) all = store_list_unreadable(call->store, error);
+    const char *only = call_text(call, "app");
+    for (guint i = 0; all && i < all->len; i++) {
+        const Unreadable *one = &g_array_index(all, Unreadable, i);
+        g_autofree char *app = app_of_name(one->name);
+        if ((one->kind != DEFINITION_APP && one->kind != DEFINITION_JOB) ||
+            (caller_has(call->caller, app, ROLE_VIEWER) && (!only || g_str_equal(only, app))))
+            warn(warnings, "%s", one->text);
+    }
+    return all != NULL;
+}
+
 json_t *overview_get(Call *call, GError **error) {
     g_autoptr(GArray) app_ids = NULL;
     if (!call_app_ids(call, &app_ids, error))
@@ -129,8 +154,12 @@ json_t *overview_get(Call *call, GError **error) {
         return NULL;
     json_auto_t *overview =
         json_pack("{sO sO s[]}", "attention", attention, "upcoming", upcoming, "warnings");
+    json_t *warnings = json_object_get(overview, "warnings");
+    warn_of_clock(call, warnings);
+    if (!warn_of_unreadable(call, warnings, error))
+        return NULL;
     for (guint i = 0; i < calendars->len; i++)
-        warn_of_calendar(call, calendars->pdata[i], json_object_get(overview, "warnings"));
+        warn_of_calendar(call, calendars->pdata[i], warnings);
     return describe_apps(call, overview, error) ? json_incref(overview) : NULL;
 }
 

@@ -3,6 +3,8 @@
 #include "api/operations.h"
 #include "api/plan.h"
 #include "api/view.h"
+#include "schedule/duration.h"
+#include "schedule/instant.h"
 
 typedef struct {
     const char *action;
@@ -16,6 +18,7 @@ typedef struct {
     const Switch *how;
     GPtrArray *entries; /* Of Entry: all that were asked for. */
     int64_t at_ms;
+    json_t *warnings;
     json_t *fields; /* For the audit trail: the same for each job. */
 } Request;
 
@@ -24,6 +27,9 @@ static bool switch_job(Plan *plan, Request *request, Entry *entry, GError **erro
         return true; /* It was named twice. */
     const Call *call = plan->call;
     const Job *stored = entry->before.job;
+    if (stored->unreadable)
+        return error_set(error, BELFRY_ERROR_CONFLICT, "%s cannot be read: %s", entry->name,
+                         stored->unreadable);
     PauseRequest asked = {
         .now_ms = call->now_ms,
         .reason = call_text(call, "reason"),
@@ -66,7 +72,9 @@ static bool switch_app(Plan *plan, Request *request, GError **error) {
             return page != NULL;
         for (guint i = 0; i < page->len; i++) {
             Entry *entry = plan_add_job(plan, g_array_index(page, JobEntry, i).job);
-            if (!switch_job(plan, request, entry, error))
+            if (entry->before.job->unreadable)
+                warn(request->warnings, "%s cannot be read, so it is left as it is", entry->name);
+            else if (!switch_job(plan, request, entry, error))
                 return false;
             query.after_name = entry->name;
         }
@@ -91,6 +99,7 @@ static bool plan_switch(Plan *plan, void *data, GError **error) {
     Request *request = data;
     const Call *call = plan->call;
     g_ptr_array_set_size(request->entries, 0);
+    json_array_clear(request->warnings);
     json_t *jobs = json_object_get(call->input, "jobs");
     if (!call->name && !jobs == !call_text(call, "app"))
         return error_set(error, BELFRY_ERROR_INVALID, "give either `jobs` or `app`");
@@ -107,7 +116,8 @@ static bool plan_switch(Plan *plan, void *data, GError **error) {
 
 static json_t *perform(Call *call, const Switch *how, GError **error) {
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    Request request = { .how = how, .entries = entries };
+    json_auto_t *warnings = json_array();
+    Request request = { .how = how, .entries = entries, .warnings = warnings };
     g_autoptr(Plan) plan = plan_perform(call, plan_switch, &request, error);
     json_decref(request.fields);
     if (!plan)
@@ -123,8 +133,14 @@ static json_t *perform(Call *call, const Switch *how, GError **error) {
         if (how == &resume_switch && entry_outcome(entry).job->paused)
             json_array_append_new(paused, json_string(entry->name));
     }
-    return json_pack("{so* so so so}", "at", json_time(request.at_ms), "changed", changed,
+    json_t *reply = json_pack("{so* so so so}", "at", json_time(request.at_ms), "changed", changed,
                      "unchanged", unchanged, "left_paused", paused);
+    char at[INSTANT_TEXT_SIZE];
+    if (how == &pause_switch && request.at_ms && request.at_ms < call->now_ms - SECOND_MS)
+        warn(warnings, "%s has passed, so the pause begins now",
+             instant_format_in(request.at_ms, call->host->zone, at));
+    json_set_unless_empty(reply, "warnings", warnings);
+    return reply;
 }
 
 json_t *jobs_pause(Call *call, GError **error) {

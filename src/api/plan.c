@@ -1,7 +1,6 @@
 #include "api/plan.h"
 
 #include "api/reply.h"
-#include "api/view.h"
 
 enum {
     PROBLEMS_MAX = 20
@@ -125,7 +124,7 @@ bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error) {
         return false;
     if (entry->written || entry->renamed)
         return error_set_at(error, "name", "another entry also stands for '%s'", entry->name);
-    entry->written = true;
+    entry->written = json_incref((json_t *)written);
     g_ptr_array_add(plan->written, entry);
 
     bool is_local = kind == DEFINITION_APP && g_str_equal(entry->name, APP_LOCAL);
@@ -169,14 +168,4 @@ bool plan_note_problem(Plan *plan, const char *place, GError *problem, GError **
     else
         *error = problem;
     return json_array_size(plan->call->problems) < PROBLEMS_MAX;
-}
-
-void warn_of_entry(const Plan *plan, const Entry *entry, json_t *warnings) {
-    if (entry->before.kind == DEFINITION_APP && entry->before.app && entry->after.app)
-        json_decref(warn_of_cut_off(plan->call, entry->before.app, entry->after.app, warnings));
-    const Entry *old =
-        entry->not_from ? g_hash_table_lookup(plan->entries[DEFINITION_JOB], entry->not_from) : NULL;
-    if (old && !old->written && entry_outcome(old).any)
-        warn(warnings, "%s exists already, so %s was not renamed to it, and stays as it is",
-             entry->name, old->name);
 }

@@ -16,7 +16,7 @@ typedef struct {
     const char *action; /* As the audit trail says it. NULL: no change. */
     json_t *fields;     /* What changes. If the planner leaves it, the difference: see DIFFS_MAX. */
     char *place;        /* In a job file: "jobs[3]". */
-    bool written;       /* The request holds it, changed or not. */
+    json_t *written;    /* As the request holds it, changed or not. NULL if it does not. */
     bool renamed;       /* Its job has moved to another name. */
     char *not_from;     /* What `renamed_from` named to no effect, since both names are stored. */
 } Entry;
@@ -67,8 +67,10 @@ void plan_change(Plan *plan, Entry *entry, const char *action, Definition after)
  * enough, or the error is not of that kind. The first stays in *error. Takes `problem`. */
 bool plan_note_problem(Plan *plan, const char *place, GError *problem, GError **error);
 
-/* Adds what is worth a warning about the change itself. */
-void warn_of_entry(const Plan *plan, const Entry *entry, json_t *warnings);
+/* plan_warnings.c. The first adds what only the request shows, and no view of a definition does;
+ * the second adds that and all the rest. */
+void warn_of_request(const Plan *plan, json_t *warnings);
+void warn_of_plan(const Plan *plan, json_t *warnings);
 
 /* plan_rename.c. The first gives the entry the job that `renamed_from` names. The second makes the
  * `then` and the steps of other jobs follow, where the caller may edit them. */

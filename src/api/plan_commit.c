@@ -12,6 +12,7 @@ static void entry_free(void *pointer) {
     definition_clear(&entry->before);
     definition_clear(&entry->after);
     json_decref(entry->fields);
+    json_decref(entry->written);
     g_free(entry->place);
     g_free(entry->not_from);
     g_free(entry->name);

@@ -31,6 +31,7 @@ static const Member bulk_pause_reply_members[] = {
     { "unchanged", TYPE_TEXT, .required = true, .list = true },
     { "left_paused", TYPE_TEXT, .required = true, .list = true,
       .help = "After resuming an app: jobs paused on their own" },
+    { "warnings", TYPE_TEXT, .list = true },
     { 0 },
 };
 const Schema bulk_pause_reply = { "BulkPaused", .members = bulk_pause_reply_members };
@@ -58,10 +59,26 @@ const Schema bulk_trigger_reply = { "BulkTriggered", .members = bulk_trigger_rep
 
 static const Member backfill_reply_members[] = {
     { "instants", TYPE_TIME, .required = true, .list = true, .help = "Those that were queued" },
-    { "succeeded", TYPE_INTEGER, .required = true, .help = "How many were left out" },
+    { "succeeded", TYPE_INTEGER, .required = true, .help = "How many were left out for that" },
+    { "open", TYPE_INTEGER, .required = true, .help = "Left out: running, or about to" },
+    { "waiting", TYPE_INTEGER, .required = true, .help = "Left out: an earlier backfill has them" },
+    { "warnings", TYPE_TEXT, .required = true, .list = true },
     { 0 },
 };
 const Schema backfill_reply = { "Backfill", .members = backfill_reply_members };
+
+static const Member waiting_reply_members[] = {
+    { "instants", TYPE_TIME, .required = true, .list = true, .help = "In the order in which they run" },
+    { 0 },
+};
+const Schema waiting_reply = { "WaitingInstants", .members = waiting_reply_members };
+
+static const Member cancel_backfill_reply_members[] = {
+    { "cancelled", TYPE_INTEGER, .required = true },
+    { "warnings", TYPE_TEXT, .required = true, .list = true },
+    { 0 },
+};
+const Schema cancel_backfill_reply = { "BackfillCancelled", .members = cancel_backfill_reply_members };
 
 static const Member kill_reply_members[] = {
     { "killed", TYPE_INTEGER, .required = true, .list = true },
@@ -313,6 +330,8 @@ static const Member node_members[] = {
     { "seen", TYPE_TIME, .required = true },
     { "live", TYPE_BOOLEAN, .required = true },
     { "stopping", TYPE_BOOLEAN, .required = true },
+    { "format", TYPE_INTEGER, .required = true, .help = "The latest of a store that it reads" },
+    { "lease_ms", TYPE_INTEGER, .required = true },
     { "skew_ms", TYPE_INTEGER, .required = true },
     { "partitions", TYPE_INTEGER, .required = true, .list = true },
     { 0 },
@@ -321,6 +340,7 @@ static const Schema node = { "Node", .members = node_members };
 
 static const Member cluster_reply_members[] = {
     { "store", TYPE_TEXT, .required = true, .choices = "sqlite postgres mysql" },
+    { "format", TYPE_INTEGER, .required = true, .help = "Of the store" },
     { "partitions", TYPE_INTEGER, .required = true },
     { "unowned", TYPE_INTEGER, .required = true },
     { "nodes", TYPE_OBJECT, .required = true, .list = true, .schema = &node },

@@ -161,11 +161,18 @@ const Schema bulk_trigger_body = { "BulkTriggerRequest", .members = bulk_trigger
 static const Member backfill_body_members[] = {
     { "from", TYPE_TIME, .required = true },
     { "to", TYPE_TIME, .required = true, .help = "Included" },
-    { "force", TYPE_BOOLEAN, .help = "Also the instants that succeeded" },
+    { "force", TYPE_BOOLEAN, .help = "Also the instants that succeeded, are open or wait" },
     { "dry_run", .type = TYPE_BOOLEAN },
     { 0 },
 };
 const Schema backfill_body = { "BackfillRequest", .members = backfill_body_members };
+
+static const Member cancel_backfill_body_members[] = {
+    { "from", TYPE_TIME, .help = "By default the first" },
+    { "to", TYPE_TIME, .help = "Included; by default the last" },
+    { 0 },
+};
+const Schema cancel_backfill_body = { "CancelBackfillRequest", .members = cancel_backfill_body_members };
 
 static const Member retry_body_members[] = {
     { "step", TYPE_TEXT, .help = "Of a workflow: run again from this one" },

@@ -3,7 +3,7 @@
 
 #include "api/operations.h"
 #include "api/view.h"
-#include "model/steps.h"
+#include "engine/retry_steps.h"
 
 static bool is_pending(const json_t *step) {
     return g_strcmp0(json_text_at(step, "state"), run_state_name(RUN_PENDING)) == 0;
@@ -54,7 +54,7 @@ json_t *run_get_retry_steps(Call *call, GError **error) {
     const json_t *ended = json_object_get(view, "steps");
     if (!check_retry(&run, ended, call_text(call, "step"), error))
         return NULL;
-    json_auto_t *steps = steps_for_retry(ended, call_text(call, "step"));
+    json_auto_t *steps = workflows_steps_for_retry(ended, call_text(call, "step"));
     json_auto_t *skipped = skipped_if_all_succeed(steps);
     json_t *certain = json_array();
     json_t *on_failure = json_array();

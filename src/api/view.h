@@ -12,6 +12,11 @@ Viewer *viewer_new(const Call *call);
 void viewer_free(Viewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
 
+/* Has it see a calendar or a workflow (NULL: none) in place of the stored one. It borrows the
+ * workflow and its name. */
+void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar);
+void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow);
+
 json_t *view_job(const Call *call, const Job *job, GError **error);
 json_t *view_jobs(const Call *call, const JobQuery *query, GError **error); /* As lists do. */
 json_t *view_listed_job(Viewer *viewer, const JobEntry *entry);
@@ -36,6 +41,12 @@ void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *w
 /* The first instant after after_ms on a day that the calendar, which may be NULL, has open. */
 bool next_open_instant(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
                        int64_t *out_ms);
+
+/* Where `text` is a date with no time, which means the day's start: the job's first instant later
+ * on that day, which its writer may have meant to include. Else 0. `text` may be NULL. */
+int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text);
+
+GArray *waiting_instants(const JobState *state); /* Of int64_t: those of backfills. */
 
 /* The next instant that will not be skipped; 0 if none is known. */
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state);

@@ -195,6 +195,7 @@ static bool cluster(Cli *cli, GError **error) {
         { "PARTITIONS", .text = partition_count },
         { "SKEW MS", .path = "skew_ms" },
         { "VERSION", .path = "version" },
+        { "FORMAT", .path = "format" },
         { "STARTED", "started", .is_time = true },
         { "URL", .path = "url" },
         { 0 },

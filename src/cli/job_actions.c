@@ -49,9 +49,24 @@ static void print_each(const char *prefix, const json_t *items) {
     }
 }
 
-bool cli_job_backfill(Cli *cli, GError **error) {
-    if (!cli_flag(cli, "from") || !cli_flag(cli, "to"))
-        return cli_misuse(cli, error, "%s needs --from and --to", cli->command->name);
+static bool list_backfill(Cli *cli, GError **error) {
+    g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), "/backfill", error);
+    json_auto_t *reply = path ? rest_get(cli, path, error) : NULL;
+    if (reply && !cli->json)
+        print_each("", value_at(reply, "instants"));
+    return reply &&
+           print_result(cli, reply, "%zu waiting", json_array_size(value_at(reply, "instants")));
+}
+
+static bool cancel_backfill(Cli *cli, GError **error) {
+    json_auto_t *body = cli_flags_object(cli, NAMES("from", "to"));
+    json_auto_t *reply = post_to_job(cli, "/backfill/cancel", body, error);
+    print_warnings(value_at(reply, "warnings"));
+    return reply && print_result(cli, reply, "%lld cancelled; a run that is open goes on",
+                                 json_integer_value(value_at(reply, "cancelled")));
+}
+
+static bool queue_backfill(Cli *cli, GError **error) {
     bool dry_run = cli_flag(cli, "dry-run");
     json_auto_t *body = cli_flags_object(cli, NAMES("from", "to"));
     json_object_set_new(body, "force", json_boolean(cli_flag(cli, "force")));
@@ -59,12 +74,33 @@ bool cli_job_backfill(Cli *cli, GError **error) {
     json_auto_t *reply = post_to_job(cli, "/backfill", body, error);
     if (!reply)
         return false;
+    print_warnings(value_at(reply, "warnings"));
     if (dry_run && !cli->json)
         print_each("", value_at(reply, "instants"));
-    return print_result(cli, reply, "%zu %s; %lld left out, which had succeeded",
+    json_int_t open = json_integer_value(value_at(reply, "open"));
+    json_int_t waiting = json_integer_value(value_at(reply, "waiting"));
+    g_autofree char *more =
+        g_strdup_printf("; %lld left out, which are open, and %lld, which wait", open, waiting);
+    return print_result(cli, reply, "%zu %s; %lld left out, which had succeeded%s",
                         json_array_size(value_at(reply, "instants")),
                         dry_run ? "would be queued" : "queued",
-                        json_integer_value(value_at(reply, "succeeded")));
+                        json_integer_value(value_at(reply, "succeeded")),
+                        open || waiting ? more : "");
+}
+
+bool cli_job_backfill(Cli *cli, GError **error) {
+    bool lists = cli_flag(cli, "list"), cancels = cli_flag(cli, "cancel");
+    bool queues = cli_flag(cli, "force") || cli_flag(cli, "dry-run");
+    if (lists && (cancels || queues || cli_flag(cli, "from") || cli_flag(cli, "to")))
+        return cli_misuse(cli, error, "--list goes with no other flag of a backfill");
+    if (cancels && queues)
+        return cli_misuse(cli, error, "--cancel goes only with --from and --to");
+    if (lists || cancels)
+        return lists ? list_backfill(cli, error) : cancel_backfill(cli, error);
+    if (!cli_flag(cli, "from") || !cli_flag(cli, "to"))
+        return cli_misuse(cli, error, "%s needs --from and --to, or --list, or --cancel",
+                          cli->command->name);
+    return queue_backfill(cli, error);
 }
 
 static bool change_pause(Cli *cli, const char *path, const char *done, GError **error) {
@@ -79,6 +115,7 @@ static bool change_pause(Cli *cli, const char *path, const char *done, GError **
     if (cli_argument_count(cli))
         json_object_set_new(body, "jobs", json_deep_copy(cli_flag_values(cli, "")));
     json_auto_t *reply = rest_post(cli, path, body, error);
+    print_warnings(value_at(reply, "warnings"));
     if (!reply || cli->json)
         return reply && print_json(reply);
     g_autofree char *at = local_time(string_at(reply, "at"));

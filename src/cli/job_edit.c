@@ -142,6 +142,8 @@ bool cli_job_edit(Cli *cli, GError **error) {
         if (!unset(cli, job, json_string_value(json_array_get(unwanted, i)), error))
             return false;
     drop_rivals(job, given, NAMES("cron", "every", "fixed_delay", "at"));
+    if (!value_at(job, "cron") && !value_at(given, "cron"))
+        json_object_del(job, "cron_dialect");
     drop_rivals(job, given, NAMES("handler", "script", "command", "http"));
     drop_rivals(job, given, NAMES("route", "shards"));
     json_object_update_recursive(job, given);

@@ -4,7 +4,7 @@
 
 char *job_state_text(const json_t *job) {
     const char *state = string_at(job, "status.state"); /* An earlier release gives none. */
-    if (g_str_equal(state, "ended"))
+    if (g_strv_contains(NAMES("ended", "unreadable"), state))
         return g_strdup(state);
     if (!value_at(job, "status.pause"))
         return g_strdup("active");
@@ -16,6 +16,8 @@ char *job_state_text(const json_t *job) {
 }
 
 static const char *why_no_next(const json_t *job) {
+    if (value_at(job, "unreadable"))
+        return "none while it cannot be read";
     if (json_is_true(value_at(job, "paused")))
         return "none while it is paused";
     if (value_at(job, "fixed_delay"))
@@ -46,6 +48,12 @@ static void print_status(const json_t *job) {
     print_line("Last success:  %s", *success ? success : "none");
     if (value_at(job, "status.trouble"))
         print_line("Trouble:       %s", string_at(job, "status.trouble"));
+    if (value_at(job, "status.backfill")) {
+        g_autofree char *first = local_time(string_at(job, "status.backfill.first"));
+        g_autofree char *last = local_time(string_at(job, "status.backfill.last"));
+        print_line("Backfill:      %lld waiting, from %s to %s",
+                   json_integer_value(value_at(job, "status.backfill.count")), first, last);
+    }
     g_autofree char *users = value_text(value_at(job, "status.used_by"));
     if (*users)
         print_line("Used by:       %s", users);

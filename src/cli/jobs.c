@@ -64,9 +64,11 @@ static const Setting trigger_flags[] = {
 
 static const Setting backfill_flags[] = {
     FLAG_VALUE("from", "TIME", "The first instant to consider"),
-    FLAG_VALUE("to", "TIME", "The last"),
-    FLAG_SWITCH("force", "Also those that succeeded"),
+    FLAG_VALUE("to", "TIME", "The last; a date alone is that day's start"),
+    FLAG_SWITCH("force", "Also those that succeeded, are open or wait"),
     FLAG_SWITCH("dry-run", "Only list them"),
+    FLAG_SWITCH("list", "List the instants that wait"),
+    FLAG_SWITCH("cancel", "Drop the instants that wait: all, or from --from to --to"),
     { 0 },
 };
 
@@ -108,7 +110,8 @@ const Command job_commands[] = {
       .examples = "job trigger billing/close --due 2027-01-31 --wait" },
     { "job backfill", "JOB", 1, 1, cli_job_backfill, "Run a job for past instants, oldest first",
       .flags = backfill_flags,
-      .examples = "job backfill billing/close --from 2027-01-01 --to 2027-01-08" },
+      .examples = "job backfill billing/close --from 2027-01-01 --to '2027-01-07 23:59'\n"
+                  "job backfill billing/close --cancel" },
     { "job kill", "JOB", 1, 1, cli_job_kill, "Kill all of a job's open runs",
       .examples = "job kill billing/sweep" },
     { 0 },

@@ -161,6 +161,16 @@ json_t *rest_poll(Cli *cli, const char *path, GError **error) {
     return rest_get(cli, path, error);
 }
 
+static void warn_of_unreadable(const json_t *items) {
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        if (value_at(item, "unreadable"))
+            print_error("warning: %s%s%s is unreadable: %s", string_at(item, "app"),
+                        value_at(item, "app") ? "/" : "", string_at(item, "name"),
+                        string_at(item, "unreadable"));
+    }
+}
+
 bool rest_print_list(Cli *cli, const RestCall *call, int64_t limit, const Column *columns,
                      GError **error) {
     if (!cli_flag_number(cli, "limit", INT32_MAX, &limit, error))
@@ -174,6 +184,7 @@ bool rest_print_list(Cli *cli, const RestCall *call, int64_t limit, const Column
         if (!page)
             return false;
         table_add(&table, json_object_get(page, "items"));
+        warn_of_unreadable(json_object_get(page, "items"));
         left -= (int64_t)json_array_size(json_object_get(page, "items"));
         if (!json_is_string(json_object_get(page, "next")))
             break;

@@ -1,6 +1,7 @@
 #include <stdint.h>
 #include <yaml.h>
 
+#include "model/pasted_values.h"
 #include "model/yaml.h"
 
 enum {
@@ -52,6 +53,7 @@ static const struct {
     { "[ -]*(\\w+:)?(\xC2\xA0|\xE3\x80\x80)",
       "has a no-break or full-width space; type a plain one" },
     { "[ -]*\\w+\xEF\xBC\x9A", "has a full-width colon; type ':' and a space" },
+    { " *\xE2\x80[\x90-\x94\xA2] ", "starts with a long dash or a bullet; type '- '" },
     { "```", "is Markdown's fence; remove it" },
     { "\\s*//", "starts with //, but a comment starts with #" },
 };
@@ -163,6 +165,21 @@ static bool merge(json_t *map, json_t *defaults) {
     return true;
 }
 
+/* A slip often leaves valid YAML, in which it has become a part of a key. */
+static bool key_check(const Reader *reader, const yaml_event_t *key, GError **error) {
+    const char *name = (const char *)key->data.scalar.value;
+    if (key->data.scalar.style != YAML_PLAIN_SCALAR_STYLE || g_str_is_ascii(name))
+        return true;
+    g_autofree char *doubt = pasted_doubt(name);
+    bool has_marker = g_str_has_prefix(name, "\xE2\x80") && name[3] == ' ';
+    if (!doubt && !has_marker)
+        return true;
+    if (found_slip(reader, (size_t)line_of(key), error))
+        return false;
+    return !doubt || error_set(error, BELFRY_ERROR_INVALID, "line %d: the key %s (then quote it)",
+                               line_of(key), doubt);
+}
+
 static json_t *map_read(Reader *reader, int depth, GError **error) {
     json_auto_t *map = json_object();
     g_auto(yaml_event_t) key = { 0 };
@@ -179,6 +196,8 @@ static json_t *map_read(Reader *reader, int depth, GError **error) {
             return refuse(error, &key, "a key must be text; text that starts with { needs quotes",
                           "");
         const char *name = (const char *)key.data.scalar.value;
+        if (!key_check(reader, &key, error))
+            return NULL;
         if (json_object_get(map, name))
             return refuse(error, &key, "this key is given twice: ", name);
         reader->weight += key.data.scalar.length;
@@ -265,6 +284,8 @@ static json_t *stream_read(Reader *reader, GError **error) {
             return NULL;
         if (json_is_null(value))
             continue;
+        if (json_is_string(value) && found_slip(reader, (size_t)line_of(&event), error))
+            return NULL;
         if (document)
             return refuse(error, &event, "a second document starts; give each its own file", "");
         document = json_incref(value);
@@ -286,10 +307,25 @@ static json_t *parse(Reader *reader, GError **error) {
     return document;
 }
 
+/* Whether the text is JSON up to a comment, at which Jansson stopped. */
+static bool is_json_comment(const char *text, size_t size, const json_error_t *fault) {
+    size_t at = (size_t)fault->position;
+    if (at == 0 || at >= size || text[at - 1] != '/' || (text[at] != '/' && text[at] != '*'))
+        return false;
+    g_autoptr(GRegex) json_start = g_regex_new("(?:\\s|//.*+|/\\*(?s:.*?)\\*/)*+[{[]",
+                                               G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    return g_regex_match_full(json_start, text, (gssize)size, 0, 0, NULL, NULL);
+}
+
 json_t *yaml_read(const char *text, size_t size, GError **error) {
     /* libyaml refuses some JSON, such as the escapes of a surrogate pair. */
-    json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
-    return json ? json : parse(&(Reader){ .text = text, .size = size }, error);
+    json_error_t fault;
+    json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES, &fault);
+    if (json || !is_json_comment(text, size, &fault))
+        return json ? json : parse(&(Reader){ .text = text, .size = size }, error);
+    error_set(error, BELFRY_ERROR_INVALID,
+              "line %d: JSON has no comments; remove it, or write the file as YAML", fault.line);
+    return NULL;
 }
 
 int yaml_line_of(const char *text, size_t size, const char *path) {

@@ -1,10 +1,9 @@
 /* counts.h: how many runs ended, and how. Counts outlive the runs. */
 #pragma once
 #include "model/run.h"
+#include "schedule/duration.h"
 #include "store/store.h"
 
-#define HOUR_MS INT64_C(3600000)
-#define DAY_MS (24 * HOUR_MS)
 #define COUNT_HOURS_KEPT_MS (8 * DAY_MS) /* Older hours are added up into their UTC day. */
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "store/edit.h"
 
 #include "model/partition.h"
+#include "store/format.h"
 #include "store/run_rows.h"
 #include "store/schema.h"
 
@@ -107,12 +108,13 @@ typedef struct {
     int64_t stored_revision; /* 0 to create it. */
 } DefinitionRow;
 
-/* Takes the spec. */
-static bool put(Edit *edit, const DefinitionRow *row, json_t *spec, GError **error) {
+/* Takes the definition, in VIEW_STORED. */
+static bool put(Edit *edit, const DefinitionRow *row, json_t *taken, GError **error) {
+    json_auto_t *spec = taken;
     g_autofree char *text = json_dumps(spec, JSON_COMPACT);
-    json_decref(spec);
     int64_t revision = 0;
-    if (!sql_query_int(edit->store, "SELECT revision FROM definitions WHERE kind = ? AND name = ?",
+    if (!store_admit(edit->store, row->kind, row->name, spec, &edit->format, error) ||
+        !sql_query_int(edit->store, "SELECT revision FROM definitions WHERE kind = ? AND name = ?",
                        SQL_ARGS(sql_int(row->kind), sql_text(row->name)), &revision, error))
         return false;
     if (revision && !row->stored_revision)

@@ -1,5 +1,6 @@
 /* edit_jobs.c: writes jobs, many to a statement. */
 #include "store/edit.h"
+#include "store/format.h"
 #include "store/run_rows.h"
 
 enum {
@@ -73,10 +74,12 @@ static bool names_jobs(const Job *job) {
     return job->then || job->steps;
 }
 
-static void add_rows(Writing *writing, const JobPut *put, const char *name) {
+static bool add_rows(Writing *writing, const JobPut *put, const char *name, GError **error) {
     Edit *edit = writing->edit;
     const Job *job = put->job, *stored = put->stored;
     json_auto_t *json = job_to_json(job, VIEW_STORED);
+    if (!store_admit(edit->store, DEFINITION_JOB, name, json, &edit->format, error))
+        return false;
     const char *spec = keep(writing, json_dumps(json, JSON_COMPACT));
     const char *const words[] = { name, job->handler, job->description, job->owner };
     const Pause *pause = job->pause;
@@ -100,6 +103,7 @@ static void add_rows(Writing *writing, const JobPut *put, const char *name) {
     edit->changed_targets |= !stored || names_jobs(job) || names_jobs(stored) ||
                              !g_str_equal(stored->name, job->name) ||
                              !g_str_equal(stored->app, job->app);
+    return true;
 }
 
 static guint index_of_id(const JobPut *puts, int64_t id) {
@@ -200,7 +204,8 @@ static bool write_jobs(Edit *edit, const JobPut *puts, guint count, GError **err
     for (guint i = 0; i < count; i++) {
         const Job *job = puts[i].job;
         writing.names[i] = keep(&writing, g_strconcat(job->app, "/", job->name, NULL));
-        add_rows(&writing, &puts[i], writing.names[i]);
+        if (!add_rows(&writing, &puts[i], writing.names[i], error))
+            return false;
     }
     Store *store = edit->store;
     if (!check_ids(&writing, puts, count, error) || !check_names(&writing, puts, count, error) ||

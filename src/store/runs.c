@@ -5,7 +5,8 @@
 #include "store/run_rows.h"
 
 enum {
-    CANDIDATES_MAX = 4096 /* Checked in one query. */
+    CANDIDATES_MAX = 4096, /* Checked in one query. */
+    LISTED_MAX = 10000,
 };
 
 /* The time by which counts.c counts a run that has ended. */
@@ -158,19 +159,34 @@ GArray *store_query_runs(Store *store, const RunQuery *query, GError **error) {
     return g_steal_pointer(&runs);
 }
 
+/* Part of a list that may be too long for one statement, as for MySQL's max_allowed_packet. */
+static SqlValue page_of(const GArray *numbers, guint start) {
+    return sql_list(&g_array_index(numbers, int64_t, start), MIN(numbers->len - start, LISTED_MAX));
+}
+
+static GArray *firings_of(Store *store, const GArray *run_ids, GError **error) {
+    g_autoptr(GArray) firings = numbers_new();
+    for (guint start = 0; start < run_ids->len; start += LISTED_MAX) {
+        SqlValue ids = page_of(run_ids, start);
+        g_autoptr(GArray) found = sql_query_ints(store,
+                                                 "SELECT firing FROM history WHERE id IN ??"
+                                                 " UNION SELECT firing FROM open_runs WHERE id IN ??",
+                                                 SQL_ARGS(ids, ids), error);
+        if (!found)
+            return NULL;
+        g_array_append_vals(firings, found->data, found->len);
+    }
+    sort_distinct(firings);
+    return g_steal_pointer(&firings);
+}
+
 /* A firing's runs are all open or all in history, and none has a lower id than the firing. */
 GArray *store_recall(Store *store, const GArray *run_ids, GError **error) {
     g_autoptr(GArray) runs = run_array_new();
     if (run_ids->len == 0)
         return g_steal_pointer(&runs);
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(store, error);
-    if (!snapshot)
-        return NULL;
-    g_autoptr(GArray) firings =
-        sql_query_ints(store,
-                       "SELECT firing FROM history WHERE id IN ??"
-                       " UNION SELECT firing FROM open_runs WHERE id IN ?? ORDER BY firing",
-                       SQL_ARGS(sql_array(run_ids), sql_array(run_ids)), error);
+    g_autoptr(GArray) firings = snapshot ? firings_of(store, run_ids, error) : NULL;
     if (!firings || firings->len == 0)
         return firings ? g_steal_pointer(&runs) : NULL;
 
@@ -184,12 +200,15 @@ GArray *store_recall(Store *store, const GArray *run_ids, GError **error) {
     if (!ids)
         return NULL;
     g_array_append_vals(ids, firings->data, firings->len);
-    if (!runs_read(store,
-                   "SELECT " RUN_COLUMNS " FROM history WHERE id IN ?? UNION ALL"
-                   " SELECT " RUN_COLUMNS " FROM open_runs WHERE id >= ? AND firing IN ??",
-                   SQL_ARGS(sql_array(ids), sql_int(wanted.from_id), sql_array(firings)), runs,
-                   error))
-        return NULL;
+    sort_distinct(ids);
+    for (guint start = 0; start < ids->len; start += LISTED_MAX)
+        if (!runs_read(store, "SELECT " RUN_COLUMNS " FROM history WHERE id IN ??",
+                       SQL_ARGS(page_of(ids, start)), runs, error))
+            return NULL;
+    for (guint start = 0; start < firings->len; start += LISTED_MAX)
+        if (!runs_read(store, "SELECT " RUN_COLUMNS " FROM open_runs WHERE id >= ? AND firing IN ??",
+                       SQL_ARGS(sql_int(wanted.from_id), page_of(firings, start)), runs, error))
+            return NULL;
     g_array_sort(runs, compare_run_ids);
     return g_steal_pointer(&runs);
 }

@@ -166,7 +166,7 @@ static bool differs(const json_t *form, const json_t *shown, const char *key) {
 
 static bool update_schedule(const json_t *form, const json_t *shown, const Job *stored, json_t *job,
                             GError **error) {
-    static const char *const whens[] = { "cron", "every", "fixed_delay", "at" };
+    static const char *const whens[] = { "cron", "every", "fixed_delay", "at", "cron_dialect" };
     bool same_type =
         !json_object_get(form, "scheduleType") || !differs(form, shown, "scheduleType");
     if (same_type && g_str_equal(xxl_row_schedule(form), xxl_row_schedule(shown)))
@@ -176,6 +176,10 @@ static bool update_schedule(const json_t *form, const json_t *shown, const Job *
     bool rewritten;
     if (!xxl_row_read_schedule(form, job, &rewritten, error))
         return false;
+    if (!json_object_get(job, "cron") && !json_object_get(job, "every")) {
+        json_object_del(job, "calendar_roll");
+        json_object_del(job, "open_day");
+    }
     /* There a job without a schedule counts as stopped, and yet runs as a child. */
     if (has_schedule(job) == (stored->when == WHEN_ON_DEMAND))
         json_object_set_new(job, "paused", json_boolean(has_schedule(job)));

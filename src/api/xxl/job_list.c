@@ -1,4 +1,5 @@
 /* Lists of jobs, and of a schedule's instants. */
+#include "api/view.h"
 #include "api/xxl/actions.h"
 
 #include "api/xxl/job_view.h"
@@ -64,9 +65,8 @@ static bool add_row(const Call *call, const JobEntry *entry, json_t *rows, GErro
     if (!row)
         return false;
     bool started = is_started(job);
-    int64_t next_ms = entry->state.next_ms;
-    if (job->schedule && !schedule_next(job->schedule, call->now_ms, &next_ms))
-        next_ms = 0;
+    g_autoptr(Viewer) viewer = viewer_new(call);
+    int64_t next_ms = next_firing_ms(viewer, job, &entry->state);
     json_object_set_new(row, "triggerLastTime",
                         json_integer(started ? entry->state.last_ended_ms : 0));
     json_object_set_new(row, "triggerNextTime", json_integer(started ? next_ms : 0));

@@ -1,0 +1,173 @@
+"""A job file or a command is read as its author meant it, or a message names the doubt."""
+
+import json
+
+import pytest
+
+from support.basics import now_ms, parse_ms
+
+MASK = "********"
+
+
+def test_an_export_does_not_bring_an_apps_pause_back(node, app):
+    job, own = node.add_job(app, every="1h"), node.add_job(app, every="1h", paused=True)
+    node.cli("job", "pause", "--app", app)
+    exported = node.cli("export", "--app", app)
+    assert "leaves out the pause of 1 job" in exported.stderr
+
+    node.apply(exported.stdout, "--check")
+    node.cli("job", "resume", "--app", app)
+    node.apply(exported.stdout, "--check")
+    assert (node.job(job)["paused"], node.job(own)["paused"]) == (False, True)
+
+
+def test_an_export_does_not_make_a_pause_to_come_begin(node, app):
+    job = node.add_job(app, every="1h")
+    node.cli("job", "pause", job, "--at", "+2d")
+    assert "paused" not in node.cli_json("export", "--app", app)["jobs"][0]
+
+
+def test_an_export_with_secrets_as_env_applies_to_a_second_node(rig, node, app):
+    node.api("PUT", f"/channels/{app}", {"type": "webhook", "url": "https://example.com/hook"})
+    fields = {"command": ["printenv", "DB"], "secret_keys": ["env.DB"], "description": MASK}
+    for name in ("a-b", "a.b"):
+        node.add_job(app, name, env={"DB": name, "PLAIN": "${env.X}"}, alert=[app], **fields)
+    assert "--secrets-as-env" in node.cli("export", "--app", app).stderr
+
+    exported = node.cli("export", "--app", app, "--secrets-as-env")
+    prefix = app.upper().replace("-", "_")
+    values = {
+        f"{prefix}_A_B_DB": "a-b",
+        f"{prefix}_A_B_DB_2": "a.b",
+        f"{prefix}_URL": "https://example.com/hook",
+    }
+    assert exported.stderr.split(":")[1].split() == list(values)
+    node.apply(exported.stdout, "--check", env=values)
+    second = rig.node()
+    second.apply(exported.stdout, env=values)
+    assert second.cli_json("export", "--app", app) == node.cli_json("export", "--app", app)
+
+
+def test_whatever_comes_from_the_environment_is_a_secret(rig, node, app):
+    rig.agent(node, app)
+    value = "${env.DB}"
+    jobs = [
+        {"name": "env", "command": ["printenv", "DATABASE_URL"], "env": {"DATABASE_URL": value}},
+        {"name": "properties", "handler": "h", "properties": {"jdbc.url": f"jdbc:{value}"}},
+        {"name": "headers", "http": {"url": "https://example.com", "headers": {"X-Id": value}}},
+    ]
+    file = {"jobs": [job | {"app": app} for job in jobs]}
+    env = {"DB": "hunter2"}
+    said = node.apply(file, "--dry-run", env=env).stdout + node.apply(file, env=env).stdout
+    node.apply(file, "--check", env=env)
+
+    assert node.job(f"{app}/env")["secret_keys"] == ["env.DATABASE_URL"]
+    for path in ("/jobs", "/export", "/audit", f"/apps/{app}/jobs/env/versions"):
+        said += json.dumps(node.get(path))
+    assert "hunter2" not in said
+    assert node.run_log(node.cli_json("job", "trigger", f"{app}/env", "--wait")["id"]) == "hunter2\n"
+
+
+def test_so_is_a_channels_header(node, app):
+    channel = {"name": app, "type": "webhook", "url": "https://example.com"}
+    node.apply({"channels": [channel | {"headers": {"X-Id": "${env.ID}"}}]}, env={"ID": "hunter2"})
+    assert node.get(f"/channels/{app}")["headers"] == {"X-Id": MASK}
+
+
+def test_a_trigger_for_a_time_to_come_says_that_it_runs_at_once(node, app):
+    job = node.add_job(app)
+    assert "runs at once" in node.cli("job", "trigger", job, "--due", "+1d").stderr
+    assert node.cli("job", "trigger", job, "--due", "now-1d").stderr == ""
+
+
+def test_a_jobs_times_may_be_relative_on_the_command_line(node, app):
+    earliest = now_ms() + 30 * 60_000 - 1000
+    job = node.cli_json("job", "add", f"{app}/once", "--at", "+30m", "--handler", "h")
+    assert earliest <= parse_ms(job["status"]["next"]) <= now_ms() + 30 * 60_000 + 1000
+
+    node.cli("job", "edit", f"{app}/once", "--every", "1h", "--starts", "now", "--ends", "now+2d")
+    edited = node.job(f"{app}/once")
+    assert parse_ms(edited["ends"]) - parse_ms(edited["starts"]) >= 2 * 86_400_000
+
+
+def test_an_end_that_is_a_date_says_that_it_leaves_that_day_out(node, app):
+    job = {"app": app, "name": "j", "handler": "h", "cron": "0 2 * * *", "ends": "2037-12-22"}
+    assert "2037-12-22T02:00" in node.apply({"jobs": [job]}).stderr
+    assert node.apply({"jobs": [job | {"cron": "0 0 * * *"}]}).stderr == ""
+
+
+def test_every_list_takes_a_limit(rig, node, app):
+    for name in ("one", "two"):
+        node.add_app()
+        node.add_job(app, "job", params=name)
+        node.api("PUT", f"/users/{name}", {})
+        node.api("POST", "/tokens", {"name": name, "roles": {}})
+        node.api("PUT", f"/channels/{name}", {"type": "webhook", "url": "https://example.com"})
+        node.api("PUT", f"/calendars/{name}", {"weekdays": ["mon"]})
+        rig.linked(node, app)
+    node.wait_executors(app, 2)
+    lists = [(kind, "list") for kind in ("app", "user", "token", "channel", "calendar", "executor")]
+    for command in (*lists, ("job", "versions", f"{app}/job")):
+        assert len(node.cli_json(*command, "--limit", 1)) == 1
+        assert len(node.cli_json(*command, "--limit", 0)) > 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n// nightly\n"jobs": []}',
+        '\n// nightly\n{"jobs": []}',
+        '{\n"jobs": [], // nightly\n"apps": []}',
+        '{\n/* nightly */ "jobs": []}',
+    ],
+)
+def test_a_comment_in_json_is_told_as_that(node, text):
+    assert "line 2: JSON has no comments" in node.apply(text, status=1).stderr
+
+
+def job_file(app, line):
+    return f"jobs:\n  - app: {app}\n    name: pasted\n    {line}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "place", "words"),
+    [
+        ("handler: \u201cclose\u201d", "handler", "curly quote"),
+        ("handler: close\u200b", "handler", "invisible character (U+200B)"),
+        ("handler: close\u00a0", "handler", "no-break space"),
+        ("handler: \u3000close", "handler", "full-width space"),
+        ("command: [rm, \u2013f, x]", "command[1]", "long dash"),
+        ("command: [echo\uff0chi]", "command[0]", "full-width comma"),
+        ("script: {source: 'echo \u2018hi\u2019'}", "script.source", "curly quote"),
+        ("script: {source: 'a &amp;&amp; b'}", "script.source", "HTML"),
+    ],
+)
+def test_what_a_web_page_or_a_chat_did_to_a_value_is_a_warning(node, app, line, place, words):
+    warning = node.apply(job_file(app, line)).stderr
+    assert f"{app}/pasted: {place}: " in warning
+    assert words in warning
+
+
+def test_chinese_and_prose_are_no_cause_for_a_warning(node, app):
+    lines = (
+        "command: [echo, '\u4ed6\u8bf4\u201c\u597d\u201d\uff0c\u3000\u5b8c', 'it\u2019s 9\u201310']\n"
+        "    description: The \u201cnightly\u201d run \u2013see\u00a0the wiki"
+    )
+    assert node.apply(job_file(app, lines)).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("jobs:\n  \u2013 app: a\n    name: b\n", "line 2: starts with a long dash or a bullet"),
+        ("jobs:\n  \u2022 app: a\n", "line 2: starts with a long dash or a bullet"),
+        ("jobs:\n\u00a0\u00a0- app: a\n", "line 2: has a no-break or full-width space"),
+        ("jobs:\n- app: a\n\u00a0 name: b\n", "line 3: has a no-break or full-width space"),
+        ("jobs:\n- app: a\n  name\u200b: b\n", "line 3: the key has an invisible character"),
+        ("jobs:\n- \u201capp\u201d: a\n", "line 2: the key has a curly quote"),
+        ("jobs\uff1a []\n", "line 1: has a full-width colon"),
+        ("```yaml\njobs: []\n```\n", "line 1: is Markdown's fence"),
+    ],
+)
+def test_what_it_did_to_the_structure_is_an_error_that_names_it(node, text, words):
+    assert words in node.apply(text, status=1).stderr
