@@ -16,6 +16,30 @@ void doctor_object_to_store(Doctor *doctor, const GError *error) {
                   "%s", error->message);
 }
 
+/* Returns whether the promises hold. */
+static bool review_store(Doctor *doctor) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) flaws = store_settings_review(doctor->settings, &error);
+    if (!flaws && error->code != BELFRY_ERROR_NOT_FOUND)
+        doctor_object_to_store(doctor, error);
+    bool holds = flaws;
+    for (unsigned i = 0; flaws && i < flaws->len; i++) {
+        const StoreFlaw *flaw = &g_array_index(flaws, StoreFlaw, i);
+        bool is_grave = flaw->weight == STORE_FLAW_GRAVE;
+        (is_grave ? doctor_object : doctor_warn)(doctor, flaw->advice, "%s", flaw->text);
+        holds &= !is_grave;
+    }
+    return holds;
+}
+
+static void check_absent_store(Doctor *doctor, const GError *absence) {
+    doctor_warn(doctor,
+                "`belfry serve` will make one. If a node has run, give its --config, --data or "
+                "--store.",
+                "%s", absence->message);
+    review_store(doctor);
+}
+
 StorePool *doctor_open_store(Doctor *doctor) {
     g_autoptr(GError) error = NULL;
     StorePool *stores = store_settings_visit(doctor->settings, &error);
@@ -23,10 +47,7 @@ StorePool *doctor_open_store(Doctor *doctor) {
     if (store && store_now_ms(store, &doctor->now_ms, &error))
         doctor->store = g_steal_pointer(&store);
     else if (g_error_matches(error, BELFRY_ERROR, BELFRY_ERROR_NOT_FOUND))
-        doctor_warn(doctor,
-                    "`belfry serve` will make one. If a node has run, give its --config, --data or "
-                    "--store.",
-                    "%s", error->message);
+        check_absent_store(doctor, error);
     else
         doctor_object_to_store(doctor, error);
     return stores;
@@ -35,14 +56,15 @@ StorePool *doctor_open_store(Doctor *doctor) {
 void doctor_check_store(Doctor *doctor) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
+    bool keeps_commits = review_store(doctor);
     if (!store_check(doctor->store, faults, &error))
         doctor_object_to_store(doctor, error);
-    else if (faults->len == 0)
+    else if (faults->len == 0 && keeps_commits)
         doctor_approve(doctor, "it is sound, and keeps every commit");
     store_set_deadline(doctor->store, STORE_DEADLINE_MS);
     for (unsigned i = 0; i < faults->len; i++)
         doctor_object(doctor,
-                      "Correct the setting or job that is named. For a damaged file, use `belfry "
+                      "Correct the job that is named. For a damaged file, use `belfry "
                       "restore` into a new store.",
                       "%s", (const char *)faults->pdata[i]);
 }

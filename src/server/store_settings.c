@@ -6,23 +6,29 @@ char *store_settings_data_dir(const Settings *settings) {
                : g_build_filename(g_get_user_data_dir(), "belfry", NULL);
 }
 
-static StorePool *open_as(const Settings *settings, const char *node, bool is_visitor,
-                          GError **error) {
-    g_autofree char *data_dir = store_settings_data_dir(settings);
-    StoreConfig config = {
+/* The result borrows data_dir. */
+static StoreConfig config_of(const Settings *settings, const char *data_dir, const char *node) {
+    return (StoreConfig){
         .url = settings_text(settings, "store"),
         .password = settings_text(settings, "store-password"),
         .data_dir = data_dir,
-        .node = node,
-        .is_visitor = is_visitor,
+        .node = node ? node : "visitor",
+        .is_visitor = !node,
     };
-    return store_pool_open(&config, error);
 }
 
 StorePool *store_settings_open(const Settings *settings, const char *node, GError **error) {
-    return open_as(settings, node, false, error);
+    g_autofree char *data_dir = store_settings_data_dir(settings);
+    StoreConfig config = config_of(settings, data_dir, node);
+    return store_pool_open(&config, error);
 }
 
 StorePool *store_settings_visit(const Settings *settings, GError **error) {
-    return open_as(settings, "visitor", true, error);
+    return store_settings_open(settings, NULL, error);
+}
+
+GArray *store_settings_review(const Settings *settings, GError **error) {
+    g_autofree char *data_dir = store_settings_data_dir(settings);
+    StoreConfig config = config_of(settings, data_dir, NULL);
+    return store_review(&config, error);
 }

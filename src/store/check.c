@@ -9,14 +9,16 @@ enum {
 };
 
 static bool check_database(Store *store, GPtrArray *problems, GError **error) {
+    if (!store->driver->damage_query)
+        return true;
     g_autoptr(GError) failure = NULL;
     g_auto(GStrv) found =
-        sql_query_texts(store, store->driver->problems_query, SQL_NO_ARGS, &failure);
+        sql_query_texts(store, store->driver->damage_query, SQL_NO_ARGS, &failure);
     for (GStrv problem = found; problem && *problem; problem++)
         g_ptr_array_add(problems, g_strdelimit(g_strdup(*problem), "\n", ' '));
     if (found)
         return true;
-    if (store->driver->shared || failure->code != BELFRY_ERROR_FAILED) {
+    if (failure->code != BELFRY_ERROR_FAILED) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }

@@ -158,7 +158,10 @@ static bool write_rows(const Commit *commit, const SqlTable *table, const GArray
 }
 
 static bool delete_rows(const Commit *commit, const char *text, const GArray *ids, GError **error) {
-    return ids->len == 0 || sql_exec(commit->store, text, SQL_ARGS(sql_array(ids)), error);
+    for (guint start = 0; start < ids->len; start += SQL_LIST_MAX)
+        if (!sql_exec(commit->store, text, SQL_ARGS(sql_page(ids, start)), error))
+            return false;
+    return true;
 }
 
 /* Each run that was in history is taken out, to count the rows: retention may have come first. */
@@ -169,9 +172,12 @@ static bool leave_history(const Commit *commit, int64_t *out_rows, GError **erro
         if (change->was_place == PLACE_HISTORY)
             g_array_append_val(ids, change->run.id);
     }
-    if (!delete_rows(commit, "DELETE FROM history WHERE id IN ??", ids, error))
-        return false;
-    *out_rows = ids->len > 0 ? sql_changed(commit->store) : 0;
+    for (guint start = 0; start < ids->len; start += SQL_LIST_MAX) {
+        if (!sql_exec(commit->store, "DELETE FROM history WHERE id IN ??",
+                      SQL_ARGS(sql_page(ids, start)), error))
+            return false;
+        *out_rows += sql_changed(commit->store);
+    }
     return true;
 }
 

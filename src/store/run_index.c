@@ -8,6 +8,7 @@ enum {
     /* Every search reads the whole log, so many short rows are joined into one. */
     SHORT_ROW_RUNS = 512,
     SHORT_ROWS_MAX = 512,
+    ROW_RUNS_MAX = 8192, /* So that a row fits in MySQL's smallest packet. */
     LOG_ROWS_READ = 4096,
 };
 
@@ -66,14 +67,24 @@ static IndexEntry entry_of(const Run *run) {
     };
 }
 
+static bool append_row(Store *store, const IndexEntry *entries, guint count, int64_t growth,
+                       GError **error) {
+    g_autoptr(GString) bytes = g_string_sized_new(16 * count);
+    const IndexEntry none = { 0 };
+    for (guint i = 0; i < count; i++)
+        put_entry(bytes, &entries[i], i > 0 ? &entries[i - 1] : &none);
+    return sql_write(store, &log_table, SQL_INSERT,
+                     SQL_ARGS(sql_int(count), sql_int(growth), sql_blob(bytes->str, bytes->len)),
+                     error);
+}
+
 static bool append_to_log(Store *store, const GArray *entries, int64_t growth, GError **error) {
-    g_autoptr(GString) bytes = g_string_sized_new(16 * entries->len);
-    const IndexEntry *all = (const IndexEntry *)entries->data, none = { 0 };
-    for (guint i = 0; i < entries->len; i++)
-        put_entry(bytes, &all[i], i > 0 ? &all[i - 1] : &none);
-    return sql_write(
-        store, &log_table, SQL_INSERT,
-        SQL_ARGS(sql_int(entries->len), sql_int(growth), sql_blob(bytes->str, bytes->len)), error);
+    const IndexEntry *next = (const IndexEntry *)entries->data;
+    guint left = entries->len;
+    for (; left > ROW_RUNS_MAX; left -= ROW_RUNS_MAX, next += ROW_RUNS_MAX)
+        if (!append_row(store, next, ROW_RUNS_MAX, 0, error))
+            return false;
+    return append_row(store, next, left, growth, error);
 }
 
 bool run_index_log(Store *store, const GPtrArray *runs, int64_t growth, GError **error) {

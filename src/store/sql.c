@@ -87,6 +87,20 @@ static bool perform(Store *store, const SqlInsert *insert, SqlCall *call, GError
     return done;
 }
 
+/* Follows each commit. If it fails, the outcome is as open as after a lost reply. */
+static bool confirm(Store *store, GError **error) {
+    SqlCall call = { .deadline_ms = store->deadline_ms };
+    if (!store->driver->confirm || store->driver->confirm(store->connection, &call, error))
+        return true;
+    if (call.broken)
+        store_disconnect(store);
+    return false;
+}
+
+static bool perform_write(Store *store, const SqlInsert *insert, SqlCall *call, GError **error) {
+    return perform(store, insert, call, error) && (store->depth > 0 || confirm(store, error));
+}
+
 SqlRows *sql_query(Store *store, const char *text, SqlArgs args, GError **error) {
     g_autoptr(SqlRows) rows = sql_rows_new();
     SqlCall call = { .text = text, .args = args, .rows = rows };
@@ -124,7 +138,7 @@ GStrv sql_query_texts(Store *store, const char *text, SqlArgs args, GError **err
 
 bool sql_exec(Store *store, const char *text, SqlArgs args, GError **error) {
     SqlCall call = { .text = text, .args = args, .deferred = store->deferring };
-    return perform(store, NULL, &call, error);
+    return perform_write(store, NULL, &call, error);
 }
 
 int64_t sql_changed(const Store *store) {
@@ -145,7 +159,7 @@ static bool write_rows(Store *store, const SqlInsert *insert, SqlArgs rows, GErr
         return true;
     SqlCall call = { .args = rows, .deferred = store->deferring };
     if (store->depth > 0 || rows.count == insert->width)
-        return perform(store, insert, &call, error);
+        return perform_write(store, insert, &call, error);
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
     call.deferred = true;
     return transaction && perform(store, insert, &call, error) && sql_commit(transaction, error);
@@ -171,7 +185,7 @@ bool sql_insert_numbered(Store *store, const SqlTable *table, SqlArgs row, int64
     g_assert(row.count == insert.width);
     insert.wants_serial = true;
     SqlCall call = { .args = row };
-    if (!perform(store, &insert, &call, error))
+    if (!perform_write(store, &insert, &call, error))
         return false;
     *out_key = call.serial;
     return true;
@@ -225,7 +239,7 @@ bool sql_commit(SqlTransaction *transaction, GError **error) {
     if (store->depth == 1 && !perform(store, NULL, &(SqlCall){ .text = "COMMIT" }, error))
         return false;
     leave(transaction);
-    return true;
+    return store->depth > 0 || !transaction->writes || confirm(store, error);
 }
 
 void sql_transaction_free(SqlTransaction *transaction) {

@@ -91,6 +91,15 @@ static inline SqlValue sql_array(const GArray *numbers) {
     return sql_list((const int64_t *)numbers->data, numbers->len);
 }
 
+/* A longer list may not fit in MySQL's smallest packet. */
+#define SQL_LIST_MAX 10000
+
+/* Up to SQL_LIST_MAX of the numbers, from `start` on. */
+static inline SqlValue sql_page(const GArray *numbers, guint start) {
+    return sql_list(&g_array_index(numbers, int64_t, start),
+                    MIN(numbers->len - start, SQL_LIST_MAX));
+}
+
 typedef struct {
     const SqlValue *values;
     size_t count;

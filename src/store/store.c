@@ -48,33 +48,56 @@ static const Driver *driver_for(const char *url, GError **error) {
     return NULL;
 }
 
-static bool check_server(Store *store, bool warns, GError **error) {
-    const Driver *driver = store->driver;
+static bool check_writable(Store *store, GError **error) {
+    const char *query = store->driver->read_only_query;
     int64_t read_only = 0;
-    if (!sql_query_int(store, driver->read_only_query, SQL_NO_ARGS, &read_only, error))
+    if (query && !sql_query_int(store, query, SQL_NO_ARGS, &read_only, error))
         return false;
-    if (read_only)
-        return error_set(error, BELFRY_ERROR_CONFLICT,
-                         "the database is read-only; give the address of the primary server");
-    g_auto(GStrv) problems = sql_query_texts(store, driver->problems_query, SQL_NO_ARGS, error);
-    for (GStrv problem = problems; warns && problem && *problem; problem++)
-        g_warning("%s", *problem);
-    return problems;
+    return !read_only || error_set(error, BELFRY_ERROR_CONFLICT,
+                                   "the database is read-only; give the address of the primary "
+                                   "server");
 }
 
-StorePool *store_pool_open(const StoreConfig *config, GError **error) {
+static GArray *find_flaws(Store *store, GError **error) {
+    g_autoptr(GArray) flaws = g_array_new(FALSE, FALSE, sizeof(StoreFlaw));
+    bool (*review)(Store *, GArray *, GError **) = store->driver->review;
+    return !review || review(store, flaws, error) ? g_steal_pointer(&flaws) : NULL;
+}
+
+static bool warn_of_flaws(Store *store, GError **error) {
+    g_autoptr(GArray) flaws = find_flaws(store, error);
+    for (guint i = 0; flaws && i < flaws->len; i++) {
+        const StoreFlaw *flaw = &g_array_index(flaws, StoreFlaw, i);
+        g_warning("%s. %s", flaw->text, flaw->advice);
+    }
+    return flaws;
+}
+
+static StorePool *pool_new(const StoreConfig *config, GError **error) {
     const Driver *driver = driver_for(config->url, error);
     void *site = driver ? driver->open(config, error) : NULL;
     if (!site)
         return NULL;
-    g_autoptr(StorePool) pool = g_new(StorePool, 1);
+    StorePool *pool = g_new(StorePool, 1);
     *pool = (StorePool){ .driver = driver, .site = site, .node = g_strdup(config->node) };
     g_mutex_init(&pool->lock);
-    g_autoptr(Store) store = store_take(pool);
-    if (driver->shared && !check_server(store, !config->is_visitor, error))
+    return pool;
+}
+
+StorePool *store_pool_open(const StoreConfig *config, GError **error) {
+    g_autoptr(StorePool) pool = pool_new(config, error);
+    g_autoptr(Store) store = pool ? store_take(pool) : NULL;
+    if (!store || !check_writable(store, error))
         return NULL;
-    bool ready = config->is_visitor ? schema_inspect(store, error) : schema_prepare(store, error);
+    bool ready = config->is_visitor ? schema_inspect(store, error)
+                                    : warn_of_flaws(store, error) && schema_prepare(store, error);
     return ready ? g_steal_pointer(&pool) : NULL;
+}
+
+GArray *store_review(const StoreConfig *config, GError **error) {
+    g_autoptr(StorePool) pool = pool_new(config, error);
+    g_autoptr(Store) store = pool ? store_take(pool) : NULL;
+    return store ? find_flaws(store, error) : NULL;
 }
 
 void store_disconnect(Store *store) {

@@ -27,6 +27,18 @@ StorePool *store_pool_open(const StoreConfig *config, GError **error);
 void store_pool_close(StorePool *pool); /* Accepts NULL. Every Store must have been released. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StorePool, store_pool_close)
 
+/* A setting of the database, or a trait of the data folder, that the promises do not allow for. */
+typedef struct {
+    enum {
+        STORE_FLAW_MINOR,
+        STORE_FLAW_GRAVE, /* A promise does not hold, or nothing can be stored. */
+    } weight;
+    const char *text, *advice; /* Static. */
+} StoreFlaw;
+
+/* Of StoreFlaw; the caller owns it. A database server need have no store in it yet. */
+GArray *store_review(const StoreConfig *config, GError **error);
+
 bool store_pool_is_shared(const StorePool *pool);   /* Whether other nodes may use it too. */
 const char *store_pool_kind(const StorePool *pool); /* "sqlite", "postgres" or "mysql" */
 
@@ -48,8 +60,8 @@ bool store_now_ms(Store *store, int64_t *out_ms, GError **error); /* The databas
  * read, with no commit of their own after it, calls this first. */
 bool store_confirm(Store *store, GError **error);
 
-/* Adds a text, which the array must free, for each fault: a damaged file, a setting that breaks the
- * promises, jobs that cannot be read. It reads all of a SQLite store, which can take minutes. */
+/* Adds a text, which the array must free, for each fault: a damaged file,
+ * jobs that cannot be read. It reads all of a SQLite store, which can take minutes. */
 bool store_check(Store *store, GPtrArray *problems, GError **error);
 
 /* Ends every connection of another node, which frees its locks. */

@@ -17,6 +17,7 @@ from .basics import free_port, need, unique
 from .process import Process
 
 PASSWORD = "database-secret"
+MARIADBD = "/usr/sbin/mariadbd"
 
 
 @dataclass
@@ -86,16 +87,26 @@ class Postgres(DatabaseServer):
 
     scheme = "postgres"
     create_statement = "CREATE DATABASE {name} OWNER belfry"
+    programs = Path(os.environ.get("BELFRY_TEST_POSTGRES", "/usr/lib/postgresql/15/bin"))
 
     def set_up(self):
-        programs = Path(os.environ.get("BELFRY_TEST_POSTGRES", "/usr/lib/postgresql/15/bin"))
-        need(f"{programs}/postgres=postgresql-15")
+        need(f"{self.programs}/postgres=postgresql-15")
         options = ["--username=postgres", "--encoding=UTF8", "--no-locale", "--no-sync"]
-        self.prepare(programs / "initdb", *options, "--auth-host=scram-sha-256", self.data)
-        self.command = [programs / "postgres", "-D", self.data, "-p", self.port]
+        self.prepare(self.programs / "initdb", *options, "--auth-host=scram-sha-256", self.data)
+        self.serve()
+        self.sql(f"CREATE USER belfry PASSWORD '{PASSWORD}'")
+
+    def serve(self):
+        self.command = [self.programs / "postgres", "-D", self.data, "-p", self.port]
         self.command += ["-h", "127.0.0.1", "-k", self.folder, "-N", 300]
         self.start()
-        self.sql(f"CREATE USER belfry PASSWORD '{PASSWORD}'")
+
+    def configure(self, **settings):
+        for name, value in settings.items():
+            self.sql(f"ALTER SYSTEM SET {name} = '{value}'")
+        self.sql("SELECT pg_reload_conf()")
+        for name, value in settings.items():
+            self.wait_until(lambda n=name, v=value: self.sql(f"SHOW {n}") == [(v,)], name)
 
     def connect(self, database=None):
         place = {"host": str(self.folder), "port": self.port, "dbname": database or "postgres"}
@@ -120,26 +131,32 @@ class MariaDb(DatabaseServer):
     create_statement = (
         "CREATE DATABASE {name} CHARACTER SET utf8mb4; GRANT ALL ON {name}.* TO belfry@'127.0.0.1'"
     )
+    mysqld = os.environ.get("BELFRY_TEST_MYSQLD")
+
+    @property
+    def options(self):
+        options = ["--no-defaults", f"--datadir={self.data}", f"--tmpdir={self.folder}"]
+        return [*options, "--mysqlx=OFF"] if self.mysqld else options
 
     def set_up(self):
-        options = ["--no-defaults", f"--datadir={self.data}", f"--tmpdir={self.folder}"]
-        if server := os.environ.get("BELFRY_TEST_MYSQLD"):
-            options.append("--mysqlx=OFF")
-            self.prepare(server, *options, "--initialize-insecure")
+        if self.mysqld:
+            self.prepare(self.mysqld, *self.options, "--initialize-insecure")
             # Without TLS, as MariaDB starts. The RSA keys stay, since signing in needs them.
             for name in ("ca.pem", "server-cert.pem", "server-key.pem"):
                 (self.data / name).unlink()
-            options.append("--auto-generate-certs=OFF")
+            self.serve("--auto-generate-certs=OFF")
         else:
-            server = "/usr/sbin/mariadbd"
-            need(f"{server}=mariadb-server-core", "my_print_defaults=mariadb-client-core")
+            need(f"{MARIADBD}=mariadb-server-core", "my_print_defaults=mariadb-client-core")
             passwordless = "--auth-root-authentication-method=normal"
-            self.prepare("mariadb-install-db", *options, passwordless, "--skip-test-db")
-        self.command = [server, *options, "--bind-address=127.0.0.1", f"--port={self.port}"]
-        self.command += [f"--socket={self.folder}/socket", "--skip-name-resolve"]
-        self.command += ["--max-connections=300"]
-        self.start()
+            self.prepare("mariadb-install-db", *self.options, passwordless, "--skip-test-db")
+            self.serve()
         self.sql(f"CREATE USER belfry@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'")
+
+    def serve(self, *flags):
+        self.command = [self.mysqld or MARIADBD, *self.options, "--bind-address=127.0.0.1"]
+        self.command += [f"--port={self.port}", f"--socket={self.folder}/socket"]
+        self.command += ["--skip-name-resolve", "--max-connections=300", *flags]
+        self.start()
 
     def connect(self, database=None):
         place = {"unix_socket": f"{self.folder}/socket", "database": database}

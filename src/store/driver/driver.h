@@ -46,7 +46,7 @@ typedef struct {
     const char *(*table_options)(const SqlTable *table);
     const char *now_query;
     const char *read_only_query; /* Gives 1 if it is. */
-    const char *problems_query;  /* Gives a sentence for each. */
+    const char *damage_query;    /* Gives a sentence for each fault. */
     const char *lock_schema;     /* Gives 1, and holds until the connection ends. */
     const char *reset_serial;    /* Takes the table, the column and its highest value. */
     const char *begin, *begin_snapshot;
@@ -59,6 +59,10 @@ typedef struct {
     bool (*refresh)(void *connection, int64_t deadline_ms);
     bool (*run)(void *connection, SqlCall *call, GError **error);
     bool (*insert)(void *connection, const SqlInsert *insert, SqlCall *call, GError **error);
+    /* Called after each commit, with a call that has only a deadline. Fails if the server's
+     * synchronous replica may lack the commit. */
+    bool (*confirm)(void *connection, SqlCall *call, GError **error);
+    bool (*review)(Store *store, GArray *flaws, GError **error); /* Adds StoreFlaw entries. */
     /* Ends the node's connection that has this mark, or all of them for 0. */
     bool (*end_connections)(Store *store, const char *node, int32_t mark, GError **error);
 } Driver;
@@ -70,7 +74,7 @@ SqlRows *sql_rows_new(void);
 void sql_rows_start(SqlRows *rows, int width);
 void sql_rows_add(SqlRows *rows, SqlValue value);
 
-#define LOSES_COMMITS "the database can lose commits in a crash, and runs may then repeat: "
+#define ONLY_LOCAL "store: the database has a commit that a failover could undo: "
 
 /* Appends "INSERT INTO table (a, b) ". */
 void sql_spell_insert(GString *text, const SqlInsert *insert);

@@ -1,16 +1,17 @@
 /* mysql.c: MySQL and MariaDB, through Connector/C. Values are spelled into the text, since only
  * then can deferred statements, and the many rows of a write, travel in one packet. */
 #include <errmsg.h>
-#include <fcntl.h>
-#include <mysql.h>
 #include <mysqld_error.h>
-#include <poll.h>
 
+#include "model/size.h"
 #include "store/driver/driver.h"
-#include "store/driver/mysql_url.h"
+#include "store/driver/mysql_link.h"
+#include "store/driver/review.h"
 
 enum {
-    PACKET_BYTES = 1 << 20, /* Well below any server's max_allowed_packet. */
+    PACKET_BYTES = 1 << 20, /* Rows and deferred statements are gathered up to this. */
+    PACKET_FRAME_BYTES = 16,
+    SEMI_SYNC_KNOWN_US = G_USEC_PER_SEC,
     /* MySQL's own codes, which Connector/C's header lacks. */
     MYSQL_ERROR_QUERY_TIMEOUT = 3024,
     MYSQL_ERROR_CHECK_VIOLATED = 3819,
@@ -18,18 +19,14 @@ enum {
 };
 
 typedef struct {
+    const MysqlUrl *url;
     MYSQL *link;
-    GString *unsent; /* Statements, each ending in a semicolon. */
-    int64_t limit_s; /* Of a statement, as the server knows it. */
+    GString *unsent;   /* Statements, each ending in a semicolon. */
+    size_t packet_max; /* The session's max_allowed_packet. Past it, the server hangs up. */
+    int64_t limit_s;   /* Of a statement, as the server knows it. */
+    bool is_semi_sync;
+    int64_t semi_sync_known_until_us;
 } Connection;
-
-/* Connector/C's own timeouts are whole seconds, fixed at connection, and its hook has no data. */
-static _Thread_local int64_t thread_until_us;
-
-static int await_socket(my_socket socket, my_bool reading, int timeout) {
-    (void)timeout;
-    return socket_await(socket, reading ? POLLIN : POLLOUT, thread_until_us);
-}
 
 static void *server_open(const StoreConfig *config, GError **error) {
     MysqlUrl *url = mysql_url_parse(config->url, error);
@@ -37,7 +34,6 @@ static void *server_open(const StoreConfig *config, GError **error) {
         return NULL;
     if (!url->password)
         url->password = g_strdup(config->password);
-    mysql_library_init(0, NULL, NULL);
     return url;
 }
 
@@ -79,14 +75,10 @@ static BelfryError classify(MYSQL *link, bool *out_broken) {
     return *out_broken ? BELFRY_ERROR_UNAVAILABLE : BELFRY_ERROR_FAILED;
 }
 
-static const char *cause_of_failure(MYSQL *link) {
-    return g_get_monotonic_time() >= thread_until_us ? "no answer in time" : mysql_error(link);
-}
-
 static bool fail(MYSQL *link, SqlCall *call, GError **error) {
     if (mysql_errno(link) == ER_DUP_ENTRY) /* The server's message quotes the value. */
         return error_set(error, BELFRY_ERROR_CONFLICT, "store: duplicate key");
-    return error_set(error, classify(link, &call->broken), "store: %s", cause_of_failure(link));
+    return error_set(error, classify(link, &call->broken), "store: %s", mysql_link_failure(link));
 }
 
 static void read_rows(MYSQL_RES *result, SqlRows *rows) {
@@ -105,12 +97,13 @@ static void read_rows(MYSQL_RES *result, SqlRows *rows) {
     }
 }
 
-/* The server stops at the first statement that fails. The last result is the call's. */
-static bool flush(Connection *connection, SqlCall *call, GError **error) {
+/* Sends the first `size` bytes of what is unsent. The server stops at the first statement that
+ * fails. The last result is the call's. */
+static bool flush(Connection *connection, size_t size, SqlCall *call, GError **error) {
     MYSQL *link = connection->link;
-    thread_until_us = g_get_monotonic_time() + call->deadline_ms * 1000;
-    int status = mysql_real_query(link, connection->unsent->str, connection->unsent->len - 1);
-    g_string_truncate(connection->unsent, 0);
+    mysql_link_set_deadline(call->deadline_ms);
+    int status = mysql_real_query(link, connection->unsent->str, size - 1);
+    g_string_erase(connection->unsent, 0, (gssize)size);
     for (; status == 0; status = mysql_next_result(link)) {
         MYSQL_RES *result = mysql_store_result(link);
         if (!result && mysql_field_count(link) > 0)
@@ -124,23 +117,54 @@ static bool flush(Connection *connection, SqlCall *call, GError **error) {
         if (is_last)
             return true;
     }
+    g_string_truncate(connection->unsent, 0);
     return fail(link, call, error);
 }
 
-static bool end_statement(Connection *connection, bool may_wait, SqlCall *call, GError **error) {
-    g_string_append_c(connection->unsent, ';');
-    return (may_wait && connection->unsent->len < PACKET_BYTES) || flush(connection, call, error);
+static bool fits(const Connection *connection, size_t size) {
+    return size + PACKET_FRAME_BYTES <= connection->packet_max;
 }
 
-static void spell_bytes(GString *out, const SqlValue *value, MYSQL *link) {
-    bool is_text = value->kind == SQL_VALUE_TEXT;
-    g_string_append(out, is_text ? "'" : "x'");
-    size_t start = out->len;
+static bool refuse_size(const Connection *connection, size_t size, GError **error) {
+    g_autofree char *limit = size_format((int64_t)connection->packet_max);
+    return error_set(error, BELFRY_ERROR_INVALID,
+                     "store: a statement of %zu bytes is too large for the database, whose "
+                     "max_allowed_packet is %s; raise that, and restart the nodes",
+                     size, limit);
+}
+
+/* The statement begins at `start` of what is unsent. */
+static bool end_statement(Connection *connection, size_t start, SqlCall *call, GError **error) {
+    GString *unsent = g_string_append_c(connection->unsent, ';');
+    size_t size = unsent->len - start;
+    if (!fits(connection, size)) {
+        g_string_truncate(unsent, start);
+        return refuse_size(connection, size, error);
+    }
+    if (!fits(connection, unsent->len) && !flush(connection, start, call, error))
+        return false;
+    return (call->deferred && unsent->len < PACKET_BYTES) ||
+           flush(connection, unsent->len, call, error);
+}
+
+static void spell_text(GString *out, const SqlValue *value, MYSQL *link) {
+    size_t start = g_string_append_c(out, '\'')->len;
     g_string_set_size(out, start + 2 * value->number + 1);
-    size_t length =
-        is_text ? mysql_real_escape_string(link, out->str + start, value->data, value->number)
-                : mysql_hex_string(out->str + start, value->data, value->number);
+    size_t length = mysql_real_escape_string(link, out->str + start, value->data, value->number);
     g_string_truncate(out, start + length);
+    g_string_append_c(out, '\'');
+}
+
+/* In hexadecimal, or with Connector/C's escapes for what is not UTF-8, a list of the index would
+ * outgrow a packet of 1 MB. The session is in UTF-8, where neither mark is part of a character. */
+static void spell_blob(GString *out, const SqlValue *value) {
+    const char *bytes = value->data;
+    g_string_append(out, "_binary'");
+    for (int64_t i = 0; i < value->number; i++) {
+        if (bytes[i] == '\'' || bytes[i] == '\\')
+            g_string_append_c(out, bytes[i]);
+        g_string_append_c(out, bytes[i]);
+    }
     g_string_append_c(out, '\'');
 }
 
@@ -154,8 +178,10 @@ static void spell_value(GString *out, const SqlValue *value, size_t index, void 
         sql_spell_numbers(out, &value->number, 1);
         break;
     case SQL_VALUE_TEXT:
+        spell_text(out, value, link);
+        break;
     case SQL_VALUE_BLOB:
-        spell_bytes(out, value, link);
+        spell_blob(out, value);
         break;
     case SQL_VALUE_LIST:
         g_string_append(out, value->number > 0 ? "IN (" : "IN (NULL");
@@ -167,8 +193,9 @@ static void spell_value(GString *out, const SqlValue *value, size_t index, void 
 
 static bool run(void *data, SqlCall *call, GError **error) {
     Connection *connection = data;
+    size_t start = connection->unsent->len;
     sql_spell_arguments(connection->unsent, call->text, call->args, spell_value, connection->link);
-    return end_statement(connection, call->deferred, call, error);
+    return end_statement(connection, start, call, error);
 }
 
 static void spell_on_duplicate(GString *text, const SqlInsert *insert) {
@@ -181,24 +208,78 @@ static void spell_on_duplicate(GString *text, const SqlInsert *insert) {
         g_string_append_printf(text, "%s = %s", key, key);
 }
 
+static void spell_row(GString *text, const SqlValue *values, size_t width, MYSQL *link) {
+    for (size_t column = 0; column < width; column++) {
+        g_string_append_c(text, column == 0 ? '(' : ',');
+        spell_value(text, &values[column], 0, link);
+    }
+    g_string_append_c(text, ')');
+}
+
+/* Each statement takes as many rows as fit in a packet, and at least one. */
 static bool insert_rows(void *data, const SqlInsert *insert, SqlCall *call, GError **error) {
     Connection *connection = data;
     GString *text = connection->unsent;
+    g_autoptr(GString) ending = g_string_new(NULL);
+    spell_on_duplicate(ending, insert);
     for (size_t next = 0; next < call->args.count;) {
+        size_t start = text->len;
         sql_spell_insert(text, insert);
-        const char *opening = "VALUES (";
-        do {
-            for (size_t column = 0; column < insert->width; column++) {
-                g_string_append(text, column == 0 ? opening : ",");
-                spell_value(text, &call->args.values[next++], 0, connection->link);
+        for (size_t first = next; next < call->args.count; next += insert->width) {
+            size_t without_row = text->len;
+            g_string_append(text, next == first ? "VALUES " : ",");
+            spell_row(text, &call->args.values[next], insert->width, connection->link);
+            size_t size = text->len - start + ending->len + 1;
+            if (next > first && (size > PACKET_BYTES || !fits(connection, size))) {
+                g_string_truncate(text, without_row);
+                break;
             }
-            opening = "),(";
-        } while (next < call->args.count && text->len < PACKET_BYTES);
-        g_string_append_c(text, ')');
-        spell_on_duplicate(text, insert);
-        if (!end_statement(connection, call->deferred, call, error))
+        }
+        g_string_append(text, ending->str);
+        if (!end_statement(connection, start, call, error))
             return false;
     }
+    return true;
+}
+
+/* Whether a SHOW statement lists a value of semi-synchronous replication on the primary's side. */
+static bool shows(const SqlRows *row, const char *suffix, const char *value) {
+    const char *name = sql_text_at(row, 0);
+    return (strstr(name, "_master_") || strstr(name, "_source_")) &&
+           g_str_has_suffix(name, suffix) && g_strcmp0(sql_text_at(row, 1), value) == 0;
+}
+
+/* SHOW, since MySQL has the variable only with its plugin, and under either of two names. */
+static bool learn_semi_sync(Connection *connection, SqlCall *call, GError **error) {
+    if (g_get_monotonic_time() < connection->semi_sync_known_until_us)
+        return true;
+    g_autoptr(SqlRows) rows = call->rows = sql_rows_new();
+    call->text = "SHOW GLOBAL VARIABLES LIKE 'rpl_semi_sync_%_enabled'";
+    if (!run(connection, call, error))
+        return false;
+    connection->is_semi_sync = false;
+    while (sql_next(rows))
+        connection->is_semi_sync |= shows(rows, "_enabled", "ON");
+    connection->semi_sync_known_until_us = g_get_monotonic_time() + SEMI_SYNC_KNOWN_US;
+    return true;
+}
+
+/* A primary that has waited too long for its replica commits alone, and tells no client. Its status
+ * is ON again only once the replica has caught up, so ON after a commit vouches for that commit. */
+static bool confirm(void *data, SqlCall *call, GError **error) {
+    Connection *connection = data;
+    if (connection->url->needs_replica && !learn_semi_sync(connection, call, error))
+        return false;
+    if (!connection->is_semi_sync)
+        return true;
+    g_autoptr(SqlRows) rows = call->rows = sql_rows_new();
+    call->text = "SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%'";
+    if (!run(connection, call, error))
+        return false;
+    while (sql_next(rows))
+        if (shows(rows, "_status", "OFF") || shows(rows, "_clients", "0"))
+            return error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                             ONLY_LOCAL "its semi-synchronous replica is away or behind");
     return true;
 }
 
@@ -226,75 +307,40 @@ static bool refresh(void *data, int64_t deadline_ms) {
 
 static void disconnect(void *data) {
     Connection *connection = data;
-    thread_until_us = 0;
-    mysql_close(connection->link);
+    mysql_link_close(connection->link);
     g_string_free(connection->unsent, TRUE);
     g_free(connection);
-}
-
-static bool sign_in(MYSQL *link, const MysqlUrl *url, TlsMode tls, int64_t deadline_ms) {
-    const my_bool uses_tls = tls != TLS_DISABLE, verifies = tls == TLS_VERIFY_FULL;
-    const unsigned off = 0, timeout_s = CLAMP(deadline_ms / 1000, 1, 60);
-    const unsigned protocol = url->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
-    mysql_options(link, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-    mysql_options(link, MYSQL_OPT_PROTOCOL, &protocol);
-    mysql_options(link, MYSQL_OPT_LOCAL_INFILE, &off);
-    /* Without timeouts it would not call the hook. */
-    mysql_options(link, MYSQL_OPT_CONNECT_TIMEOUT, &timeout_s);
-    mysql_options(link, MYSQL_OPT_READ_TIMEOUT, &timeout_s);
-    mysql_options(link, MYSQL_OPT_WRITE_TIMEOUT, &timeout_s);
-    mysql_optionsv(link, MARIADB_OPT_IO_WAIT, await_socket);
-    if (uses_tls)
-        mysql_ssl_set(link, url->key, url->certificate, url->root_certificate, NULL, NULL);
-    mysql_options(link, MYSQL_OPT_SSL_ENFORCE, &uses_tls);
-    mysql_options(link, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
-    return mysql_real_connect(link, url->socket ? NULL : url->host, url->user, url->password,
-                              url->database, url->port, url->socket,
-                              CLIENT_MULTI_STATEMENTS | CLIENT_FOUND_ROWS);
-}
-
-static bool open_link(Connection *connection, const MysqlUrl *url, int64_t deadline_ms,
-                      GError **error) {
-    thread_until_us = g_get_monotonic_time() + deadline_ms * 1000;
-    bool signed_in = sign_in(connection->link, url, url->tls, deadline_ms);
-    bool denied = mysql_errno(connection->link) == ER_ACCESS_DENIED_ERROR;
-    bool lacks_tls = signed_in ? !mysql_get_ssl_cipher(connection->link)
-                               : denied && !(connection->link->server_capabilities & CLIENT_SSL);
-    if (lacks_tls && url->tls >= TLS_REQUIRE)
-        return error_set(error, BELFRY_ERROR_UNAVAILABLE,
-                         "store: sslmode requires TLS, which the server does not offer");
-    /* Once asked for TLS, Connector/C signs in as if it had it, and MySQL 8 denies that. */
-    if (lacks_tls && denied && url->tls == TLS_PREFER) {
-        mysql_close(connection->link);
-        connection->link = mysql_init(NULL);
-        signed_in = sign_in(connection->link, url, TLS_DISABLE, deadline_ms);
-    }
-    if (!signed_in)
-        return error_set(error, BELFRY_ERROR_UNAVAILABLE, "store: %s",
-                         cause_of_failure(connection->link));
-    fcntl(mysql_get_socket(connection->link), F_SETFD, FD_CLOEXEC);
-    return true;
 }
 
 /* The named locks tell whose connection this is, and which, and need no privilege. */
 static const char session_settings[] =
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;"
-    "SET autocommit = 1, time_zone = '+00:00',"
+    "SET NAMES utf8mb4, autocommit = 1, time_zone = '+00:00',"
     " sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_AUTO_VALUE_ON_ZERO'"
     " /*M! , idle_transaction_timeout = 60 */;"
-    "DO GET_LOCK(CONCAT(?, ' ', CONNECTION_ID()), 0), GET_LOCK(CONCAT(?, '#', ?), 0)";
+    "DO GET_LOCK(CONCAT(?, ' ', CONNECTION_ID()), 0), GET_LOCK(CONCAT(?, '#', ?), 0);"
+    "SELECT @@max_allowed_packet";
 
 static void *connect_to(void *site, const ConnectOptions *options, GError **error) {
     int64_t deadline_ms = options->deadline_ms;
+    MYSQL *link = mysql_link_open(site, deadline_ms, error);
+    if (!link)
+        return NULL;
     Connection *connection = g_new(Connection, 1);
-    *connection = (Connection){ .link = mysql_init(NULL), .unsent = g_string_new(NULL) };
+    *connection = (Connection){
+        .url = site, .link = link, .unsent = g_string_new(NULL), .packet_max = PACKET_BYTES
+    };
+    g_autoptr(SqlRows) rows = sql_rows_new();
     SqlCall call = { .text = session_settings,
                      .args = SQL_ARGS(sql_text(options->node), sql_text(options->node),
                                       sql_int(options->mark)),
-                     .deadline_ms = deadline_ms };
-    if (open_link(connection, site, deadline_ms, error) && run(connection, &call, error) &&
-        set_limit(connection, deadline_ms, error))
+                     .deadline_ms = deadline_ms,
+                     .rows = rows };
+    if (run(connection, &call, error) && set_limit(connection, deadline_ms, error)) {
+        if (sql_next(rows))
+            connection->packet_max = sql_int_at(rows, 0);
         return connection;
+    }
     disconnect(connection);
     return NULL;
 }
@@ -335,8 +381,6 @@ const Driver mysql_driver = {
     .table_options = table_options,
     .now_query = "SELECT CAST(FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000) AS SIGNED)",
     .read_only_query = "SELECT CONCAT(@@read_only) NOT IN ('0', 'OFF')",
-    .problems_query = "SELECT '" LOSES_COMMITS "innodb_flush_log_at_trx_commit is not 1' FROM DUAL"
-                      " WHERE @@innodb_flush_log_at_trx_commit IN (0, 2)",
     .lock_schema = "SELECT GET_LOCK(LEFT(CONCAT('belfry ', DATABASE()), 64), 3600)",
     .begin = "START TRANSACTION",
     .begin_snapshot =
@@ -348,5 +392,7 @@ const Driver mysql_driver = {
     .refresh = refresh,
     .run = run,
     .insert = insert_rows,
+    .confirm = confirm,
+    .review = mysql_review,
     .end_connections = end_connections,
 };

@@ -22,9 +22,17 @@ static bool set_tls_mode(MysqlUrl *url, const char *mode, GError **error) {
                      "the store's sslmode must be disable, prefer, require or verify-full");
 }
 
+static bool set_semi_sync(MysqlUrl *url, const char *mode, GError **error) {
+    url->needs_replica = g_ascii_strcasecmp(mode, "require") == 0;
+    return url->needs_replica || g_ascii_strcasecmp(mode, "prefer") == 0 ||
+           error_set(error, BELFRY_ERROR_INVALID, "the store's semisync must be require or prefer");
+}
+
 static bool set_option(MysqlUrl *url, const char *name, const char *value, GError **error) {
     if (g_str_equal(name, "sslmode"))
         return set_tls_mode(url, value, error);
+    if (g_str_equal(name, "semisync"))
+        return set_semi_sync(url, value, error);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         if (g_str_equal(name, paths[i].name)) {
             G_STRUCT_MEMBER(char *, url, paths[i].offset) = g_strdup(value);
@@ -32,7 +40,7 @@ static bool set_option(MysqlUrl *url, const char *name, const char *value, GErro
         }
     return error_set(error, BELFRY_ERROR_INVALID,
                      "the store's URL has the unknown option '%s'; MySQL takes sslmode, "
-                     "sslrootcert, sslcert, sslkey and socket",
+                     "sslrootcert, sslcert, sslkey, socket and semisync",
                      name);
 }
 
@@ -52,7 +60,8 @@ MysqlUrl *mysql_url_parse(const char *text, GError **error) {
                        .host = g_strdup(g_uri_get_host(uri)),
                        .port = MAX(g_uri_get_port(uri), 0),
                        .database = g_strdup(g_uri_get_path(uri) + 1),
-                       .tls = TLS_PREFER };
+                       .tls = TLS_PREFER,
+ .needs_replica = true };
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, options);
     for (void *name = NULL, *value = NULL; g_hash_table_iter_next(&iterator, &name, &value);)

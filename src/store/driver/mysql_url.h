@@ -16,6 +16,7 @@ typedef struct {
     char *socket;
     TlsMode tls;
     char *root_certificate, *certificate, *key;
+    bool needs_replica; /* Where the server is semi-synchronous, a commit counts only with it. */
 } MysqlUrl;
 
 /* The caller owns the result. No error quotes the password. */

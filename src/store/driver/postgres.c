@@ -6,6 +6,7 @@
 
 #include "store/driver/driver.h"
 #include "store/driver/postgres_values.h"
+#include "store/driver/review.h"
 
 enum {
     STATEMENTS_MAX = 256,
@@ -23,6 +24,7 @@ typedef struct {
     /* For each command that awaits its result: the text that it prepares, or NULL. */
     GQueue awaited;
     int64_t statement_timeout_ms;
+    bool standby_given_up; /* During the latest commit. */
 } Connection;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
@@ -233,9 +235,23 @@ static void disconnect(void *data) {
     g_free(connection);
 }
 
-static void log_notice(void *data, const char *message) {
-    (void)data;
-    g_debug("store: %s", message);
+/* A commit whose wait for the standby is cancelled succeeds, with a warning. That has no code of
+ * its own, and its text may be translated, so it is known by where it comes from. */
+static void take_notice(void *data, const PGresult *notice) {
+    Connection *connection = data;
+    connection->standby_given_up |=
+        g_strcmp0(PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION), "SyncRepWaitForLSN") == 0;
+    g_debug("store: %s", PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+static bool confirm(void *data, SqlCall *call, GError **error) {
+    (void)call;
+    Connection *connection = data;
+    if (!connection->standby_given_up)
+        return true;
+    connection->standby_given_up = false;
+    return error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                     ONLY_LOCAL "the wait for its synchronous standby was cancelled");
 }
 
 /* Tables such as open_runs swing between empty and large faster than statistics follow, and a plan
@@ -245,6 +261,7 @@ static const char session_settings[] =
     " set_config('idle_in_transaction_session_timeout', CAST(? AS TEXT), false),"
     " set_config('statement_timeout', CAST(? AS TEXT), false),"
     " set_config('default_transaction_isolation', 'read committed', false),"
+    " set_config('client_min_messages', 'warning', false),"
     " set_config('synchronous_commit',"
     "            replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
@@ -275,7 +292,7 @@ static void *connect_to(void *site, const ConnectOptions *options, GError **erro
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .statement_timeout_ms = deadline_ms,
     };
-    PQsetNoticeProcessor(link, log_notice, NULL);
+    PQsetNoticeReceiver(link, take_notice, connection);
     SqlCall call = {
         .text = session_settings,
         .args = SQL_ARGS(sql_int(IDLE_IN_TRANSACTION_MS), sql_int(MIN(deadline_ms, INT_MAX))),
@@ -308,10 +325,6 @@ const Driver postgres_driver = {
                [SQL_BLOB] = "BYTEA" },
     .now_query = "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
     .read_only_query = "SELECT current_setting('transaction_read_only') = 'on'",
-    .problems_query =
-        "SELECT '" LOSES_COMMITS "fsync is off' WHERE current_setting('fsync') = 'off'"
-        " UNION ALL SELECT 'the database cannot hold all text: its encoding is not UTF8'"
-        " WHERE current_setting('server_encoding') NOT IN ('UTF8', 'SQL_ASCII')",
     .lock_schema = "SELECT 1 FROM pg_advisory_lock(hashtext('belfry'))",
     .reset_serial = "SELECT setval(pg_get_serial_sequence(?, ?), ?)",
     .begin = "BEGIN",
@@ -323,5 +336,7 @@ const Driver postgres_driver = {
     .refresh = refresh,
     .run = run,
     .insert = insert_rows,
+    .confirm = confirm,
+    .review = postgres_review,
     .end_connections = end_connections,
 };

@@ -286,7 +286,7 @@ const Driver sqlite_driver = {
                [SQL_TEXT] = "TEXT",
                [SQL_BLOB] = "BLOB" },
     .table_options = table_options,
-    .problems_query = "SELECT 'the store is damaged: ' || quick_check FROM pragma_quick_check"
+    .damage_query = "SELECT 'the store is damaged: ' || quick_check FROM pragma_quick_check"
                       " WHERE quick_check <> 'ok' LIMIT 5",
     .begin = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN",
