@@ -14,4 +14,4 @@
 char *store_settings_data_dir(const Settings *settings);
 StorePool *store_settings_open(const Settings *settings, const char *node, GError **error);
 StorePool *store_settings_visit(const Settings *settings, GError **error); /* Only to look. */
-GArray *store_settings_review(const Settings *settings, GError **error); /* Of StoreFlaw. */
+GArray *store_settings_review(const Settings *settings, GError **error);   /* Of StoreFlaw. */

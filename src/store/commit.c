@@ -2,6 +2,7 @@
 #include "store/connection.h"
 #include "store/count_rows.h"
 #include "store/job_rows.h"
+#include "store/notices.h"
 #include "store/ownership.h"
 #include "store/run_index.h"
 #include "store/run_rows.h"
@@ -212,13 +213,8 @@ static bool write_states(const Commit *commit, GError **error) {
 
 static bool write_notices(const Commit *commit, GError **error) {
     g_autoptr(GArray) rows = sql_values_new();
-    for (guint i = 0; i < commit->batch->notices->len; i++) {
-        const Notice *notice = &g_array_index(commit->batch->notices, Notice, i);
-        sql_values_add(rows, SQL_ARGS(sql_int(notice->kind), sql_int(notice->job_id),
-                                      sql_int(notice->app_id), sql_int(notice->at_ms),
-                                      sql_int(notice->run_id), sql_int(notice->due_ms),
-                                      sql_int(notice->reason)));
-    }
+    for (guint i = 0; i < commit->batch->notices->len; i++)
+        notice_add_row(rows, &g_array_index(commit->batch->notices, Notice, i));
     return write_rows(commit, &notices_table, rows, error);
 }
 

@@ -16,6 +16,7 @@ struct Store {
     bool deferring; /* See sql_defer. */
     bool doomed;    /* A part of the transaction failed, so the rest must not commit. */
     Store *output;
+    bool lacks_output_tables; /* It has begun to replace the file of output, and must finish. */
 };
 
 /* The connection that has the output tables: on a server, `store` itself. Borrowed from it. */

@@ -1,6 +1,7 @@
 #include "store/output.h"
 
 #include "store/connection.h"
+#include "store/output_room.h"
 #include "store/schema.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     USAGE_SLOTS = 64,
     TRIM_RUNS = 200,
     TRIM_BYTES = 8 << 20,
+    DROP_WARNING_PAUSE_US = 60 * G_USEC_PER_SEC,
 };
 
 /* `charged` is what it has added to the usage. A chunk that came twice is charged twice. */
@@ -87,11 +89,22 @@ static bool add_usage(Store *store, int64_t bytes, GError **error) {
                      SQL_ARGS(sql_int(g_random_int_range(0, USAGE_SLOTS)), sql_int(bytes)), error);
 }
 
-bool store_write_output(Store *store, const OutputReport *report, int64_t now_ms, GError **error) {
+/* The mark is an empty chunk past all output, which no reader of text comes to. */
+static void add_end_mark(GArray *rows, GTree *additions, int32_t app_id, int64_t run_id) {
+    sql_values_add(rows, SQL_ARGS(sql_int(run_id), sql_int(app_id), sql_int(OUTPUT_RUN_MAX),
+                                  sql_int(0), sql_blob(NULL, 0)));
+    addition_for(additions, run_id)->charged += ROW_BYTES;
+}
+
+/* BELFRY_ERROR_LIMIT if there is no room for it. */
+static bool write_report(Store *store, const OutputReport *report, const int64_t *ended,
+                         size_t ended_count, int64_t now_ms, GError **error) {
     g_autoptr(GTree) additions = g_tree_new_full(compare_additions, NULL, g_free, NULL);
     g_autoptr(GArray) chunks = sql_values_new();
     for (size_t i = 0; i < report->chunk_count; i++)
         add_chunk(chunks, additions, report->app_id, &report->chunks[i]);
+    for (size_t i = 0; i < ended_count; i++)
+        add_end_mark(chunks, additions, report->app_id, ended[i]);
     for (size_t i = 0; i < report->progress_count; i++)
         addition_for(additions, report->progress[i].run_id)->progress = &report->progress[i];
     if (g_tree_nnodes(additions) == 0)
@@ -110,15 +123,50 @@ bool store_write_output(Store *store, const OutputReport *report, int64_t now_ms
                                               sql_text(addition->progress->message)));
         total += addition->charged + ROW_BYTES;
     }
+    output_make_room_for(store, total);
     store = store_for_output(store);
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
     if (!transaction)
         return false;
+    if (!output_fits(store, total)) /* Asked in the writers' turn, so nobody else takes the room. */
+        return error_set(error, BELFRY_ERROR_LIMIT, "the disk is nearly full");
     sql_defer(transaction);
     return sql_write(store, &outputs_table, SQL_UPSERT, sql_values(outputs), error) &&
            sql_write(store, &chunks_table, SQL_INSERT_IF_ABSENT, sql_values(chunks), error) &&
            sql_write(store, &progress_table, SQL_UPSERT, sql_values(progress), error) &&
            add_usage(store, total, error) && sql_commit(transaction, error);
+}
+
+static void warn_of_drop(const GError *cause) {
+    static _Atomic int64_t quiet_until_us;
+    int64_t now_us = g_get_monotonic_time();
+    if (now_us < quiet_until_us)
+        return;
+    quiet_until_us = now_us + DROP_WARNING_PAUSE_US;
+    g_warning("the output of runs is being dropped: %s", cause->message);
+}
+
+static bool write_or_drop(Store *store, const OutputReport *report, const int64_t *ended,
+                          size_t ended_count, int64_t now_ms, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    if (write_report(store, report, ended, ended_count, now_ms, &failure))
+        return true;
+    bool is_dropped = failure->code == BELFRY_ERROR_LIMIT ||
+                      failure->code == BELFRY_ERROR_INVALID || !output_fits(store, 0);
+    if (is_dropped)
+        warn_of_drop(failure);
+    else
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return is_dropped;
+}
+
+bool store_write_output(Store *store, const OutputReport *report, int64_t now_ms, GError **error) {
+    return write_or_drop(store, report, NULL, 0, now_ms, error);
+}
+
+bool store_end_output(Store *store, int32_t app_id, const int64_t *run_ids, size_t count,
+                      int64_t now_ms, GError **error) {
+    return write_or_drop(store, &(OutputReport){ .app_id = app_id }, run_ids, count, now_ms, error);
 }
 
 void output_free(Output *output) {
@@ -132,10 +180,12 @@ void output_free(Output *output) {
 static Output *read_summary(Store *store, int64_t run_id, int32_t app_id, GError **error) {
     g_autoptr(SqlRows) rows =
         sql_query(store,
-                  "SELECT o.size, COALESCE(p.percent, -1), p.message FROM outputs o"
+                  "SELECT o.size, COALESCE(p.percent, -1), p.message, o.written_ms, m.first_byte"
+                  " FROM outputs o"
                   " LEFT JOIN output_progress p ON p.run_id = o.run_id AND p.app_id = o.app_id"
-                  " WHERE o.run_id = ? AND o.app_id = ?",
-                  SQL_ARGS(sql_int(run_id), sql_int(app_id)), error);
+                  " LEFT JOIN output_chunks m ON m.run_id = o.run_id AND m.app_id = o.app_id"
+                  " AND m.first_byte = ? WHERE o.run_id = ? AND o.app_id = ?",
+                  SQL_ARGS(sql_int(OUTPUT_RUN_MAX), sql_int(run_id), sql_int(app_id)), error);
     if (!rows)
         return NULL;
     Output *output = g_new(Output, 1);
@@ -144,6 +194,8 @@ static Output *read_summary(Store *store, int64_t run_id, int32_t app_id, GError
         output->size = sql_int_at(rows, 0);
         output->percent = (int32_t)sql_int_at(rows, 1);
         output->progress_message = g_strdup(sql_text_at(rows, 2));
+        output->written_ms = sql_int_at(rows, 3);
+        output->ended = sql_int_at(rows, 4) == OUTPUT_RUN_MAX;
     }
     return output;
 }
@@ -176,7 +228,8 @@ static bool read_text(Store *store, int64_t run_id, int32_t app_id, size_t max_b
     if (!sql_query_int(
             store,
             "SELECT first_byte FROM output_chunks WHERE run_id = ? AND app_id = ?"
-            " AND first_byte > ? AND first_byte + size > ? ORDER BY first_byte LIMIT 1",
+            " AND first_byte > ? AND first_byte + size > ? AND size > 0 ORDER BY first_byte LIMIT "
+            "1",
             SQL_ARGS(run, app, sql_int(output->offset - CHUNK_MAX), sql_int(output->offset)),
             &first, error))
         return false;
@@ -184,7 +237,7 @@ static bool read_text(Store *store, int64_t run_id, int32_t app_id, size_t max_b
     g_autoptr(SqlRows) rows = sql_query(
         store,
         "SELECT first_byte, bytes FROM output_chunks WHERE run_id = ? AND app_id = ?"
-        " AND first_byte >= ? AND first_byte <= ? ORDER BY first_byte",
+        " AND first_byte >= ? AND first_byte <= ? AND size > 0 ORDER BY first_byte",
         SQL_ARGS(run, app, sql_int(first), sql_int(output->offset + (int64_t)max_bytes)), error);
     while (rows && sql_next(rows)) {
         size_t size = 0;
@@ -264,14 +317,9 @@ static bool delete_output(Store *store, const SqlRows *row, int64_t *freed, GErr
                     SQL_ARGS(run, app), error);
 }
 
-bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, bool *out_more,
-                       GError **error) {
-    store = store_for_output(store);
-    int64_t used = 0, freed = 0;
-    if (quota_bytes > 0 &&
-        !sql_query_int(store, "SELECT SUM(bytes) FROM output_usage", SQL_NO_ARGS, &used, error))
-        return false;
-    int64_t excess = used - quota_bytes;
+/* Deletes what is older than `before_ms`, and then the oldest until `excess` bytes have gone. */
+static bool trim(Store *store, int64_t before_ms, int64_t excess, bool *out_more, GError **error) {
+    int64_t freed = 0;
     g_autoptr(SqlRows) rows =
         sql_query(store,
                   "SELECT run_id, app_id, charged, written_ms FROM outputs WHERE written_ms < ?"
@@ -286,4 +334,17 @@ bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, boo
         if (!delete_output(store, rows, &freed, error))
             return false;
     return transaction && add_usage(store, -freed, error) && sql_commit(transaction, error);
+}
+
+bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, bool *out_more,
+                       GError **error) {
+    store = store_for_output(store);
+    int64_t used = 0;
+    return (quota_bytes == 0 || sql_query_int(store, "SELECT SUM(bytes) FROM output_usage",
+                                              SQL_NO_ARGS, &used, error)) &&
+           trim(store, before_ms, used - quota_bytes, out_more, error);
+}
+
+bool store_delete_oldest_output(Store *store, int64_t bytes, bool *out_more, GError **error) {
+    return trim(store_for_output(store), 0, bytes, out_more, error);
 }

@@ -28,8 +28,13 @@ typedef struct {
     size_t progress_count;
 } OutputReport;
 
-/* One transaction. Chunks may come again, overlap, or come out of order. */
+/* One transaction. Chunks may come again, overlap, or come out of order. A report that there is no
+ * room for, or that the database refuses, is dropped with a warning, and counts as written. */
 bool store_write_output(Store *store, const OutputReport *report, int64_t now_ms, GError **error);
+
+/* Likewise, marks runs that were stopped, and will print no more. It follows their last output. */
+bool store_end_output(Store *store, int32_t app_id, const int64_t *run_ids, size_t count,
+                      int64_t now_ms, GError **error);
 
 typedef struct {
     GString *text;
@@ -37,6 +42,8 @@ typedef struct {
     int64_t size;    /* The end of all that is stored; 0 if nothing is. */
     int32_t percent; /* -1 if it has reported no progress. */
     char *progress_message;
+    bool ended;         /* Its executor has reported that it was stopped. */
+    int64_t written_ms; /* 0 if nothing is stored. */
 } Output;
 
 void output_free(Output *output);
@@ -55,6 +62,9 @@ Output *store_read_output_tail(Store *store, int64_t run_id, int32_t app_id, int
  * `before_ms`, or while all output takes more than `quota_bytes` (0: no limit). */
 bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, bool *out_more,
                        GError **error);
+
+/* Likewise, until about this many bytes have gone. */
+bool store_delete_oldest_output(Store *store, int64_t bytes, bool *out_more, GError **error);
 
 /* For a restore: makes the quota count what was restored. */
 bool store_recount_output(Store *store, GError **error);

@@ -4,7 +4,10 @@
 #include "store/count_rows.h"
 #include "store/counts.h"
 #include "store/definitions.h"
+#include "store/mend.h"
 #include "store/output.h"
+#include "store/output_room.h"
+#include "store/retention_clock.h"
 #include "store/run_index.h"
 #include "store/run_rows.h"
 #include "store/schema.h"
@@ -16,7 +19,11 @@ enum {
     FAILED_PAUSE_US = 5 * G_USEC_PER_SEC,
 };
 
+#define COUNTER_TRIMMED "trimmed_ms"
 #define TIDY_EVERY_US (600 * G_TIME_SPAN_SECOND)
+#define CLOCK_SAVED_EVERY_US G_TIME_SPAN_MINUTE
+/* More between two steps is not counted: a machine that was frozen can jump in both its clocks. */
+#define STEP_MAX_MS 60000
 #define MAIL_KEPT_MS (HOUR_MS / 4) /* For a node or an executor, which has evidently gone. */
 #define COMMITS_KEPT_MS (30 * DAY_MS)
 
@@ -26,11 +33,20 @@ static bool delete_runs(Store *store, GArray *selected, bool *more, GError **err
     if (!ids || ids->len == 0)
         return ids;
     *more |= ids->len == DELETE_ROWS;
+    int64_t ended_ms = 0;
+    if (!sql_query_int(store, "SELECT MAX(ended_ms) FROM history WHERE id IN ??",
+                       SQL_ARGS(sql_array(ids)), &ended_ms, error))
+        return false;
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
     return transaction && counter_add(store, COUNTER_HISTORY, 0, error) &&
+           counter_raise(store, COUNTER_TRIMMED, ended_ms, error) &&
            sql_exec(store, "DELETE FROM history WHERE id IN ??", SQL_ARGS(sql_array(ids)), error) &&
            counter_add(store, COUNTER_HISTORY, -sql_changed(store), error) &&
            sql_commit(transaction, error);
+}
+
+bool store_trimmed_until(Store *store, int64_t *out_ms, GError **error) {
+    return counter_read(store, COUNTER_TRIMMED, out_ms, error);
 }
 
 /* Ids tell where the expired runs end, unless a clock or an import has pushed them ahead. So the
@@ -89,7 +105,8 @@ bool store_tidy_step(Store *store, int64_t now_ms, bool *out_more, GError **erro
                            "DELETE FROM job_states WHERE job_id IN ??"
                            " AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = job_id)",
                            out_more, error) &&
-           sql_exec(store, "DELETE FROM commits WHERE at_ms < ?",
+           sql_exec(store,
+                    "DELETE FROM commits WHERE at_ms < ? AND node NOT IN (SELECT id FROM nodes)",
                     SQL_ARGS(sql_int(now_ms - COMMITS_KEPT_MS)), error);
 }
 
@@ -106,13 +123,20 @@ bool store_upkeep_step(Store *store, const Retention *retention, int64_t now_ms,
                        GError **error) {
     int64_t before_ms = retention->keep_ms ? MAX(now_ms - retention->keep_ms, 0) : 0;
     bool more[4] = { 0 };
-    /* Deleting comes first, since on a full disk it is what lets the rest succeed. */
-    if (!store_trim_output(store, before_ms, retention->output_bytes, &more[0], error) ||
+    /* Deleting comes first, since on a full disk it is what lets the rest succeed. Trouble with
+     * output must not hold up history. */
+    g_autoptr(GError) trouble = NULL;
+    store_trim_output(store, before_ms, retention->output_bytes, &more[0], &trouble);
+    more[0] &= !trouble;
+    if (!store_mend_history_count(store, error) ||
         !trim_history(store, before_ms, retention->keep_runs, &more[1], error) ||
         !run_index_prune(store, &more[2], error) || !run_index_advance(store, &more[3], error))
         return false;
     *out_more = more[0] || more[1] || more[2] || more[3];
-    return true;
+    if (*out_more || !trouble)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&trouble));
+    return false;
 }
 
 struct Upkeep {
@@ -120,16 +144,45 @@ struct Upkeep {
     Retention retention;
     GThread *thread;
     int64_t next_tidy_us;
-    bool failing;
+    bool failing, failing_to_keep_room;
+    RetentionClock clock;
+    int64_t clock_us; /* When it was last read or advanced; 0 if another node may have since. */
+    int64_t save_clock_us;
 
     GMutex lock; /* Guards the rest. */
     GCond changed;
     bool enabled, stopping;
 };
 
+static void tell_of_leap(int64_t leap_ms) {
+    g_message("the clock is %.1f hours ahead of the time that has been seen to pass, through "
+              "downtime or by mistake; retention catches up if that still holds in %d days",
+              (double)leap_ms / HOUR_MS, RETENTION_PROBATION_DAYS);
+}
+
+/* Gives the time by which things expire. */
+static bool advance_clock(Upkeep *upkeep, Store *store, int64_t *out_ms, GError **error) {
+    int64_t wall_ms = 0;
+    if ((!upkeep->clock_us && !store_read_retention_clock(store, &upkeep->clock, error)) ||
+        !store_now_ms(store, &wall_ms, error))
+        return false;
+    int64_t now_us = g_get_monotonic_time();
+    int64_t elapsed_ms = upkeep->clock_us ? now_us / 1000 - upkeep->clock_us / 1000 : 0;
+    bool was_ahead = upkeep->clock.leap_ms > 0;
+    upkeep->clock = retention_clock_advance(upkeep->clock, MIN(elapsed_ms, STEP_MAX_MS), wall_ms);
+    upkeep->clock_us = now_us;
+    if (upkeep->clock.leap_ms > 0 && !was_ahead)
+        tell_of_leap(upkeep->clock.leap_ms);
+    /* If it cannot be saved, the disk may be full, and deleting must go on. */
+    if (now_us >= upkeep->save_clock_us && store_write_retention_clock(store, &upkeep->clock, NULL))
+        upkeep->save_clock_us = now_us + CLOCK_SAVED_EVERY_US;
+    *out_ms = MIN(upkeep->clock.now_ms, wall_ms);
+    return true;
+}
+
 static bool take_step(Upkeep *upkeep, Store *store, bool *out_more, GError **error) {
     int64_t now_ms = 0;
-    if (!store_now_ms(store, &now_ms, error) ||
+    if (!advance_clock(upkeep, store, &now_ms, error) ||
         !store_upkeep_step(store, &upkeep->retention, now_ms, out_more, error))
         return false;
     if (g_get_monotonic_time() < upkeep->next_tidy_us)
@@ -157,25 +210,51 @@ static int64_t work(Upkeep *upkeep, Store *store) {
     return more ? BUSY_PAUSE_US : IDLE_PAUSE_US;
 }
 
-static bool await_step(Upkeep *upkeep, int64_t pause_us) {
+/* Returns whether more is waiting. */
+static bool keep_room(Upkeep *upkeep, Store *store) {
+    g_autoptr(GError) error = NULL;
+    bool more = false, was_failing = upkeep->failing_to_keep_room;
+    upkeep->failing_to_keep_room = !output_keep_room(store, &more, &error);
+    if (error && !was_failing)
+        g_warning("the disk is nearly full, and output cannot make room: %s", error->message);
+    return more && !error;
+}
+
+static bool await_step(Upkeep *upkeep, int64_t pause_us, bool *out_enabled) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&upkeep->lock);
     int64_t until_us = g_get_monotonic_time() + pause_us;
-    while (!upkeep->stopping && g_get_monotonic_time() < until_us)
+    while (!upkeep->stopping && upkeep->enabled == *out_enabled &&
+           g_get_monotonic_time() < until_us)
         g_cond_wait_until(&upkeep->changed, &upkeep->lock, until_us);
-    while (!upkeep->stopping && !upkeep->enabled)
-        g_cond_wait(&upkeep->changed, &upkeep->lock);
+    *out_enabled = upkeep->enabled;
     return !upkeep->stopping;
 }
 
+/* Room is kept also while it is not enabled, since a node with a full disk can own nothing. */
 static void *keep_up(void *data) {
     Upkeep *upkeep = data;
     g_autoptr(Store) store = store_take(upkeep->pool);
-    for (int64_t pause_us = 0; await_step(upkeep, pause_us);)
-        pause_us = work(upkeep, store);
+    bool enabled = false;
+    for (int64_t pause_us = 0; await_step(upkeep, pause_us, &enabled);) {
+        if (!enabled)
+            upkeep->clock_us = 0;
+        bool needs_room = keep_room(upkeep, store);
+        pause_us = enabled ? work(upkeep, store) : IDLE_PAUSE_US;
+        if (needs_room)
+            pause_us = BUSY_PAUSE_US;
+    }
     return NULL;
 }
 
+/* A store that has kept no clock for retention gets one before this node can write a false time
+ * into it. If that fails, so will the node's own writes. */
+static void settle_clock(StorePool *pool) {
+    g_autoptr(Store) store = store_take(pool);
+    store_start_retention_clock(store, NULL);
+}
+
 Upkeep *upkeep_start(StorePool *pool, const Retention *retention) {
+    settle_clock(pool);
     Upkeep *upkeep = g_new(Upkeep, 1);
     *upkeep = (Upkeep){ .pool = pool, .retention = *retention };
     g_mutex_init(&upkeep->lock);

@@ -17,10 +17,13 @@ bool store_upkeep_step(Store *store, const Retention *retention, int64_t now_ms,
 /* Likewise for what is seldom due: old counts, mail that nobody took, states of removed jobs. */
 bool store_tidy_step(Store *store, int64_t now_ms, bool *out_more, GError **error);
 
+/* The latest end of a run that retention has deleted; 0 if it has deleted none. */
+bool store_trimmed_until(Store *store, int64_t *out_ms, GError **error);
+
 typedef struct Upkeep Upkeep;
 
 /* Starts a thread that takes steps while it is enabled, which at first it is not. In a cluster,
- * enable it on one node. */
+ * enable it on one node. Its steps go by the clock of retention_clock.h. Starting it blocks. */
 Upkeep *upkeep_start(StorePool *pool, const Retention *retention);
 void upkeep_enable(Upkeep *upkeep, bool enabled); /* Never blocks. */
 void upkeep_stop(Upkeep *upkeep);                 /* Waits for the thread. Accepts NULL. */

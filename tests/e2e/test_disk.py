@@ -1,49 +1,17 @@
 """A SQLite node on a disk that is full, read-only or damaged."""
 
 import contextlib
-import errno
 import os
 import re
 import resource
 import sqlite3
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from support import wait_until
 from support.checker import PARAMS, Load
+from support.disk import SmallDisk, node_on
 from support.node import job_path
-
-NAMESPACE = ["unshare", "--map-root-user", "--mount"]
-
-
-class SmallDisk:
-    """A tmpfs that only the programs started with `wrapper` can see."""
-
-    def __init__(self, rig):
-        self.folder = rig.new_folder("disk")
-        mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", self.folder]
-        if subprocess.run([*NAMESPACE, *mount], capture_output=True, check=False).returncode:
-            pytest.skip("this account may not mount a tmpfs in a namespace of its own")
-        script = '"$@" && echo mounted && exec sleep infinity'
-        holder = rig.process("disk", *NAMESPACE, "sh", "-c", script, "sh", *mount)
-        holder.wait_log("mounted")
-        self.wrapper = ["nsenter", f"--target={holder.pid}", "-U", "-m", "--preserve-credentials"]
-        self.filler = Path(f"/proc/{holder.pid}/root{self.folder}/filler")
-
-    def fill(self, node):
-        with self.filler.open("ab", buffering=0) as filler, pytest.raises(OSError) as full:
-            while True:
-                filler.write(bytes(1 << 20))
-        assert full.value.errno == errno.ENOSPC
-
-    def make_room(self, node):
-        self.filler.unlink()
-
-    def remount(self, mode):
-        command = ["mount", "-o", f"remount,bind,{mode}", self.folder]
-        subprocess.run([*self.wrapper, *command], check=True)
 
 
 class FileLimit:
@@ -75,12 +43,6 @@ class ReadOnlyFiles(FileLimit):
         super().make_room(node)
         for path in node.data.glob("*.db*"):
             path.chmod(0o600)
-
-
-def node_on(rig, disk):
-    node = rig.node(store=None, data=disk.folder / "data", start=False)
-    node.wrapper = disk.wrapper
-    return node.start()
 
 
 def wait_not_ready(node, cause):

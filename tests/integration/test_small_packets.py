@@ -48,18 +48,12 @@ def test_one_callback_of_many_long_results(rig, node, character):
 
 def test_long_results_reach_another_node_by_mail(rig, node):
     other = rig.node(store=node.store)
-    app = node.add_app()
-    executor = rig.stock(node, app)
-    node.trigger(job := node.add_job(app, handler="hold", shards=40, overlap="allow"))
-    first = executor.wait_run()
-    # Results of runs that have not started yet are mailed all the same. JSON spells this \u0001.
-    message = "\x01" * 14000
-    for target in node, other:
+    executor, [run] = hold_runs(rig, node, 1)
+    for target in node, other:  # One of them does not own the job.
         executor.url = target.url
-        post_results(executor, [first] * 40, message)
-    node.wait_until(lambda: node.runs(job, state="failed"), "the result")
+        post_results(executor, [run] * 40, "\x01" * 14000)  # In a mail, each is seven bytes.
+    node.wait_until(lambda: node.run(run.id)["state"] == "failed", "the result")
     assert "refused a row" not in node.log + other.log
-    node.cli("job", "kill", job)
 
 
 def test_output_of_any_bytes(rig, node):

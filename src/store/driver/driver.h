@@ -36,6 +36,17 @@ typedef struct {
     int32_t mark; /* Tells it from the node's other connections. */
 } ConnectOptions;
 
+/* The disk, as output sees it. */
+typedef struct {
+    int64_t free_bytes;
+    int64_t spare_bytes;  /* Free beyond the reserve for scheduling; may be negative. */
+    int64_t wanted_bytes; /* How much should be kept spare. */
+    bool is_wedged;       /* Output takes room, and too little is left for deleting it. */
+    bool is_gone;         /* Its file is not where it was opened. */
+} OutputRoom;
+
+#define OUTPUT_DISCARDED "the disk is too full to delete old output, so all output is discarded"
+
 /* A `site` is what the connections of a pool share. What a database has no need of is NULL. */
 typedef struct {
     const char *name;
@@ -59,12 +70,18 @@ typedef struct {
     bool (*refresh)(void *connection, int64_t deadline_ms);
     bool (*run)(void *connection, SqlCall *call, GError **error);
     bool (*insert)(void *connection, const SqlInsert *insert, SqlCall *call, GError **error);
-    /* Called after each commit, with a call that has only a deadline. Fails if the server's
-     * synchronous replica may lack the commit. */
+    /* Called after each commit, with a call that has only a deadline. Fails if the commit may not
+     * last: a server's synchronous replica lacks it, or SQLite's file is gone. */
     bool (*confirm)(void *connection, SqlCall *call, GError **error);
     bool (*review)(Store *store, GArray *flaws, GError **error); /* Adds StoreFlaw entries. */
     /* Ends the node's connection that has this mark, or all of them for 0. */
     bool (*end_connections)(Store *store, const char *node, int32_t mark, GError **error);
+
+    /* Only with `output_apart`. Shrinking gives the disk back some of what was deleted; discarding
+     * leaves a file with no tables. */
+    OutputRoom (*output_room)(void *site);
+    bool (*shrink_output)(Store *output, bool *out_shrank, GError **error);
+    bool (*discard_output)(void *site, GError **error);
 } Driver;
 
 extern const Driver sqlite_driver, postgres_driver, mysql_driver;

@@ -7,8 +7,9 @@
 #include "store/driver/driver.h"
 
 /* Connector/C exports this for its tracing plugins, and declares it in no header. */
-int ma_pvio_register_callback(my_bool add, void (*callback)(int writes, MYSQL *link,
-                                                            const unsigned char *bytes, size_t size));
+int ma_pvio_register_callback(my_bool add,
+                              void (*callback)(int writes, MYSQL *link, const unsigned char *bytes,
+                                               size_t size));
 
 /* Connector/C's own timeouts are whole seconds, fixed at connection, and its hooks have no data. */
 static _Thread_local int64_t thread_until_us;
@@ -82,7 +83,8 @@ MYSQL *mysql_link_open(const MysqlUrl *url, int64_t deadline_ms, GError **error)
     bool signed_in = sign_in(link, url, url->tls, deadline_ms);
     bool lacks_tls =
         signed_in ? !mysql_get_ssl_cipher(link) : link->server_capabilities && !offers_tls(link);
-    /* A server that asks for sha256_password at once has got a first packet that is meant for TLS. */
+    /* A server that asks for sha256_password at once has got a first packet that is meant for TLS.
+     */
     if (lacks_tls && url->tls == TLS_PREFER && mysql_errno(link) == ER_ACCESS_DENIED_ERROR) {
         mysql_close(link);
         link = mysql_init(NULL);

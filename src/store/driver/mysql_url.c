@@ -61,7 +61,7 @@ MysqlUrl *mysql_url_parse(const char *text, GError **error) {
                        .port = MAX(g_uri_get_port(uri), 0),
                        .database = g_strdup(g_uri_get_path(uri) + 1),
                        .tls = TLS_PREFER,
- .needs_replica = true };
+                       .needs_replica = true };
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, options);
     for (void *name = NULL, *value = NULL; g_hash_table_iter_next(&iterator, &name, &value);)

@@ -9,13 +9,19 @@
 #define USE_ONE_PRIMARY "Make sure that all nodes reach the same server."
 #define RAISE_PACKET "Set max_allowed_packet = 16M or more, and restart the nodes."
 #define FEW_CONNECTIONS                                                                            \
-    { STORE_FLAW_MINOR, "max_connections is under 40, and a node may use 30",                      \
-      "Raise max_connections." }
+    {                                                                                              \
+        STORE_FLAW_MINOR, "max_connections is under 40, and a node may use 30",                    \
+            "Raise max_connections."                                                               \
+    }
 
 /* A fact that the server lacks passes no test. */
 typedef struct {
     const char *fact;
-    enum { IS, IS_NOT, IS_UNDER } relation;
+    enum {
+        IS,
+        IS_NOT,
+        IS_UNDER
+    } relation;
     const char *value;
 } Test;
 
@@ -73,12 +79,18 @@ static const char *const mysql_facts[] = {
 
 /* MySQL 8 says `source` where MariaDB says `master`. */
 #define REPLICA_AWAY(role, fact, value)                                                            \
-    { { { "rpl_semi_sync_" role "_enabled", IS, "ON" },                                            \
-        { "rpl_semi_sync_" role "_" fact, IS, value } },                                           \
-      { STORE_FLAW_GRAVE,                                                                          \
-        "the semi-synchronous replica is away or behind, so no commit is safe from a failover",    \
-        "Bring the replica back, or set rpl_semi_sync_" role "_enabled = OFF to go on without "    \
-        "it." } }
+    {                                                                                              \
+        { { "rpl_semi_sync_" role "_enabled", IS, "ON" },                                          \
+          { "rpl_semi_sync_" role "_" fact, IS, value } },                                         \
+        {                                                                                          \
+            STORE_FLAW_GRAVE,                                                                      \
+                "the semi-synchronous replica is away or behind, so no commit is safe from a "     \
+                "failover",                                                                        \
+                "Bring the replica back, or set rpl_semi_sync_" role                               \
+                "_enabled = OFF to go on without "                                                 \
+                "it."                                                                              \
+        }                                                                                          \
+    }
 
 static const Rule mysql_rules[] = {
     { { { "innodb_flush_log_at_trx_commit", IS_NOT, "1" },
@@ -162,7 +174,8 @@ static bool review(Store *store, const char *const *queries, const Rule *rules, 
 }
 
 bool postgres_review(Store *store, GArray *flaws, GError **error) {
-    return review(store, postgres_facts, postgres_rules, G_N_ELEMENTS(postgres_rules), flaws, error);
+    return review(store, postgres_facts, postgres_rules, G_N_ELEMENTS(postgres_rules), flaws,
+                  error);
 }
 
 bool mysql_review(Store *store, GArray *flaws, GError **error) {

@@ -1,90 +1,16 @@
 /* sqlite.c: the store of a single node, in its data folder. */
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include "store/driver/driver.h"
-#include "store/driver/sqlite_file.h"
+#include "store/driver/sqlite_folder.h"
 
 enum {
     STATEMENTS_MAX = 256,
-    STEPS_BETWEEN_CHECKS = 10000,
 };
-
-typedef struct {
-    int lock;
-    SqliteFile *files[STORE_FILE_COUNT];
-} Folder;
 
 typedef struct {
     SqliteFile *file;
     SqliteHandle handle;
-    GHashTable *statements; /* Text to sqlite3_stmt. */
     int64_t until_us;
     bool has_turn, in_transaction;
 } Connection;
-
-static void folder_close(void *site) {
-    Folder *folder = site;
-    for (int i = 0; i < STORE_FILE_COUNT; i++)
-        sqlite_file_close(folder->files[i]);
-    if (folder->lock >= 0)
-        close(folder->lock);
-    g_free(folder);
-}
-
-static bool folder_lock(Folder *folder, const char *directory, GError **error) {
-    g_autofree char *path = g_build_filename(directory, "belfry.lock", NULL);
-    if (g_mkdir_with_parents(directory, 0700) == 0)
-        folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno == EWOULDBLOCK)
-        return error_set(error, BELFRY_ERROR_CONFLICT,
-                         "the data folder %s is in use by another belfry process", directory);
-    return error_set(error, BELFRY_ERROR_FAILED, "cannot write to the data folder %s: %s",
-                     directory, g_strerror(errno));
-}
-
-/* SQLite would make it readable by all. Its other files take this one's mode. */
-static bool create_private(const char *path, GError **error) {
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return error_set(error, BELFRY_ERROR_FAILED, "cannot write to %s: %s", path,
-                         g_strerror(errno));
-    close(descriptor);
-    return true;
-}
-
-static bool folder_open_file(Folder *folder, const StoreConfig *config, StoreFile file,
-                             GError **error) {
-    bool is_main = file == STORE_FILE_MAIN;
-    g_autofree char *relative =
-        g_build_filename(config->data_dir, is_main ? "belfry.db" : "output.db", NULL);
-    /* A relative path could be taken for a "file:" URI. */
-    g_autofree char *path = g_canonicalize_filename(relative, NULL);
-    if (config->is_visitor && access(path, F_OK) != 0 && errno == ENOENT)
-        return error_set(error, BELFRY_ERROR_NOT_FOUND, "no node has set up a store in %s yet",
-                         config->data_dir);
-    if (!config->is_visitor && !create_private(path, error))
-        return false;
-    folder->files[file] = sqlite_file_open(path, is_main, error);
-    return folder->files[file];
-}
-
-static void *folder_open(const StoreConfig *config, GError **error) {
-    /* Its statistics put one lock around every allocation of every thread. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){ .lock = -1 };
-    if ((config->is_visitor || folder_lock(folder, config->data_dir, error)) &&
-        folder_open_file(folder, config, STORE_FILE_MAIN, error) &&
-        folder_open_file(folder, config, STORE_FILE_OUTPUT, error))
-        return folder;
-    folder_close(folder);
-    return NULL;
-}
 
 static int should_stop(void *data) {
     Connection *connection = data;
@@ -92,30 +18,35 @@ static int should_stop(void *data) {
            g_get_monotonic_time() > connection->until_us;
 }
 
-static void finalize(void *statement) {
-    sqlite3_finalize(statement);
-}
-
 static void *connect_to(void *site, const ConnectOptions *options, GError **error) {
     g_autofree Connection *connection = g_new0(Connection, 1);
-    connection->file = ((Folder *)site)->files[options->file];
+    connection->file = sqlite_folder_file(site, options->file);
+    connection->handle.should_stop = should_stop;
+    connection->handle.data = connection;
     if (!sqlite_file_attach(connection->file, &connection->handle, error))
         return NULL;
-    connection->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
-    sqlite3_progress_handler(connection->handle.database, STEPS_BETWEEN_CHECKS, should_stop,
-                             connection);
     return g_steal_pointer(&connection);
 }
 
 static void disconnect(void *data) {
     Connection *connection = data;
-    g_mutex_lock(&connection->handle.in_use);
-    g_hash_table_unref(connection->statements);
-    g_mutex_unlock(&connection->handle.in_use);
-    sqlite_file_detach(connection->file, &connection->handle);
+    sqlite_handle_close(&connection->handle);
     if (connection->has_turn)
         sqlite_file_end_turn(connection->file);
+    sqlite_file_detach(connection->file, &connection->handle);
     g_free(connection);
+}
+
+static bool refresh(void *data, int64_t deadline_ms) {
+    (void)deadline_ms;
+    Connection *connection = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->handle.in_use);
+    return connection->handle.database;
+}
+
+static bool confirm(void *data, SqlCall *call, GError **error) {
+    (void)call;
+    return sqlite_file_is_in_place(((Connection *)data)->file, error);
 }
 
 static void spell_argument(GString *out, const SqlValue *value, size_t index, void *data) {
@@ -126,7 +57,7 @@ static void spell_argument(GString *out, const SqlValue *value, size_t index, vo
 
 static sqlite3_stmt *prepare(Connection *connection, const char *text, SqlArgs args,
                              GError **error) {
-    sqlite3_stmt *statement = g_hash_table_lookup(connection->statements, text);
+    sqlite3_stmt *statement = g_hash_table_lookup(connection->handle.statements, text);
     if (statement)
         return statement;
     g_autoptr(GString) spelled = g_string_new(NULL);
@@ -136,9 +67,9 @@ static sqlite3_stmt *prepare(Connection *connection, const char *text, SqlArgs a
         sqlite_fail(database, error);
         return NULL;
     }
-    if (g_hash_table_size(connection->statements) >= STATEMENTS_MAX)
-        g_hash_table_remove_all(connection->statements);
-    g_hash_table_insert(connection->statements, g_strdup(text), statement);
+    if (g_hash_table_size(connection->handle.statements) >= STATEMENTS_MAX)
+        g_hash_table_remove_all(connection->handle.statements);
+    g_hash_table_insert(connection->handle.statements, g_strdup(text), statement);
     return statement;
 }
 
@@ -239,6 +170,11 @@ static bool run_repeated(Connection *connection, const char *text, size_t width,
                          GError **error) {
     connection->until_us = g_get_monotonic_time() + call->deadline_ms * 1000;
     g_mutex_lock(&connection->handle.in_use);
+    if (!connection->handle.database) {
+        g_mutex_unlock(&connection->handle.in_use);
+        call->broken = true;
+        return error_set(error, BELFRY_ERROR_UNAVAILABLE, "store: all output was just discarded");
+    }
     bool done = run_locked(connection, text, width, call, error);
     bool in_transaction = !sqlite3_get_autocommit(connection->handle.database);
     bool is_read_only = sqlite3_errcode(connection->handle.database) == SQLITE_READONLY;
@@ -287,13 +223,19 @@ const Driver sqlite_driver = {
                [SQL_BLOB] = "BLOB" },
     .table_options = table_options,
     .damage_query = "SELECT 'the store is damaged: ' || quick_check FROM pragma_quick_check"
-                      " WHERE quick_check <> 'ok' LIMIT 5",
+                    " WHERE quick_check <> 'ok' LIMIT 5",
     .begin = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN",
-    .open = folder_open,
-    .close = folder_close,
+    .open = sqlite_folder_open,
+    .close = sqlite_folder_close,
     .connect = connect_to,
     .disconnect = disconnect,
+    .refresh = refresh,
     .run = run,
     .insert = insert_rows,
+    .confirm = confirm,
+    .review = sqlite_folder_review,
+    .output_room = sqlite_folder_output_room,
+    .shrink_output = sqlite_folder_shrink_output,
+    .discard_output = sqlite_folder_discard_output,
 };

@@ -1,22 +1,39 @@
 #include "store/driver/sqlite_file.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 enum {
     PAGE_BYTES = 4096,
-    CHECKPOINT_PAGES = (16 << 20) / PAGE_BYTES,
+    CHECKPOINT_BYTES_MIN = 1 << 20,
+    CHECKPOINT_BYTES_MAX = 16 << 20,
+    CHECKPOINTS_TO_A_DISK = 32, /* Or the two logs alone could fill a small one. */
     LIMIT_PAGES = SQLITE_WAL_LIMIT_BYTES / PAGE_BYTES,
     CHECKPOINT_PAUSE_US = 50000,
     OTHER_PROCESS_WAIT_MS = 2000,
+    STEPS_BETWEEN_CHECKS = 10000,
 };
+
+/* The files that make up a database. */
+static const char *const suffixes[] = { "", "-wal", "-shm" };
+#define PART_COUNT G_N_ELEMENTS(suffixes)
 
 struct SqliteFile {
     char *path;
     bool synced;
+    int checkpoint_pages;
     sqlite3 *checkpointer;
     sqlite3 *pinner; /* Reads while the checkpointer works beside the writers. */
     GThread *thread;
     int copied_pages; /* As of the thread's last attempt. */
 
-    GMutex lock; /* Guards the rest. */
+    GMutex attaching; /* Held to open or add a handle, to remove one, and to start afresh. */
+
+    GMutex lock;              /* Guards the rest. */
+    ino_t inodes[PART_COUNT]; /* As they were opened; 0 while they are not. */
     GCond turn_changed, log_grew;
     GQueue writers; /* The first has the turn. */
     GPtrArray *handles;
@@ -74,14 +91,17 @@ void sqlite_file_end_turn(SqliteFile *file) {
     g_cond_broadcast(&file->turn_changed);
 }
 
+static void ask_for_checkpoint(SqliteFile *file) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+    file->wants_checkpoint = true;
+    g_cond_signal(&file->log_grew);
+}
+
 static int on_commit(void *data, sqlite3 *database, const char *name, int log_pages) {
     (void)database, (void)name;
     SqliteFile *file = data;
-    if (log_pages >= CHECKPOINT_PAGES) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-        file->wants_checkpoint = true;
-        g_cond_signal(&file->log_grew);
-    }
+    if (log_pages >= file->checkpoint_pages)
+        ask_for_checkpoint(file);
     return SQLITE_OK;
 }
 
@@ -93,7 +113,7 @@ static void interrupt_readers(SqliteFile *file) {
         g_atomic_int_set(&handle->interrupted, true);
         if (!g_mutex_trylock(&handle->in_use))
             continue;
-        if (!sqlite3_get_autocommit(handle->database))
+        if (handle->database && !sqlite3_get_autocommit(handle->database))
             sqlite3_exec(handle->database, "ROLLBACK", NULL, NULL, NULL);
         g_mutex_unlock(&handle->in_use);
     }
@@ -118,7 +138,7 @@ static void checkpoint(SqliteFile *file) {
         copy_beside_writers(file, &pages, &copied);
     bool held_by_reader = copied < pages && copied == file->copied_pages;
     file->copied_pages = copied;
-    if (pages < CHECKPOINT_PAGES || (held_by_reader && pages < LIMIT_PAGES))
+    if (pages < file->checkpoint_pages || (held_by_reader && pages < LIMIT_PAGES))
         return;
     if (!sqlite_file_take_turn(file, g_get_monotonic_time() + G_USEC_PER_SEC))
         return;
@@ -147,11 +167,30 @@ static void *keep_log_short(void *data) {
     return NULL;
 }
 
+/* 0 if it is absent, and `unknown` if that cannot be told. */
+static ino_t inode_of(const char *path, const char *suffix, ino_t unknown) {
+    g_autofree char *name = g_strconcat(path, suffix, NULL);
+    struct stat status;
+    if (stat(name, &status) == 0)
+        return status.st_ino;
+    return errno == ENOENT ? 0 : unknown;
+}
+
+static bool is_empty(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size == 0;
+}
+
+/* Whether a file can shrink is settled before its first page. Debian's SQLite overwrites what is
+ * deleted, so that deleting output would take as much room as the output itself. */
 static sqlite3 *connect_to(SqliteFile *file, GError **error) {
-    g_autofree char *settings =
-        g_strdup_printf("PRAGMA journal_mode = WAL; PRAGMA synchronous = %s;"
-                        "PRAGMA journal_size_limit = %d; PRAGMA temp_store = MEMORY",
-                        file->synced ? "FULL" : "NORMAL", 2 * CHECKPOINT_PAGES * PAGE_BYTES);
+    g_autofree char *settings = g_strdup_printf(
+        "%s PRAGMA journal_mode = WAL; %s PRAGMA journal_size_limit = %d;"
+        " PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 0",
+        !file->synced && is_empty(file->path) ? "PRAGMA auto_vacuum = INCREMENTAL;" : "",
+        file->synced ? "PRAGMA synchronous = FULL;"
+                     : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;",
+        2 * file->checkpoint_pages * PAGE_BYTES);
     sqlite3 *database = NULL;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(file->path, &database, flags, NULL) != SQLITE_OK ||
@@ -166,47 +205,137 @@ static sqlite3 *connect_to(SqliteFile *file, GError **error) {
     return database;
 }
 
+/* SQLite would make it readable by all. Its other files take this one's mode. */
+bool sqlite_file_create(const char *path, GError **error) {
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return error_set(error, BELFRY_ERROR_FAILED, "cannot write to %s: %s", path,
+                         g_strerror(errno));
+    close(descriptor);
+    return true;
+}
+
+/* The database goes first: SQLite ignores a log beside an empty one, but needs it beside its own.
+ */
+bool sqlite_file_empty(const char *path, GError **error) {
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        g_autofree char *name = g_strconcat(path, suffixes[i], NULL);
+        if (unlink(name) != 0 && errno != ENOENT)
+            return error_set(error, BELFRY_ERROR_FAILED, "cannot remove %s: %s", name,
+                             g_strerror(errno));
+    }
+    return sqlite_file_create(path, error);
+}
+
+static bool start(SqliteFile *file, GError **error) {
+    file->checkpointer = connect_to(file, error);
+    file->pinner = file->checkpointer ? connect_to(file, error) : NULL;
+    if (!file->pinner)
+        return false;
+    /* A connection opens the log, and so can checkpoint it, only once it has read. */
+    sqlite3_exec(file->checkpointer, "PRAGMA schema_version", NULL, NULL, NULL);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        file->inodes[i] = inode_of(file->path, suffixes[i], 0);
+    file->closing = false;
+    file->thread = g_thread_new("checkpoint", keep_log_short, file);
+    return true;
+}
+
+static void stop(SqliteFile *file) {
+    g_mutex_lock(&file->lock);
+    file->closing = true;
+    memset(file->inodes, 0, sizeof file->inodes);
+    g_cond_signal(&file->log_grew);
+    g_mutex_unlock(&file->lock);
+    if (file->thread)
+        g_thread_join(g_steal_pointer(&file->thread));
+    sqlite3_close(g_steal_pointer(&file->pinner));
+    sqlite3_close(g_steal_pointer(&file->checkpointer));
+}
+
+static int checkpoint_pages_for(const char *path) {
+    struct statvfs disk;
+    uint64_t bytes = CHECKPOINT_BYTES_MAX;
+    if (statvfs(path, &disk) == 0 && disk.f_blocks > 0)
+        bytes = disk.f_blocks * disk.f_frsize / CHECKPOINTS_TO_A_DISK;
+    return (int)(CLAMP(bytes, CHECKPOINT_BYTES_MIN, CHECKPOINT_BYTES_MAX) / PAGE_BYTES);
+}
+
 SqliteFile *sqlite_file_open(const char *path, bool synced, GError **error) {
     SqliteFile *file = g_new(SqliteFile, 1);
-    *file = (SqliteFile){ .path = g_strdup(path), .synced = synced, .handles = g_ptr_array_new() };
+    *file = (SqliteFile){ .path = g_strdup(path),
+                          .synced = synced,
+                          .checkpoint_pages = checkpoint_pages_for(path),
+                          .handles = g_ptr_array_new() };
+    g_mutex_init(&file->attaching);
     g_mutex_init(&file->lock);
     g_cond_init(&file->turn_changed);
     g_cond_init(&file->log_grew);
-    file->checkpointer = connect_to(file, error);
-    file->pinner = file->checkpointer ? connect_to(file, error) : NULL;
-    if (!file->pinner) {
-        sqlite_file_close(file);
-        return NULL;
-    }
-    /* A connection opens the log, and so can checkpoint it, only once it has read. */
-    sqlite3_exec(file->checkpointer, "PRAGMA schema_version", NULL, NULL, NULL);
-    file->thread = g_thread_new("checkpoint", keep_log_short, file);
-    return file;
+    if (start(file, error))
+        return file;
+    sqlite_file_close(file);
+    return NULL;
 }
 
 void sqlite_file_close(SqliteFile *file) {
     if (!file)
         return;
-    g_mutex_lock(&file->lock);
-    file->closing = true;
-    g_cond_signal(&file->log_grew);
-    g_mutex_unlock(&file->lock);
-    if (file->thread)
-        g_thread_join(file->thread);
-    sqlite3_close(file->pinner);
-    sqlite3_close(file->checkpointer);
+    stop(file);
     g_ptr_array_unref(file->handles);
     g_cond_clear(&file->log_grew);
     g_cond_clear(&file->turn_changed);
     g_mutex_clear(&file->lock);
+    g_mutex_clear(&file->attaching);
     g_free(file->path);
     g_free(file);
 }
 
+bool sqlite_file_is_in_place(SqliteFile *file, GError **error) {
+    ino_t inodes[PART_COUNT];
+    g_mutex_lock(&file->lock);
+    memcpy(inodes, file->inodes, sizeof inodes);
+    g_mutex_unlock(&file->lock);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        if (!inodes[0] ||
+            (inodes[i] && inode_of(file->path, suffixes[i], inodes[i]) != inodes[i])) {
+            ask_for_checkpoint(file); /* It saves the commits of a log that has lost its name. */
+            return error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                             "store: %s%s was removed or replaced while in use; put it back, or "
+                             "restart the node",
+                             file->path, suffixes[i]);
+        }
+    return true;
+}
+
+static void finalize(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+void sqlite_handle_close(SqliteHandle *handle) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&handle->in_use);
+    if (!handle->database)
+        return;
+    g_clear_pointer(&handle->statements, g_hash_table_unref);
+    sqlite3_close(g_steal_pointer(&handle->database));
+}
+
+bool sqlite_file_start_afresh(SqliteFile *file, GError **error) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->attaching);
+    for (guint i = 0; i < file->handles->len; i++)
+        sqlite_handle_close(file->handles->pdata[i]);
+    stop(file);
+    return sqlite_file_empty(file->path, error) && start(file, error);
+}
+
 bool sqlite_file_attach(SqliteFile *file, SqliteHandle *handle, GError **error) {
-    handle->database = connect_to(file, error);
+    g_autoptr(GMutexLocker) attaching = g_mutex_locker_new(&file->attaching);
+    handle->database = sqlite_file_is_in_place(file, error) ? connect_to(file, error) : NULL;
     if (!handle->database)
         return false;
+    sqlite3_progress_handler(handle->database, STEPS_BETWEEN_CHECKS, handle->should_stop,
+                             handle->data);
+    handle->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
     g_mutex_init(&handle->in_use);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
     g_ptr_array_add(file->handles, handle);
@@ -214,9 +343,10 @@ bool sqlite_file_attach(SqliteFile *file, SqliteHandle *handle, GError **error) 
 }
 
 void sqlite_file_detach(SqliteFile *file, SqliteHandle *handle) {
+    sqlite_handle_close(handle);
+    g_autoptr(GMutexLocker) attaching = g_mutex_locker_new(&file->attaching);
     g_mutex_lock(&file->lock);
     g_ptr_array_remove_fast(file->handles, handle);
     g_mutex_unlock(&file->lock);
-    sqlite3_close(handle->database);
     g_mutex_clear(&handle->in_use);
 }

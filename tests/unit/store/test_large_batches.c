@@ -13,7 +13,7 @@ static void a_batch_ends_more_runs_than_a_segment_holds(void **state) {
     for (int i = 0; i < RUNS; i++) {
         /* A second apart, as on a quiet installation, they make the index's longest row. */
         fixture->tick += 1000 * RUN_TICKS_PER_MS;
-        last = new_run(fixture, 1 + i % 5000, RUN_SUCCEEDED, NOW_MS + i * SECOND_MS);
+        last = new_run(fixture, 1 + i % 5000, RUN_SUCCEEDED, NOW_MS + i * INT64_C(1000));
         add_change(batch, &last, PLACE_HISTORY, &(Run){ .state = RUN_RUNNING }, PLACE_OPEN);
     }
     commit(fixture, batch);

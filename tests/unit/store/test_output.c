@@ -88,6 +88,16 @@ static void a_run_has_a_limit(void **state) {
     check_read(store, 0, 100, OUTPUT_RUN_MAX - 2, "ab");
 }
 
+static void the_end_of_a_stopped_run_is_marked_and_is_no_text(void **state) {
+    Store *store = ((Fixture *)*state)->store;
+    print(store, 7, 0, "one");
+    g_autoptr(Output) open = must(store_read_output(store, 7, 1, 0, 0, &must_error));
+    must(store_end_output(store, 1, &(int64_t){ 7 }, 1, NOW_MS + 100, &must_error));
+    g_autoptr(Output) ended = must(store_read_output(store, 7, 1, 0, OUTPUT_RUN_MAX, &must_error));
+    assert_true(!open->ended && ended->ended && ended->written_ms == NOW_MS + 100);
+    assert_true(ended->size == 3 && g_str_equal(ended->text->str, "one"));
+}
+
 static void the_oldest_output_goes_first(void **state) {
     Store *store = ((Fixture *)*state)->store;
     g_autofree char *text = g_strnfill(10000, 'x');
@@ -116,6 +126,7 @@ int main(void) {
         store_test(the_tail_is_the_last_lines),
         store_test(an_app_cannot_write_into_anothers_run),
         store_test(a_run_has_a_limit),
+        store_test(the_end_of_a_stopped_run_is_marked_and_is_no_text),
         store_test(the_oldest_output_goes_first),
         store_test(output_does_not_wait_for_other_writes),
     };

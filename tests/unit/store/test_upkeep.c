@@ -31,6 +31,9 @@ static void runs_expire_by_when_they_ended(void **state) {
     assert_int_equal(number_of(fixture->store, "SELECT COUNT(*) FROM history"), 2500);
     assert_int_equal(number_of(fixture->store, "SELECT MIN(state) FROM history"), RUN_FAILED);
     assert_int_equal(number_of(fixture->store, "SELECT COUNT(*) FROM open_runs"), 1);
+    int64_t trimmed_ms = 0;
+    must(store_trimmed_until(fixture->store, &trimmed_ms, &must_error));
+    assert_int_equal(trimmed_ms, NOW_MS + 105);
 }
 
 static void the_newest_runs_stay_under_both_limits(void **state) {
