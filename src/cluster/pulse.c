@@ -155,8 +155,8 @@ Pulse *pulse_start(const PulseHost *host) {
                     .url = (char *)host->url,
                     .version = (char *)BELFRY_VERSION,
                     .started_ms = clock_now_ms(host->clock),
- .format = STORE_FORMAT,
- .lease_ms = DEAD_AFTER_MS },
+                    .format = STORE_FORMAT,
+                    .lease_ms = DEAD_AFTER_MS },
         .sharing = sharing_new(store_pool_is_shared(host->stores)),
         .tidied_us = g_get_monotonic_time(),
     };

@@ -66,8 +66,8 @@ typedef struct {
 
     /* The first format of the store whose nodes can read it; 0 stands for 1. A definition that
      * needs a later format than a live node reads is refused: see shape_format. */
-    int since;                         /* Of the field, with all that lies in it. */
-    const uint8_t *choice_since;       /* Of each choice: CHOICES_SINCE([CHANNEL_X] = 2). */
+    int since;                           /* Of the field, with all that lies in it. */
+    const uint8_t *choice_since;         /* Of each choice: CHOICES_SINCE([CHANNEL_X] = 2). */
     int (*text_since)(const char *text); /* Of a text, a list's item or a pair's value. */
 } Field;
 
@@ -158,7 +158,8 @@ enum {
 #define FIELD_OF(Type, key, kind, member)                                                          \
     .name = (key), .type = (kind), .offset = offsetof(Type, member)
 #define FIELDS_KEPT_BY_STORE(Type)                                                                 \
-    { FIELD_OF(Type, "unreadable", FIELD_TEXT, unreadable), .flags = FIELD_KEPT | FIELD_STAND_IN }, \
-    { FIELD_OF(Type, "set", FIELD_TEXT, set), .flags = FIELD_KEPT }, {                             \
+    { FIELD_OF(Type, "unreadable", FIELD_TEXT, unreadable),                                        \
+      .flags = FIELD_KEPT | FIELD_STAND_IN },                                                      \
+        { FIELD_OF(Type, "set", FIELD_TEXT, set), .flags = FIELD_KEPT }, {                         \
         FIELD_OF(Type, "version", FIELD_INT32, version), .flags = FIELD_KEPT | FIELD_UNSTORED      \
     }

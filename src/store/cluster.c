@@ -8,11 +8,10 @@
 
 const SqlTable nodes_table = {
     .name = "nodes",
-    .columns =
-        SQL_COLUMNS({ "id", SQL_NAME }, { "name", SQL_TEXT }, { "url", SQL_TEXT },
-                    { "version", SQL_TEXT }, { "started_ms", SQL_INT }, { "seen_ms", SQL_INT },
-                    { "pulses", SQL_INT }, { "skew_ms", SQL_INT }, { "stopping", SQL_INT },
-                    { "format", SQL_INT }, { "lease_ms", SQL_INT }),
+    .columns = SQL_COLUMNS({ "id", SQL_NAME }, { "name", SQL_TEXT }, { "url", SQL_TEXT },
+                           { "version", SQL_TEXT }, { "started_ms", SQL_INT },
+                           { "seen_ms", SQL_INT }, { "pulses", SQL_INT }, { "skew_ms", SQL_INT },
+                           { "stopping", SQL_INT }, { "format", SQL_INT }, { "lease_ms", SQL_INT }),
     .transient = true,
 };
 
@@ -84,9 +83,10 @@ bool store_read_partitions(Store *store, PartitionTable *out, GError **error) {
     if (!rows)
         return false;
     if (sql_row_count(rows) != PARTITION_COUNT)
-        return error_set(error, BELFRY_ERROR_UNAVAILABLE,
-                         "the table partitions has %zu of its %d rows; a node will put back the rest",
-                         sql_row_count(rows), PARTITION_COUNT);
+        return error_set(
+            error, BELFRY_ERROR_UNAVAILABLE,
+            "the table partitions has %zu of its %d rows; a node will put back the rest",
+            sql_row_count(rows), PARTITION_COUNT);
     partition_table_clear(out);
     for (int i = 0; sql_next(rows); i++) {
         out->owners[i] = g_strdup(sql_text_at(rows, 0));

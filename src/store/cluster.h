@@ -9,7 +9,8 @@ typedef struct {
     int64_t pulses; /* Rises while the node lives. Unlike a time, no clock's step can fake it. */
     int64_t skew_ms;
     bool stopping;
-    /* What it announces. One that announces nothing is dbf48ea, and is read as having its values. */
+    /* What it announces. One that announces nothing is dbf48ea, and is read as having its values.
+     */
     int64_t format;   /* The latest that it reads. */
     int64_t lease_ms; /* After this long without a pulse it sends nothing, and counts as dead. */
 } NodeRecord;

@@ -98,9 +98,11 @@ static void *find(Store *store, DefinitionKind kind, const char *name, int32_t i
     if (sql_next(rows))
         return parse_row(kind, rows);
     if (name)
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'", definition_kind_name(kind), name);
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'", definition_kind_name(kind),
+                  name);
     else
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s with id %d", definition_kind_name(kind), id);
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s with id %d",
+                  definition_kind_name(kind), id);
     return NULL;
 }
 
@@ -176,8 +178,8 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
         guint start = read * READ_TOGETHER;
         SqlValue some =
             sql_list(&g_array_index(ids, int64_t, start), MIN(ids->len - start, READ_TOGETHER));
-        pages[read].rows = sql_query(store, SELECT_JOB " WHERE id IN ?? ORDER BY id",
-                                     SQL_ARGS(some), error);
+        pages[read].rows =
+            sql_query(store, SELECT_JOB " WHERE id IN ?? ORDER BY id", SQL_ARGS(some), error);
         if (!pages[read].rows)
             break;
         if (helpers && g_thread_pool_unprocessed(helpers) <= helper_count)
@@ -193,9 +195,9 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
 }
 
 GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision, GError **error) {
-    g_autoptr(SqlRows) rows = sql_query(
-        store, SELECT_OTHER " WHERE kind = ? AND revision > ? ORDER BY name",
-        SQL_ARGS(sql_int(kind), sql_int(revision)), error);
+    g_autoptr(SqlRows) rows =
+        sql_query(store, SELECT_OTHER " WHERE kind = ? AND revision > ? ORDER BY name",
+                  SQL_ARGS(sql_int(kind), sql_int(revision)), error);
     if (!rows)
         return NULL;
     GPtrArray *all = g_ptr_array_new_with_free_func(definition_kind_unref(kind));

@@ -32,7 +32,8 @@ static bool highest_revision(Store *store, int64_t *highest, GError **error) {
         "SELECT MAX(revision) FROM jobs",
         "SELECT MAX(revision) FROM definitions",
         "SELECT MAX(revision) FROM tombstones",
-        "SELECT MAX(number) FROM belfry WHERE name IN ('" COUNTER_CALENDARS "', '" COUNTER_TARGETS "')",
+        "SELECT MAX(number) FROM belfry WHERE name IN ('" COUNTER_CALENDARS "', '" COUNTER_TARGETS
+        "')",
         NULL,
     };
     return highest_of(store, queries, highest, error);
@@ -82,7 +83,8 @@ static bool restart_revisions(Store *store, int64_t highest, GError **error) {
     return true;
 }
 
-/* The definitions are read before the counter, so that an edit in between is not taken for a fall. */
+/* The definitions are read before the counter, so that an edit in between is not taken for a fall.
+ */
 static bool mend_revision(Store *store, int64_t *mark, Counters *found, GError **error) {
     if (!highest_revision(store, mark, error) || !read_counters(store, found, error))
         return false;
@@ -107,7 +109,8 @@ static bool keep_counter(Store *store, const char *name, int64_t found, int64_t 
 
 static bool mend_counters(Store *store, HighMarks *marks, GError **error) {
     Counters found;
-    if (!mend_revision(store, &marks->revision, &found, error) || !format_check(found.format, error))
+    if (!mend_revision(store, &marks->revision, &found, error) ||
+        !format_check(found.format, error))
         return false;
     if (!found.format && !marks->format) /* Nobody knows what the store holds. */
         marks->format = STORE_FORMAT;
@@ -120,12 +123,11 @@ bool store_mend_history_count(Store *store, GError **error) {
     if (!sql_query_int(store, "SELECT 1 FROM belfry WHERE name = ?",
                        SQL_ARGS(sql_text(COUNTER_HISTORY)), &has_row, error))
         return false;
-    return has_row ||
-           (sql_query_int(store,
-                          "SELECT (SELECT COUNT(*) FROM history)"
-                          " - (SELECT COALESCE(SUM(growth), 0) FROM run_index_log)",
-                          SQL_NO_ARGS, &rows, error) &&
-            counter_raise(store, COUNTER_HISTORY, rows, error));
+    return has_row || (sql_query_int(store,
+                                     "SELECT (SELECT COUNT(*) FROM history)"
+                                     " - (SELECT COALESCE(SUM(growth), 0) FROM run_index_log)",
+                                     SQL_NO_ARGS, &rows, error) &&
+                       counter_raise(store, COUNTER_HISTORY, rows, error));
 }
 
 /* Partitions. */
@@ -152,12 +154,12 @@ static bool raise_partitions(Store *store, const HighMarks *marks, const GArray 
                              GError **error) {
     int64_t epoch = 0, tick = 0;
     if (!fresh_epoch(store, marks, &epoch, error) || !safe_tick(store, marks, &tick, error) ||
-        !sql_exec(store,
-                  "UPDATE partitions SET epoch = CASE WHEN epoch < ? THEN ? ELSE epoch END,"
-                  " high_tick = CASE WHEN high_tick < ? THEN ? ELSE high_tick END WHERE id IN ??",
-                  SQL_ARGS(sql_int(epoch), sql_int(epoch), sql_int(tick), sql_int(tick),
-                           sql_array(ids)),
-                  error))
+        !sql_exec(
+            store,
+            "UPDATE partitions SET epoch = CASE WHEN epoch < ? THEN ? ELSE epoch END,"
+            " high_tick = CASE WHEN high_tick < ? THEN ? ELSE high_tick END WHERE id IN ??",
+            SQL_ARGS(sql_int(epoch), sql_int(epoch), sql_int(tick), sql_int(tick), sql_array(ids)),
+            error))
         return false;
     g_warning("%u rows of the table partitions were set back, and have been put right", ids->len);
     return true;
@@ -246,7 +248,8 @@ bool store_mend_states(Store *store, Takeover *takeover, GError **error) {
             continue;
         }
         JobState state = { .job_id = job->id, .partition = job->partition };
-        if (has_been_due(job, now_ms) && !last_accounted_ms(store, job->id, &state.cursor_ms, error))
+        if (has_been_due(job, now_ms) &&
+            !last_accounted_ms(store, job->id, &state.cursor_ms, error))
             return false;
         if (state.cursor_ms)
             g_array_append_val(takeover->states, state);

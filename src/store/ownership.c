@@ -198,11 +198,11 @@ Takeover *store_read_takeover(Store *store, PartitionSet partitions, GError **er
         !store_highest_tick(store, &stored_tick, error) ||
         !job_states_read(store, ids, takeover->states, error) ||
         !read_open_runs(store, taken, takeover->runs, error) ||
-        !jobs_read(store, ids, takeover->jobs, error) ||
-        !store_mend_states(store, takeover, error))
+        !jobs_read(store, ids, takeover->jobs, error) || !store_mend_states(store, takeover, error))
         return NULL;
     takeover->high_tick = MAX(takeover->high_tick, stored_tick);
-    /* The runs that were read may be offered again, so a failover must not take their commit back. */
+    /* The runs that were read may be offered again, so a failover must not take their commit back.
+     */
     g_clear_pointer(&snapshot, sql_transaction_free);
     return store_confirm(store, error) ? g_steal_pointer(&takeover) : NULL;
 }

@@ -13,7 +13,8 @@ enum {
     ALTER_TRIES = 20
 };
 
-/* The columns that dbf48ea's tables lack, each last in its table. Its nodes leave them 0 or NULL. */
+/* The columns that dbf48ea's tables lack, each last in its table. Its nodes leave them 0 or NULL.
+ */
 static const struct {
     const SqlTable *table;
     const char *name;

@@ -72,19 +72,18 @@ static json_t *bare_app(const StoredRow *row) {
 static json_t *bare_job(const StoredRow *row) {
     size_t app_length = strcspn(row->name, "/");
     const char *name = row->name + app_length + (row->name[app_length] == '/');
-    json_t *spec =
-        json_pack("{so so si si si}", "app", text_of(row->name, (gssize)app_length), "name",
-                  text_of(name, -1), "id", row->id, "app_id", row->app_id, "partition",
-                  row->partition);
+    json_t *spec = json_pack("{so so si si si}", "app", text_of(row->name, (gssize)app_length),
+                             "name", text_of(name, -1), "id", row->id, "app_id", row->app_id,
+                             "partition", row->partition);
     if (row->is_workflow)
         json_object_set_new(spec, "steps", json_pack("[{ss}]", "job", NO_WORK));
     else
         json_object_set_new(spec, "handler", json_string(NO_WORK));
     json_int_t until_ms = row->pause_until_ms == INT64_MAX ? 0 : row->pause_until_ms;
     if (row->pause_until_ms)
-        json_object_set_new(spec, "pause",
-                            json_pack("{sI sI}", "from_ms", (json_int_t)row->pause_from_ms,
-                                      "until_ms", until_ms));
+        json_object_set_new(
+            spec, "pause",
+            json_pack("{sI sI}", "from_ms", (json_int_t)row->pause_from_ms, "until_ms", until_ms));
     return spec;
 }
 
@@ -96,18 +95,20 @@ static json_t *bare_calendar(const StoredRow *row) {
     return json_pack("{so s[]}", "name", text_of(row->name, -1), "weekdays");
 }
 
-/* What a stand-in keeps, where it can be read: enough to find it, to tell when it is due and whom to
- * alert, and to take the results of its open runs. It keeps none of the work, since a field that is
- * unknown here may make a part of that secret. A key comes after those that it depends on. */
+/* What a stand-in keeps, where it can be read: enough to find it, to tell when it is due and whom
+ * to alert, and to take the results of its open runs. It keeps none of the work, since a field that
+ * is unknown here may make a part of that secret. A key comes after those that it depends on. */
 static const char *const app_keys[] = {
     "set",   "title",     "auth",       "token",     "old_token", "old_token_until_ms",
     "alert", "addresses", "lost_after", "exclusive", NULL,
 };
 static const char *const job_keys[] = {
-    "set", "description", "owner", "tags", "created_ms", "scheduled_ms", "pause",
-    "zone", "starts", "ends", "initial_delay", "jitter", "cron_dialect", "cron", "every",
-    "fixed_delay", "at", "calendar", "calendar_roll", "open_day", "timeout", "when_cut_off", "then", "alert",
-    "alert_on", "remind_every", NULL,
+    "set",           "description",  "owner",        "tags",          "created_ms",
+    "scheduled_ms",  "pause",        "zone",         "starts",        "ends",
+    "initial_delay", "jitter",       "cron_dialect", "cron",          "every",
+    "fixed_delay",   "at",           "calendar",     "calendar_roll", "open_day",
+    "timeout",       "when_cut_off", "then",         "alert",         "alert_on",
+    "remind_every",  NULL,
 };
 static const char *const channel_keys[] = { "set", "description", "type", NULL };
 static const char *const calendar_keys[] = { "set", "description", NULL };

@@ -135,8 +135,9 @@ bool store_check_definitions(Store *store, GPtrArray *problems, GError **error) 
         return false;
     if (jobs > 0)
         g_ptr_array_add(
-            problems, g_strdup_printf(
-                          "jobs that cannot be read here, and so do not run: %" G_GINT64_FORMAT, jobs));
+            problems,
+            g_strdup_printf("jobs that cannot be read here, and so do not run: %" G_GINT64_FORMAT,
+                            jobs));
     for (guint i = 0; i < list->len; i++)
         g_ptr_array_add(problems, g_strdup(g_array_index(list, Unreadable, i).text));
     return true;

@@ -177,7 +177,13 @@ def test_its_command_agent_and_sdk_work_with_this_node(rig):
     sdk_executor(rig, node.url, handlers, program=earlier.sdk_executor())
     jobs = [
         {"app": scripts, "name": "script", "script": {"language": "shell", "source": "echo 好"}},
-        {"app": scripts, "name": "command", "command": ["false"], "retries": 1, "retry_delay": "1ms"},
+        {
+            "app": scripts,
+            "name": "command",
+            "command": ["false"],
+            "retries": 1,
+            "retry_delay": "1ms",
+        },
         {"app": scripts, "name": "slow", "command": ["sleep", "600"], "timeout": "1s"},
         {"app": handlers, "name": "sharded", "handler": "succeed", "shards": {"count": 2}},
     ]

@@ -41,7 +41,9 @@ static int later_if_marked(const char *text) {
 static const Field inner[] = { { .name = "old" }, { .name = "new", .since = 2 }, { 0 } };
 static const Field outer[] = {
     { .name = "parts", .shape = &(const Shape){ .fields = inner } },
-    { .name = "word", .choices = (const char *const[]){ "old", "new", NULL }, CHOICES_SINCE([1] = 2) },
+    { .name = "word",
+      .choices = (const char *const[]){ "old", "new", NULL },
+      CHOICES_SINCE([1] = 2) },
     { .name = "text", .text_since = later_if_marked },
     { 0 },
 };
