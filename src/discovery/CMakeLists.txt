@@ -1,1 +1,1 @@
-belfry_layer(discovery USES model net protocol)
+belfry_layer(discovery USES model net protocol store)

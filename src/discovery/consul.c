@@ -26,8 +26,24 @@ static void ask(Registry *registry) {
     registry->call = http_client_send(registry->client, &request, on_answer, registry);
 }
 
-static bool read_entries(const DiscoverySpec *spec, json_t *answer, GPtrArray *executors,
-                         GError **error) {
+static bool has_header(const HttpReply *reply, const char *name, const char *value) {
+    g_autofree char *found = http_reply_header(reply, name);
+    return found && g_ascii_strcasecmp(found, value) == 0;
+}
+
+static bool note_hidden(const HttpReply *reply, bool is_empty, Listing *listing, GError **error) {
+    if (has_header(reply, "X-Consul-Results-Filtered-By-ACLs", "true")) {
+        listing->gap = "ACLs hide instances from the token: give it service:read and node:read";
+        return !is_empty || error_set(error, BELFRY_ERROR_FAILED, "%s", listing->gap);
+    }
+    /* Consul does not tell a caller with no token whether it has hidden anything. */
+    if (is_empty && !listing->app->discovery.token &&
+        has_header(reply, "X-Consul-Default-ACL-Policy", "deny"))
+        listing->gap = "the list is empty, and ACLs may hide instances, since `token` is not set";
+    return true;
+}
+
+static bool read_entries(const HttpReply *reply, json_t *answer, Listing *listing, GError **error) {
     if (!json_is_array(answer))
         return error_set(error, BELFRY_ERROR_FAILED, "the answer is not a list of instances");
     size_t i;
@@ -44,9 +60,9 @@ static bool read_entries(const DiscoverySpec *spec, json_t *answer, GPtrArray *e
         if (!instance.host || !*instance.host)
             instance.host =
                 json_string_value(json_object_get(json_object_get(entry, "Node"), "Address"));
-        instance_add(spec, &instance, executors);
+        listing_add(listing, &instance);
     }
-    return true;
+    return note_hidden(reply, json_array_size(answer) == 0, listing, error);
 }
 
 const Source consul_source = { .name = "Consul", .ask = ask, .read = read_entries };

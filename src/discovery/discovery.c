@@ -1,5 +1,6 @@
 #include "discovery/announcement.h"
 
+#include "discovery/memory.h"
 #include "model/field.h"
 #include "protocol/json_text.h"
 
@@ -24,6 +25,7 @@ struct Discovery {
     DiscoverySpec own;   /* Where this node registers, if it has a URL. */
     const char *advertised_url;
     Announcement *announcement;
+    Memory *memory; /* May be NULL. */
 };
 
 typedef struct {
@@ -33,7 +35,8 @@ typedef struct {
     LoopTimer *timer;
     GPtrArray *executors; /* The last good list. */
     bool has_answered;
-    char *staleness;
+    bool is_stored, awaits_store;
+    char *staleness, *remark;
 } Watch;
 
 static void watch_free(void *data) {
@@ -43,6 +46,7 @@ static void watch_free(void *data) {
     g_ptr_array_unref(watch->executors);
     app_unref(watch->app);
     g_free(watch->staleness);
+    g_free(watch->remark);
     g_free(watch);
 }
 
@@ -54,25 +58,23 @@ static int compare_addresses(const void *a, const void *b) {
     return strcmp((*(Executor *const *)a)->name, (*(Executor *const *)b)->name);
 }
 
-static GPtrArray *read_list(const App *app, const HttpReply *reply, GError **error) {
+static bool read_listing(const HttpReply *reply, Listing *listing, GError **error) {
     if (reply->status != 200 || reply->truncated) {
         g_autofree char *said = http_reply_describe(reply);
-        error_set(error, BELFRY_ERROR_UNAVAILABLE, "%s",
-                  reply->truncated ? "the answer is larger than 16 MiB" : said);
-        return NULL;
+        return error_set(error, BELFRY_ERROR_UNAVAILABLE, "%s",
+                         reply->truncated ? "the answer is larger than 16 MiB" : said);
     }
     json_auto_t *answer = json_text_parse(reply->body, reply->body_size, error);
-    g_autoptr(GPtrArray) found = executor_list_new();
-    if (!answer || !sources[app->discovery.kind]->read(&app->discovery, answer, found, error))
-        return NULL;
+    return answer && sources[listing->app->discovery.kind]->read(reply, answer, listing, error);
+}
+
+/* By address, and each address once. The caller owns the result. */
+static GPtrArray *put_in_order(GPtrArray *found) {
     g_ptr_array_sort(found, compare_addresses);
     GPtrArray *executors = executor_list_new();
-    for (guint i = 0; i < found->len; i++) {
-        Executor *executor = found->pdata[i];
-        executor->app_id = app->id;
-        if (i == 0 || compare_addresses(&found->pdata[i - 1], &executor) != 0)
-            g_ptr_array_add(executors, executor_ref(executor));
-    }
+    for (guint i = 0; i < found->len; i++)
+        if (i == 0 || compare_addresses(&found->pdata[i - 1], &found->pdata[i]) != 0)
+            g_ptr_array_add(executors, executor_ref(found->pdata[i]));
     return executors;
 }
 
@@ -105,27 +107,82 @@ static void note_failure(Watch *watch, const char *source, const char *cause) {
         tell(watch);
 }
 
-static void note_list(Watch *watch, const char *source, GPtrArray *executors) {
-    if (watch->has_answered && !watch->staleness && same_list(watch->executors, executors))
-        return;
-    watch->has_answered = true;
-    g_clear_pointer(&watch->staleness, g_free);
+static void replace_list(Watch *watch, GPtrArray *executors) {
     g_ptr_array_unref(watch->executors);
     watch->executors = g_ptr_array_ref(executors);
+}
+
+static void note_list(Watch *watch, const char *source, const Listing *listing) {
+    if (listing->remark && g_strcmp0(listing->remark, watch->remark) != 0)
+        g_warning("app %s: %s", watch->app->name, listing->remark);
+    g_free(watch->remark);
+    watch->remark = g_strdup(listing->remark);
+
+    g_autoptr(GPtrArray) executors = put_in_order(listing->executors);
+    g_autofree char *before = watch->staleness;
+    watch->staleness = listing->gap ? g_strdup_printf("%s: %s", source, listing->gap) : NULL;
+    bool is_as_before = g_strcmp0(before, watch->staleness) == 0;
+    if (watch->has_answered && is_as_before && same_list(watch->executors, executors))
+        return;
+    if (watch->staleness && !is_as_before)
+        g_warning("app %s: %s", watch->app->name, watch->staleness);
+    watch->has_answered = true;
+    watch->is_stored = false;
+    replace_list(watch, executors);
     g_message("app %s has %u executors in %s%s", watch->app->name, executors->len, source,
               executors->len ? "" : ", which also answers so for a service that it does not know");
     tell(watch);
+}
+
+/* The watch that awaited the store's answer for this version of the app, or NULL if it has gone. */
+static Watch *end_errand(const App *app, const Discovery *discovery) {
+    Watch *watch = g_hash_table_lookup(discovery->watches, GINT_TO_POINTER(app->id));
+    if (!watch || watch->app != app)
+        return NULL;
+    watch->awaits_store = false;
+    return watch;
+}
+
+static void on_saved(const App *app, GPtrArray *list, void *data) {
+    Watch *watch = end_errand(app, data);
+    if (watch)
+        watch->is_stored = list == watch->executors;
+}
+
+static void on_recalled(const App *app, GPtrArray *list, void *data) {
+    Watch *watch = end_errand(app, data);
+    if (!watch || watch->has_answered || !list || same_list(watch->executors, list))
+        return;
+    replace_list(watch, list);
+    g_message("app %s takes its last list of %u executors from the store", app->name, list->len);
+    tell(watch);
+}
+
+/* After each lookup, so what the store fails to do is tried again at that pace. A stored list may
+ * be old, so it is read only once the registry has failed. */
+static void consult_store(Watch *watch) {
+    Memory *memory = watch->discovery->memory;
+    if (!memory || watch->awaits_store || watch->is_stored)
+        return;
+    watch->awaits_store = true;
+    if (watch->has_answered)
+        memory_save(memory, watch->app, watch->executors, on_saved);
+    else
+        memory_recall(memory, watch->app, on_recalled);
 }
 
 static void on_answer(const HttpReply *reply, void *data) {
     Watch *watch = data;
     const char *source = sources[watch->app->discovery.kind]->name;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) executors = read_list(watch->app, reply, &error);
-    if (executors)
-        note_list(watch, source, executors);
+    g_autoptr(GPtrArray) found = executor_list_new();
+    Listing listing = { .app = watch->app, .executors = found };
+    if (read_listing(reply, &listing, &error))
+        note_list(watch, source, &listing);
     else
         note_failure(watch, source, error->message);
+    g_free(listing.remark);
+    consult_store(watch);
     loop_timer_start(watch->timer, watch->discovery->refresh_ms);
 }
 
@@ -145,7 +202,10 @@ void discovery_watch(Discovery *discovery, App *app) {
     Watch *old = g_hash_table_lookup(discovery->watches, key);
     if (old && !same_service(&old->app->discovery, &app->discovery)) {
         g_autoptr(GPtrArray) none = executor_list_new();
-        g_hash_table_remove(discovery->watches, key);
+        if (app->unreadable) /* Nodes that can read it still use the stored list. */
+            g_hash_table_remove(discovery->watches, key);
+        else
+            discovery_forget(discovery, app->id);
         old = NULL;
         discovery->news(app->id, none, NULL, discovery->data);
     }
@@ -167,7 +227,14 @@ void discovery_watch(Discovery *discovery, App *app) {
 }
 
 void discovery_forget(Discovery *discovery, int32_t app_id) {
+    const Watch *watch = g_hash_table_lookup(discovery->watches, GINT_TO_POINTER(app_id));
+    if (watch && discovery->memory)
+        memory_forget(discovery->memory, watch->app);
     g_hash_table_remove(discovery->watches, GINT_TO_POINTER(app_id));
+}
+
+void discovery_keep_lists(Discovery *discovery, StorePool *stores) {
+    discovery->memory = memory_new(discovery->loop, stores, discovery);
 }
 
 void discovery_announce(Discovery *discovery, const char *url) {
@@ -232,6 +299,7 @@ void discovery_free(Discovery *discovery) {
     if (!discovery)
         return;
     announcement_end(discovery->announcement, &discovery->options);
+    memory_close(discovery->memory);
     g_hash_table_unref(discovery->watches);
     http_client_free(discovery->client);
     g_string_chunk_free(discovery->texts);

@@ -5,6 +5,7 @@
 #include "model/executor.h"
 #include "model/settings.h"
 #include "net/loop.h"
+#include "store/store.h"
 
 /* Rows for the node's table of settings. */
 // clang-format off
@@ -23,7 +24,7 @@ typedef struct Discovery Discovery;
 
 /* Called when an app's list or its staleness changes. `executors` (of Executor, by address) is the
  * last good list, and empty before the first. `staleness` is NULL, or says why the last lookup
- * failed. Both are borrowed. It must not call back into discovery. */
+ * failed or may lack instances. Both are borrowed. It must not call back into discovery. */
 typedef void (*DiscoveryNews)(int32_t app_id, const GPtrArray *executors, const char *staleness,
                               void *data);
 
@@ -33,6 +34,10 @@ Discovery *discovery_new(Loop *loop, const Settings *settings, const char *ca_fi
 /* Leaves Nacos first, which blocks for up to 2 s: stop the loop before. Accepts NULL. */
 void discovery_free(Discovery *discovery);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Discovery, discovery_free)
+
+/* From now on it stores each good list, and falls back on the stored one until an app's registry
+ * has answered. Borrows the pool. */
+void discovery_keep_lists(Discovery *discovery, StorePool *stores);
 
 /* For every new or changed app. One whose `discovery` was removed gets an empty list at once. */
 void discovery_watch(Discovery *discovery, App *app);

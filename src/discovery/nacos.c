@@ -27,9 +27,14 @@ static void send_request(Registry *registry, const char *target, HttpRequest req
     registry->call = http_client_send(registry->client, &request, done, registry);
 }
 
+/* 501 is from Nacos's own filter, for a naming route that has no controller. */
+static bool is_unknown_route(const HttpReply *reply) {
+    return reply->status == 404 || reply->status == 410 || reply->status == 501;
+}
+
 /* Moves to the other version, once, if the server does not serve this one. */
 static bool switch_version(const HttpReply *reply, NacosVersion *version, bool *switched) {
-    if ((reply->status != 404 && reply->status != 410) || *switched)
+    if (!is_unknown_route(reply) || *switched)
         return false;
     *version = *version == NACOS_V1 ? NACOS_V3 : NACOS_V1;
     *switched = true;
@@ -113,8 +118,11 @@ void nacos_call(Registry *registry, const NacosRoute routes[static NACOS_VERSION
 
 GString *nacos_target(const DiscoverySpec *spec, const char *path) {
     GString *target = g_string_new(path);
-    target_add(target, "serviceName", spec->service);
-    target_add(target, "groupName", spec->group);
+    /* Only v1 reads GROUP@@SERVICE. To v3 it is an unknown service, which has no instances. */
+    g_auto(GStrv) names = g_strsplit(spec->service, "@@", 2);
+    bool names_group = g_strv_length(names) == 2;
+    target_add(target, "serviceName", names_group ? names[1] : spec->service);
+    target_add(target, "groupName", names_group ? names[0] : spec->group);
     target_add(target, "namespaceId", spec->namespace);
     return target;
 }
@@ -145,7 +153,7 @@ static bool is_wanted(const DiscoverySpec *spec, json_t *host) {
            !json_is_false(json_object_get(host, "enabled"));
 }
 
-static bool read_hosts(const DiscoverySpec *spec, json_t *answer, GPtrArray *executors,
+static bool read_hosts(const HttpReply *reply G_GNUC_UNUSED, json_t *answer, Listing *listing,
                        GError **error) {
     json_int_t code = json_integer_value(json_object_get(answer, "code"));
     const char *message = json_string_value(json_object_get(answer, "message"));
@@ -166,8 +174,8 @@ static bool read_hosts(const DiscoverySpec *spec, json_t *answer, GPtrArray *exe
             .weight = weight ? json_number_value(weight) : 1,
             .metadata = json_object_get(host, "metadata"),
         };
-        if (is_wanted(spec, host))
-            instance_add(spec, &instance, executors);
+        if (is_wanted(&listing->app->discovery, host))
+            listing_add(listing, &instance);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 #include "discovery/registry.h"
 
-#define PORT_KEY "belfry-port"
+#include "model/discovered.h"
 
 void registry_cancel(Registry *registry) {
     if (registry->call)
@@ -44,24 +44,55 @@ static Pairs labels_of(json_t *metadata) {
     return g_strv_builder_end(labels);
 }
 
-void instance_add(const DiscoverySpec *spec, const Instance *instance, GPtrArray *executors) {
-    const char *own_port = json_string_value(json_object_get(instance->metadata, PORT_KEY));
-    gint64 port = spec->port ? spec->port : instance->port;
-    if (own_port && !g_ascii_string_to_signed(own_port, 10, 1, UINT16_MAX, &port, NULL))
+static const char *metadata_of(const Instance *instance, const char *key) {
+    return json_string_value(json_object_get(instance->metadata, key));
+}
+
+static void remark(Listing *listing, const Instance *instance, const char *text) {
+    if (text && !listing->remark)
+        listing->remark = g_strdup_printf("the instance at %s: %s", instance->host, text);
+}
+
+/* NULL if its metadata is wrong. */
+static const char *scheme_of(const Instance *instance) {
+    const char *own = metadata_of(instance, METADATA_SECURE);
+    if (!own)
+        return g_strcmp0(metadata_of(instance, METADATA_WEB_SECURE), "true") == 0 ? "https"
+                                                                                  : "http";
+    if (g_ascii_strcasecmp(own, "true") == 0)
+        return "https";
+    return g_ascii_strcasecmp(own, "false") == 0 ? "http" : NULL;
+}
+
+void listing_add(Listing *listing, const Instance *instance) {
+    if (!is_host(instance->host) || instance->weight <= 0)
         return;
-    if (!is_host(instance->host) || port < 1 || port > UINT16_MAX || instance->weight <= 0)
+    const char *own_port = metadata_of(instance, METADATA_PORT), *scheme = scheme_of(instance);
+    gint64 port = listing->app->discovery.port ? listing->app->discovery.port : instance->port;
+    if (own_port && !g_ascii_string_to_signed(own_port, 10, 1, UINT16_MAX, &port, NULL)) {
+        remark(listing, instance, "it is left out, since its " METADATA_PORT " is not a port");
         return;
-    /* Spring Cloud marks an HTTPS port so. */
-    const char *secure = json_string_value(json_object_get(instance->metadata, "secure"));
+    }
+    if (!scheme) {
+        remark(listing, instance,
+               "it is left out, since its " METADATA_SECURE " is not true or false");
+        return;
+    }
+    if (port < 1 || port > UINT16_MAX) {
+        remark(listing, instance, "it is left out, since it has no port");
+        return;
+    }
     /* Spelled as a Java executor registers, so that one found both ways is one executor. */
     g_autofree char *address =
-        g_uri_join(G_URI_FLAGS_NONE, g_strcmp0(secure, "true") == 0 ? "https" : "http", NULL,
-                   instance->host, (int)port, "/", NULL, NULL);
+        g_uri_join(G_URI_FLAGS_NONE, scheme, NULL, instance->host, (int)port, "/", NULL, NULL);
     Executor *executor = executor_new();
+    executor->app_id = listing->app->id;
     executor->kind = EXECUTOR_STOCK;
     executor->source = SOURCE_DISCOVERED;
     executor->name = g_ref_string_new(address);
     executor->weight = instance->weight;
     executor->labels = labels_of(instance->metadata);
-    g_ptr_array_add(executors, executor);
+    g_ptr_array_add(listing->executors, executor);
+    if (port != instance->port)
+        remark(listing, instance, discovered_https_doubt(listing->app, executor));
 }

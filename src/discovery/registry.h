@@ -54,11 +54,19 @@ void nacos_call(Registry *registry, const NacosRoute routes[static NACOS_VERSION
 /* A path with the parameters that name the service. */
 GString *nacos_target(const DiscoverySpec *spec, const char *path);
 
+/* What one answer comes to. */
+typedef struct {
+    const App *app;
+    GPtrArray *executors; /* One for each instance that may take work. */
+    const char *gap;      /* Why instances may be missing, or NULL. */
+    char *remark;         /* On the first instance whose metadata looks wrong, or NULL. */
+} Listing;
+
 typedef struct {
     const char *name;
     void (*ask)(Registry *registry);
-    /* Adds an Executor for each instance that may take work. */
-    bool (*read)(const DiscoverySpec *spec, json_t *answer, GPtrArray *executors, GError **error);
+    /* `answer` is the reply's body. */
+    bool (*read)(const HttpReply *reply, json_t *answer, Listing *listing, GError **error);
 } Source;
 
 extern const Source nacos_source, consul_source;
@@ -71,4 +79,4 @@ typedef struct {
 } Instance;
 
 /* Leaves out one that has no usable address, or no weight. */
-void instance_add(const DiscoverySpec *spec, const Instance *instance, GPtrArray *executors);
+void listing_add(Listing *listing, const Instance *instance);

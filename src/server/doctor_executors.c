@@ -1,6 +1,7 @@
 /* Whether each app has executors, and whether its stock ones answer this machine. */
 #include "discovery/discovery.h"
 #include "dispatch/apps.h"
+#include "model/discovered.h"
 #include "net/client.h"
 #include "protocol/xxl_executor.h"
 #include "server/doctor.h"
@@ -22,6 +23,7 @@ typedef struct {
     const App *app;
     GHashTable *listed;         /* Names whose latest word has been taken. */
     GHashTable *linked, *stock; /* Names of those that should be there. */
+    GHashTable *doubts;         /* Name to why HTTPS may be wrong for it. */
     unsigned answered;
     int64_t jobs;
     bool is_discovered;
@@ -50,7 +52,8 @@ static Team *team_new(Survey *survey, const App *app) {
                     .app = app,
                     .listed = name_set_new(),
                     .linked = name_set_new(),
-                    .stock = name_set_new() };
+                    .stock = name_set_new(),
+                    .doubts = name_set_new() };
     for (char **address = app->addresses; address && *address; address++)
         g_hash_table_add(team->stock, g_strdup(*address));
     return team;
@@ -61,6 +64,7 @@ static void team_free(void *data) {
     g_hash_table_unref(team->listed);
     g_hash_table_unref(team->linked);
     g_hash_table_unref(team->stock);
+    g_hash_table_unref(team->doubts);
     g_free(team);
 }
 
@@ -110,8 +114,12 @@ static void on_discovered(int32_t app_id, const GPtrArray *executors, const char
     if (staleness)
         doctor_object(survey->doctor, "Check the app's `discovery`, and that its registry is up.",
                       "app %s: its executors cannot be looked up: %s", team->app->name, staleness);
-    for (unsigned i = 0; i < executors->len; i++)
-        g_hash_table_add(team->stock, g_strdup(((Executor *)executors->pdata[i])->name));
+    for (unsigned i = 0; i < executors->len; i++) {
+        const Executor *executor = executors->pdata[i];
+        g_hash_table_add(team->stock, g_strdup(executor->name));
+        g_hash_table_insert(team->doubts, g_strdup(executor->name),
+                            (char *)discovered_https_doubt(team->app, executor));
+    }
 }
 
 static void ask_registries(Survey *survey, const GPtrArray *apps) {
@@ -162,7 +170,12 @@ static void on_reply(const HttpReply *reply, void *data) {
     team->survey->awaited--;
     g_auto(XxlReply) answer = { 0 };
     g_autofree char *said = http_reply_describe(reply);
-    if (reply->outcome != HTTP_ANSWERED)
+    const char *doubt = g_hash_table_lookup(team->doubts, probe->address);
+    if (reply->outcome != HTTP_ANSWERED && doubt)
+        doctor_object(doctor, "Correct the instance's metadata in its registry.",
+                      "app %s: %s cannot be reached: %s; %s", team->app->name, probe->address, said,
+                      doubt);
+    else if (reply->outcome != HTTP_ANSWERED)
         doctor_object(doctor,
                       "Start it, open its port to this machine, or have it register an address "
                       "that the nodes can reach.",

@@ -20,8 +20,8 @@ const SqlTable drains_table = {
 
 const SqlTable discovered_table = {
     .name = "discovered",
-    .columns = SQL_COLUMNS({ "app_id", SQL_INT }, { "service", SQL_TEXT },
-                           { "executors", SQL_TEXT }, { "written_ms", SQL_INT }),
+    .columns =
+        SQL_COLUMNS({ "app_id", SQL_INT }, { "service", SQL_TEXT }, { "executors", SQL_TEXT }),
     .transient = true,
 };
 
@@ -94,6 +94,42 @@ GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, 
 bool store_forget_heartbeats(Store *store, int64_t written_before_ms, GError **error) {
     return sql_exec(store, "DELETE FROM heartbeats WHERE written_ms < ?",
                     SQL_ARGS(sql_int(written_before_ms)), error);
+}
+
+GPtrArray *store_read_discovered(Store *store, int32_t app_id, const char *service,
+                                 GError **error) {
+    g_auto(GStrv) found =
+        sql_query_texts(store, "SELECT executors FROM discovered WHERE app_id = ? AND service = ?",
+                        SQL_ARGS(sql_int(app_id), sql_text(service)), error);
+    if (!found)
+        return NULL;
+    if (!*found) {
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "no list is stored");
+        return NULL;
+    }
+    json_auto_t *list = json_loads(*found, 0, NULL);
+    GPtrArray *executors = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        Executor *executor = executor_from_json(json_array_get(list, i), NULL);
+        if (executor)
+            g_ptr_array_add(executors, executor);
+    }
+    return executors;
+}
+
+bool store_write_discovered(Store *store, int32_t app_id, const char *service,
+                            const GPtrArray *executors, GError **error) {
+    json_auto_t *list = json_array();
+    for (guint i = 0; i < executors->len; i++)
+        json_array_append_new(list, executor_to_json(executors->pdata[i]));
+    g_autofree char *text = json_dumps(list, JSON_COMPACT);
+    return sql_write(store, &discovered_table, SQL_UPSERT,
+                     SQL_ARGS(sql_int(app_id), sql_text(service), sql_text(text)), error);
+}
+
+bool store_forget_discovered(Store *store, int32_t app_id, const char *service, GError **error) {
+    return sql_exec(store, "DELETE FROM discovered WHERE app_id = ? AND service = ?",
+                    SQL_ARGS(sql_int(app_id), sql_text(service)), error);
 }
 
 bool store_set_drain(Store *store, const char *key, bool drained, GError **error) {

@@ -1,5 +1,5 @@
-/* executors.h: the heartbeats that nodes have heard, and the executors that are drained.
- * Each node writes rows of its own, so nodes never wait for one another. */
+/* executors.h: the heartbeats that nodes have heard, registries' lists, and the executors that are
+ * drained. Each node writes heartbeats of its own, so nodes never wait for one another. */
 #pragma once
 #include "model/executor.h"
 #include "store/sql.h"
@@ -32,6 +32,13 @@ bool store_write_heartbeats(Store *store, const char *node, const GArray *beats,
 /* Those that other nodes wrote since then, highest `order` first. The caller owns the array. */
 GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, GError **error);
 bool store_forget_heartbeats(Store *store, int64_t written_before_ms, GError **error);
+
+/* An app's last good list from its registry, of Executor. `service` tells one `discovery` of the
+ * app from another. BELFRY_ERROR_NOT_FOUND if none is stored for it. The caller owns the array. */
+GPtrArray *store_read_discovered(Store *store, int32_t app_id, const char *service, GError **error);
+bool store_write_discovered(Store *store, int32_t app_id, const char *service,
+                            const GPtrArray *executors, GError **error);
+bool store_forget_discovered(Store *store, int32_t app_id, const char *service, GError **error);
 
 bool store_set_drain(Store *store, const char *key, bool drained, GError **error);
 /* A set of keys. The caller owns it. */

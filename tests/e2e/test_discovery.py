@@ -12,6 +12,7 @@ class NacosV3:
         self.hosts = []
         self.token = None
         self.outage = False
+        self.v1_status = 404
         self.registered = set()
         self.queries = []
         self.server = rig.server(self.answer)
@@ -23,6 +24,8 @@ class NacosV3:
             return Reply("server is DOWN now", 503)
         if target.path == "/nacos/v3/auth/user/login":
             return self.sign_in(request)
+        if target.path.startswith("/nacos/v1/ns/"):
+            return Reply("no such api", self.v1_status)
         if not target.path.startswith("/nacos/v3/client/ns/instance"):
             return Reply("no such page", 404)
         if request.headers["Authorization"] != f"Bearer {self.token}":
@@ -111,6 +114,108 @@ def test_the_last_good_list_outlasts_an_outage(node, rig):
     wait_until(lambda: not staleness(node, app), "the list to be fresh")
     node.add_app(app)
     node.wait_executors(app, 0)
+
+
+def test_a_node_that_starts_during_an_outage_has_the_stored_list(rig):
+    node = rig.node("--discovery-refresh", "200ms", "--allow-net", "127.0.0.1")
+    nacos = NacosV3(rig)
+    gone, service = rig.server(), rig.server()
+    nacos.hosts = [host(gone.port)]
+    app, edited = (node.add_app(discovery=nacos.spec()) for _ in range(2))
+    node.wait_executors(app)
+    nacos.hosts = [host(service.port, metadata={"zone": "甲"})]
+    lookups = len(nacos.queries)
+    wait_until(lambda: len(nacos.queries) > lookups + 10, "the new list to have been stored")
+    nacos.outage = True
+    node.add_app(edited, discovery=nacos.spec(port=gone.port))
+    node.restart()
+
+    [executor] = node.wait_executors(app)
+    assert (executor["name"], executor["labels"]) == (service.url + "/", {"zone": "甲"})
+    assert "503" in staleness(node, app)
+    job = node.add_job(app, http={"url": "/tick"})
+    node.trigger(job)
+    node.wait_run(job, "succeeded")
+    assert node.executors(edited) == []
+
+    nacos.hosts, nacos.outage = [], False
+    node.wait_executors(app, 0)
+
+
+def test_v3_is_found_after_a_501_and_is_asked_for_a_service_and_its_group_apart(node, rig):
+    nacos = NacosV3(rig)
+    nacos.v1_status = 501
+    node.add_app(discovery=nacos.spec(service="shop@@pay"))
+    query = wait_until(lambda: nacos.queries, "a lookup")[0]
+    assert query == {"serviceName": "pay", "groupName": "shop"}
+
+
+def test_belfry_secure_overrides_the_mark_of_the_web_port(node, rig):
+    nacos = NacosV3(rig)
+    web, plain, secure, mistyped = (rig.server().port for _ in range(4))
+    nacos.hosts = [
+        host(web, metadata={"secure": "true", "belfry-port": str(plain), "belfry-secure": "False"}),
+        host(secure, metadata={"belfry-secure": "true"}),
+        host(mistyped, metadata={"belfry-secure": "maybe"}),
+        host(web, metadata={"secure": "true"}),
+    ]
+    app = node.add_app(discovery=nacos.spec())
+    assert {executor["name"] for executor in node.wait_executors(app, 3)} == {
+        f"http://127.0.0.1:{plain}/",
+        f"https://127.0.0.1:{secure}/",
+        f"https://127.0.0.1:{web}/",
+    }
+    node.wait_log("its belfry-secure is not true or false")
+
+
+@pytest.mark.parametrize("work", [{"handler": "succeed"}, {"http": {"url": "/tick"}}])
+def test_the_mark_of_the_web_port_is_named_when_another_port_fails(node, rig, work):
+    nacos = NacosV3(rig)
+    nacos.hosts = [host(rig.server().port, metadata={"secure": "true"})]
+    app = node.add_app(discovery=nacos.spec(port=rig.server().port))
+    node.wait_executors(app)
+    node.wait_log(f"app {app}: the instance at 127.0.0.1: its metadata")
+    job = node.add_job(app, start_within="4s", **work)
+    node.trigger(job)
+    assert "belfry-secure" in node.wait_run(job, "failed")["message"]
+
+
+class Consul:
+    """Its answer to a health query, with the headers that it has had since 1.11."""
+
+    def __init__(self, rig):
+        self.ports, self.hidden = [], False
+        self.server = rig.server(self.answer)
+
+    def answer(self, request):
+        headers = {"X-Consul-Default-Acl-Policy": "deny"}
+        if self.hidden and request.headers["X-Consul-Token"]:
+            headers["X-Consul-Results-Filtered-By-Acls"] = "true"
+        entries = [{"Service": {"Address": "127.0.0.1", "Port": port}} for port in self.ports]
+        return Reply(entries, headers=headers)
+
+    def spec(self, **fields):
+        return {"consul": {"url": self.server.url, "service": "pay", **fields}}
+
+
+def test_instances_that_acls_hide_are_not_taken_for_gone(node, rig):
+    consul = Consul(rig)
+    consul.ports = [rig.server().port, rig.server().port]
+    app = node.add_app(discovery=consul.spec(token="weak"))
+    node.wait_executors(app, 2)
+
+    ports, consul.hidden, consul.ports = consul.ports, True, []
+    assert "service:read and node:read" in wait_until(lambda: staleness(node, app), "the report")
+    assert len(node.executors(app)) == 2
+    consul.ports = ports[:1]
+    node.wait_executors(app, 1)
+    assert "ACLs hide" in staleness(node, app)
+
+    consul.hidden, consul.ports = False, []
+    node.wait_executors(app, 0)
+    wait_until(lambda: not staleness(node, app), "the list to be whole")
+    node.add_app(app, discovery=consul.spec())
+    assert "`token` is not set" in wait_until(lambda: staleness(node, app), "the doubt")
 
 
 def test_a_wrong_password_is_named_and_not_shown(node, rig):

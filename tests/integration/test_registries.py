@@ -3,6 +3,7 @@ import json
 import pytest
 
 from support import stays, wait_until
+from support.http import request
 from support.registries import Consul, Nacos
 
 pytestmark = pytest.mark.timeout(2400)  # The first run compiles r-nacos.
@@ -81,3 +82,42 @@ def test_consul(node, rig):
         consul.put("service/maintenance/first?enable=true")
 
     check_offline_and_outage(node, app, [first, second], take_offline, consul)
+
+
+SERVICES = 'service_prefix "" { policy = "read" }'
+NODES = 'node_prefix "" { policy = "read" }'
+
+
+def watch_with_a_token(node, rig, consul):
+    """Returns the app, which has found its one instance, and its token and that token's policy."""
+    service = {"Service": "pay", "Port": rig.server().port}
+    entry = {"Node": "web-1", "Address": "127.0.0.1", "Service": service}
+    consul.put("register", entry, api="catalog")
+    policy = consul.put("policy", {"Name": "jobs", "Rules": f"{SERVICES}\n{NODES}"}, api="acl").json
+    token = consul.put("token", {"Policies": [{"ID": policy["ID"]}]}, api="acl").json
+    spec = {"url": consul.url, "service": "pay", "token": token["SecretID"]}
+    app = node.add_app(discovery={"consul": spec})
+    node.wait_executors(app)
+    return app, token, policy
+
+
+def wait_stale(node, app):
+    return wait_until(lambda: node.get(f"/apps/{app}")["status"].get("stale"), "a stale list")
+
+
+def test_a_consul_token_that_is_revoked_keeps_the_list(node, rig):
+    consul = Consul(rig, acls=True)
+    app, token, _ = watch_with_a_token(node, rig, consul)
+    request("DELETE", f"{consul.url}/v1/acl/token/{token['AccessorID']}", headers=consul.headers)
+    assert "403" in wait_stale(node, app)
+    assert len(node.executors(app)) == 1 and token["SecretID"] not in node.log
+
+
+def test_a_consul_token_that_loses_a_right_keeps_the_list(node, rig):
+    consul = Consul(rig, acls=True)
+    if consul.version < (1, 11):
+        pytest.skip(f"Consul says what ACLs hide from 1.11 on, and this is {consul.version}")
+    app, _, policy = watch_with_a_token(node, rig, consul)
+    consul.put(f"policy/{policy['ID']}", {"Name": "jobs", "Rules": SERVICES}, api="acl")
+    assert "ACLs hide" in wait_stale(node, app)
+    assert len(node.executors(app)) == 1

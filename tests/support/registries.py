@@ -1,6 +1,7 @@
 """Real service registries on loopback, installed at first use."""
 
 import fcntl
+import re
 import shutil
 import subprocess
 from urllib.parse import urlencode
@@ -83,7 +84,9 @@ class Nacos:
 
 
 class Consul:
-    def __init__(self, rig):
+    """With `acls`, it denies all that no token allows."""
+
+    def __init__(self, rig, acls=False):
         install = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "consul"]
         program = installed("consul", *install, "-p", CACHE / "consul")
         port = free_port()
@@ -92,11 +95,23 @@ class Consul:
         ports |= {"serf-wan": -1, "dns": -1, "grpc": -1}
         flags = [f"-{name}-port={number}" for name, number in ports.items()]
         flags += ["-bind=127.0.0.1", "-client=127.0.0.1", "-hcl=disable_update_check=true"]
+        banner = subprocess.check_output([program, "version"], text=True)
+        self.version = tuple(map(int, re.search(r"v(\d+)\.(\d+)", banner).groups()))
+        self.headers = {}
+        if acls:
+            flags += ['-hcl=acl { enabled = true default_policy = "deny" }']
         self.process = rig.process("consul", program, "agent", "-dev", *flags)
         self.process.wait_until(
             lambda: status_of(self.url + "/v1/health/service/consul") == 200, "Consul to answer"
         )
+        if acls:
+            self.headers = {"X-Consul-Token": self.process.wait_until(self._bootstrap, "its ACLs")}
 
-    def put(self, path, body=None):
-        response = request("PUT", f"{self.url}/v1/agent/{path}", body)
+    def _bootstrap(self):
+        response = request("PUT", self.url + "/v1/acl/bootstrap")
+        return response.status == 200 and response.json["SecretID"]
+
+    def put(self, path, body=None, api="agent"):
+        response = request("PUT", f"{self.url}/v1/{api}/{path}", body, self.headers)
         assert response.status == 200, response
+        return response
