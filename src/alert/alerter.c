@@ -189,9 +189,9 @@ void alerter_enable(Alerter *alerter, bool enabled) {
 bool alerter_test(Alerter *alerter, const Channel *channel, char **out_answer) {
     const AlerterHost *host = &alerter->host;
     json_auto_t *message = message_new_test(channel->name, host->console_url);
-    Receipt receipt = channel_send(channel, message,
-                                   &(Courier){ .guard = host->guard, .ca_file = host->ca_file });
-    *out_answer = receipt.answer;
+    g_auto(Receipt) receipt = channel_send(
+        channel, message, &(Courier){ .guard = host->guard, .ca_file = host->ca_file });
+    *out_answer = g_steal_pointer(&receipt.answer);
     return receipt.verdict == VERDICT_DELIVERED;
 }
 

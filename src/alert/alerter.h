@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alerter, alerter_free)
 /* Enable it on one node of a cluster. Never blocks. */
 void alerter_enable(Alerter *alerter, bool enabled);
 
-/* Sends a test message, enabled or not, and blocks for up to 10 s. Returns whether the service took
+/* Sends a test message, enabled or not, and blocks for up to 25 s. Returns whether the service took
  * it. *out_answer is what it said, or why it could not be reached; the caller frees it. */
 bool alerter_test(Alerter *alerter, const Channel *channel, char **out_answer);
 

@@ -2,12 +2,28 @@
 
 #include "model/field.h"
 #include "net/mail.h"
+#include "net/retry_after.h"
 #include "schedule/duration.h"
 
 enum {
-    SEND_TIMEOUT_MS = 10000,
+    CONNECT_MS = 10000,
     SECRET_WORD_MIN = 8, /* Shorter parts of a URL are words such as "robot". */
 };
+
+/* To give up on a service that has the message means to send it twice. For that reason RFC 5321
+ * allows a mail server 10 minutes to accept one. */
+static const struct {
+    int64_t answer_ms, acceptance_ms;
+} waits[] = {
+    [PATIENCE_SHORT] = { 10 * SECOND_MS, 15 * SECOND_MS },
+    [PATIENCE_USUAL] = { 30 * SECOND_MS, 10 * MINUTE_MS },
+    [PATIENCE_LONG] = { 2 * MINUTE_MS, 10 * MINUTE_MS },
+};
+
+void receipt_clear(Receipt *receipt) {
+    g_clear_pointer(&receipt->answer, g_free);
+    g_clear_pointer(&receipt->deferred, g_strfreev);
+}
 
 static Receipt send_post(const Channel *channel, const json_t *message, const Courier *courier) {
     HttpClientOptions options = { .ca_file = courier->ca_file,
@@ -20,17 +36,17 @@ static Receipt send_post(const Channel *channel, const json_t *message, const Co
         .url = post.url->str,
         .headers = (const char *const *)post.headers->pdata,
         .body = post.body->str,
-        .timeout_ms = SEND_TIMEOUT_MS,
-        .connect_timeout_ms = SEND_TIMEOUT_MS,
+        .timeout_ms = waits[courier->patience].answer_ms,
+        .connect_timeout_ms = CONNECT_MS,
         .reply_limit = 64 << 10,
     };
     const HttpReply *reply = http_session_send(session, &request);
-    g_autofree char *retry_after = http_reply_header(reply, "Retry-After");
-    guint64 seconds = retry_after ? g_ascii_strtoull(retry_after, NULL, 10) : 0;
+    int64_t retry_after_ms = http_reply_retry_after_ms(reply, g_get_real_time() / 1000);
     return (Receipt){
         .verdict = channel_judge(channel, reply),
         .answer = http_reply_describe(reply),
-        .retry_after_ms = (int64_t)MIN(seconds, HOUR_MS / SECOND_MS) * SECOND_MS,
+        .retry_after_ms = MIN(retry_after_ms, HOUR_MS),
+        .timed_out = reply->timed_out && reply->outcome == HTTP_IN_DOUBT,
     };
 }
 
@@ -39,6 +55,7 @@ static Receipt send_letter(const Channel *channel, const json_t *message, const 
         [LETTER_SENT] = VERDICT_DELIVERED,
         [LETTER_DEFERRED] = VERDICT_RETRY,
         [LETTER_REFUSED] = VERDICT_REFUSED,
+        [LETTER_CONTENT_REFUSED] = VERDICT_CONTENT_REFUSED,
     };
     g_autofree char *subject =
         g_strconcat("[Belfry] ", json_string_value(json_object_get(message, "title")), NULL);
@@ -52,14 +69,18 @@ static Receipt send_letter(const Channel *channel, const json_t *message, const 
         .password = channel->password,
         .from = channel->from,
         .to = (const char *const *)channel->to,
+        .recipients = courier->recipients ? courier->recipients : (const char *const *)channel->to,
         .subject = subject,
         .text = json_string_value(json_object_get(message, "text")),
-        .timeout_ms = SEND_TIMEOUT_MS,
+        .timeout_ms = waits[courier->patience].answer_ms,
+        .acceptance_ms = waits[courier->patience].acceptance_ms,
         .stop = courier->stop,
     };
-    Receipt receipt = { 0 };
-    receipt.verdict = verdicts[mail_send(&letter, &receipt.answer)];
-    return receipt;
+    Posting posting = mail_send(&letter);
+    return (Receipt){ .verdict = verdicts[posting.outcome],
+                      .answer = posting.answer,
+                      .left_some_out = posting.left_some_out,
+                      .deferred = posting.deferred };
 }
 
 static void mask_words(GString *text, const char *secret) {

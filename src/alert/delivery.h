@@ -1,14 +1,26 @@
-/* delivery.h: one try at sending a channel all that waits for it. Each has a thread of its own, so
- * a channel that hangs delays no other. */
+/* delivery.h: one try at sending what waits in a queue of the outbox. Each has a thread of its own,
+ * so a channel that hangs delays no other.
+ *
+ * A channel's queue has the channel's name. A recipient whom the mail server has put off has one
+ * too, named "CHANNEL ADDRESS", so that the others neither wait nor get a letter twice. */
 #pragma once
 #include "alert/alerter.h"
 #include "alert/channels.h"
+#include "alert/message.h"
 
 typedef struct Delivery Delivery;
 
+char *queue_channel_name(const char *queue); /* The caller frees it. */
+
+/* What earlier tries have taught. */
+typedef struct {
+    Patience patience;
+    Brevity brevity;
+} Manner;
+
 /* Reads what the message needs, and starts to send it. Borrows the host and the flag. NULL with no
- * error if nothing waits, or if the channel has been removed, whose news it then drops. */
-Delivery *delivery_start(Store *store, const char *channel, const AlerterHost *host,
+ * error if nothing waits, or if the channel or recipient was removed, whose news it then drops. */
+Delivery *delivery_start(Store *store, const char *queue, Manner manner, const AlerterHost *host,
                          const atomic_bool *stop, GError **error);
 void delivery_free(Delivery *delivery); /* Waits for it. */
 
@@ -16,5 +28,8 @@ void delivery_free(Delivery *delivery); /* Waits for it. */
 const Receipt *delivery_receipt(const Delivery *delivery);
 const Channel *delivery_channel(const Delivery *delivery);
 
-/* Takes the news that it carried out of the outbox. */
+/* Of one that has ended: how to say less than it did, or BREVITY_NONE if it said the least. */
+Brevity delivery_briefer(const Delivery *delivery);
+
+/* Takes the news that it carried out of its queue, and leaves it for those who were put off. */
 bool delivery_settle(const Delivery *delivery, Store *store, GError **error);

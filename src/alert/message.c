@@ -5,13 +5,7 @@
 
 #include <inttypes.h>
 
-#define ELLIPSIS "…"
-
-/* A message of one job fits WeCom's 2,048 bytes whole. */
 enum {
-    OUTPUT_LINES = 10,
-    OUTPUT_SIZE = 800,
-    FIELD_SIZE = 300,
     JOBS_IN_TEXT = 10,
     JOBS_IN_LIST = 1000,
 };
@@ -41,50 +35,6 @@ static const char *const status_names[] = {
     [NEWS_REMINDER] = "reminder",
     [NEWS_RECOVERED] = "recovered",
 };
-
-void message_cut(GString *text, size_t size) {
-    if (text->len <= size)
-        return;
-    const char *end = g_utf8_find_prev_char(text->str, text->str + size - strlen(ELLIPSIS) + 1);
-    g_string_append(g_string_truncate(text, (size_t)(end - text->str)), ELLIPSIS);
-}
-
-/* Drops a terminal's colour codes, and what could hide or reorder the text around it. */
-static GString *plain_text(const char *bytes, size_t size) {
-    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", (gssize)size);
-    GString *text = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_str_has_prefix(at, "\033[")) {
-            at += 2 + strspn(at + 2, "0123456789;?");
-            at -= !g_ascii_isalpha(*at);
-        } else if (character == '\n' || (character == '\r' && at[1] != '\n') ||
-                   character == 0x2028 || character == 0x2029) {
-            g_string_append_c(text, '\n');
-        } else if (character == '\t' || (!g_unichar_iscntrl(character) &&
-                                         g_unichar_type(character) != G_UNICODE_FORMAT)) {
-            g_string_append_unichar(text, character);
-        }
-    }
-    return text;
-}
-
-static char *plain_line(const char *raw) {
-    GString *text = plain_text(raw, raw ? strlen(raw) : 0);
-    message_cut(text, FIELD_SIZE);
-    return g_strstrip(g_strdelimit(g_string_free(text, false), "\n", ' '));
-}
-
-static char *last_lines(const char *bytes, size_t size) {
-    g_autoptr(GString) text = plain_text(bytes, size);
-    const char *first = g_strchomp(text->str);
-    const char *end = first + strlen(first);
-    const char *start = end;
-    for (int lines = 1; start > first && end - start < OUTPUT_SIZE; start = g_utf8_prev_char(start))
-        if (start[-1] == '\n' && ++lines > OUTPUT_LINES)
-            break;
-    return g_strdup(start);
-}
 
 static NoticeKind kind_of(const News *news) {
     return news->status == NEWS_RECOVERED ? NOTICE_RECOVERED : news->notice.kind;
@@ -213,7 +163,8 @@ static void add_time(GString *text, const char *label, int64_t instant_ms, const
 }
 
 /* What may be cut comes last, and what a job printed is indented, so it cannot pass for ours. */
-static GString *make_text(const json_t *message, const Summary *summary, const Zone *zone) {
+static GString *make_text(const json_t *message, const Summary *summary, const Detail *detail) {
+    const Zone *zone = detail->zone;
     const News *sample = summary->sample;
     GString *text = g_string_new(field(message, "title"));
     add_line(text, summary->jobs->len > 1 ? "For example" : "Job", sample->job);
@@ -228,6 +179,10 @@ static GString *make_text(const json_t *message, const Summary *summary, const Z
     add_line(text, "Reason", field(message, "reason"));
     add_line(text, "Message", field(message, "message"));
     add_line(text, "Link", field(message, "link"));
+    g_autofree char *log_notice = excerpt_line(detail->log_notice);
+    add_line(text, "Log",
+             detail->brevity ? "left out, since this channel refused a fuller message"
+                             : log_notice);
     if (summary->jobs->len > 1)
         add_job_lines(text, summary->jobs);
     if (*field(message, "output")) {
@@ -283,13 +238,16 @@ static json_t *clock_message(const Notice *notice, const char *console_url) {
 static char *explain(const News *sample, const Detail *detail) {
     NoticeKind kind = kind_of(sample);
     if (kind == NOTICE_UNREADABLE && detail->unreadable)
-        return plain_line(detail->unreadable);
+        return excerpt_line(detail->unreadable);
     if (kinds[kind].explanation)
         return g_strdup(kinds[kind].explanation);
-    return plain_line(detail->run ? detail->run->message : NULL);
+    return excerpt_message(detail->run ? detail->run->message : NULL, detail->output);
 }
 
-json_t *message_new(const GArray *news, const Detail *detail) {
+json_t *message_new(const GArray *news, const Detail *whole) {
+    const Detail *detail = whole->brevity == BREVITY_NAMES_ONLY
+                               ? &(Detail){ .zone = whole->zone, .brevity = whole->brevity }
+                               : whole;
     if (is_of_the_clock(news, 0))
         return clock_message(&g_array_index(news, News, 0).notice, detail->console_url);
     g_autoptr(GPtrArray) jobs = latest_of_each_job(news);
@@ -301,9 +259,10 @@ json_t *message_new(const GArray *news, const Detail *detail) {
     g_autofree char *title = make_title(&summary);
     g_autofree char *link = make_link(detail->console_url, sample);
     g_autofree char *app = app_of(sample);
-    g_autofree char *executor = plain_line(detail->run ? detail->run->executor : NULL);
+    g_autofree char *executor = excerpt_line(detail->run ? detail->run->executor : NULL);
     g_autofree char *said = explain(sample, detail);
-    g_autofree char *output = last_lines(detail->output, detail->output_size);
+    g_autofree char *output =
+        excerpt_tail(detail->output, detail->brevity ? 0 : detail->output_size);
     // clang-format off
     json_t *message = json_pack("{ss ss ss si ss ss ss ss ss sI ss ss ss so}",
         "status", summary.same_status ? status_names[sample->status] : "digest",
@@ -312,7 +271,7 @@ json_t *message_new(const GArray *news, const Detail *detail) {
         "reason", reason_of(sample), "due", due, "run_id", (json_int_t)sample->notice.run_id,
         "executor", executor, "message", said, "output", output, "jobs", list_jobs(jobs));
     // clang-format on
-    g_autoptr(GString) text = make_text(message, &summary, detail->zone);
+    g_autoptr(GString) text = make_text(message, &summary, detail);
     json_object_set_new(message, "text", json_string(text->str));
     return message;
 }

@@ -10,13 +10,20 @@
 #define FIRST_RETRY_MS (2 * SECOND_MS)
 #define LONGEST_RETRY_MS (5 * MINUTE_MS)
 
-/* One channel's share of the outbox. Its times are on the monotonic clock. */
-typedef struct {
-    char *channel;
+enum {
+    UNCLEAR_TRIES = 10 /* They take longer than the 10 minutes for which DingTalk blocks a robot. */
+};
+
+/* One queue of the outbox. Its times are on the monotonic clock. */
+typedef struct Lane {
+    char *queue;
+    struct Lane *main; /* The channel's own, which may be this one. The metrics name only those. */
     int64_t first_news_ms, last_news_ms; /* Of what no delivery has carried yet. */
     int64_t not_before_ms;
     int64_t backoff_ms; /* 0 unless the last try failed. */
     int64_t revision;   /* Of the channel, at that try. */
+    int unclear_tries;
+    Manner manner;
     Delivery *delivery;
     atomic_uint waiting, counts[VERDICT_REFUSED + 1];
 } Lane;
@@ -31,7 +38,7 @@ struct Outbox {
 static void lane_free(void *data) {
     Lane *lane = data;
     g_clear_pointer(&lane->delivery, delivery_free);
-    g_free(lane->channel);
+    g_free(lane->queue);
     g_free(lane);
 }
 
@@ -50,12 +57,15 @@ void outbox_free(Outbox *outbox) {
     g_free(outbox);
 }
 
-static Lane *find_lane(Outbox *outbox, const char *channel) {
+static Lane *find_lane(Outbox *outbox, const char *queue) {
     for (guint i = 0; i < outbox->lanes->len; i++)
-        if (g_str_equal(((Lane *)outbox->lanes->pdata[i])->channel, channel))
+        if (g_str_equal(((Lane *)outbox->lanes->pdata[i])->queue, queue))
             return outbox->lanes->pdata[i];
     Lane *lane = g_new0(Lane, 1);
-    lane->channel = g_strdup(channel);
+    g_autofree char *channel = queue_channel_name(queue);
+    lane->queue = g_strdup(queue);
+    lane->main = g_str_equal(channel, queue) ? lane : find_lane(outbox, channel);
+    lane->manner.patience = PATIENCE_USUAL;
     g_mutex_lock(&outbox->lock);
     g_ptr_array_add(outbox->lanes, lane);
     g_mutex_unlock(&outbox->lock);
@@ -74,8 +84,8 @@ bool outbox_load(Outbox *outbox, Store *store, GError **error) {
         return false;
     for (guint i = 0; i < outbox->lanes->len; i++) {
         Lane *lane = outbox->lanes->pdata[i];
-        lane->waiting = GPOINTER_TO_UINT(g_hash_table_lookup(counts, lane->channel));
-        g_hash_table_remove(counts, lane->channel);
+        lane->waiting = GPOINTER_TO_UINT(g_hash_table_lookup(counts, lane->queue));
+        g_hash_table_remove(counts, lane->queue);
     }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, counts);
@@ -103,22 +113,50 @@ void outbox_note(Outbox *outbox, const GArray *news) {
     }
 }
 
-static void record(Lane *lane, const Channel *channel, const Receipt *receipt) {
-    int64_t pause_ms = channel_spacing_ms(channel);
-    if (receipt->verdict == VERDICT_RETRY) {
-        lane->backoff_ms = CLAMP(2 * lane->backoff_ms, FIRST_RETRY_MS, LONGEST_RETRY_MS);
-        /* Services throttle on the hour, when every scheduler calls. */
-        int64_t jitter_ms = g_random_int_range(0, (gint32)(lane->backoff_ms / 4));
-        pause_ms = MAX(pause_ms, MAX(lane->backoff_ms + jitter_ms, receipt->retry_after_ms));
-        g_warning("channel %s will be tried again in %d s: %s", lane->channel,
-                  (int)(pause_ms / SECOND_MS), receipt->answer);
-    } else {
-        lane->backoff_ms = 0;
+/* What becomes of the news: it is delivered, tried again, or dropped as refused. */
+static Verdict decide(const Lane *lane, const Receipt *receipt) {
+    if (receipt->verdict == VERDICT_CONTENT_REFUSED)
+        return delivery_briefer(lane->delivery) ? VERDICT_RETRY : VERDICT_REFUSED;
+    if (receipt->verdict == VERDICT_UNCLEAR)
+        return lane->unclear_tries + 1 < UNCLEAR_TRIES ? VERDICT_RETRY : VERDICT_REFUSED;
+    return receipt->verdict;
+}
+
+/* Returns how long the next try must wait. */
+static int64_t prepare_retry(Lane *lane, const Receipt *receipt) {
+    lane->unclear_tries += receipt->verdict == VERDICT_UNCLEAR;
+    if (receipt->timed_out)
+        lane->manner.patience = PATIENCE_LONG;
+    if (receipt->verdict == VERDICT_CONTENT_REFUSED) {
+        lane->manner.brevity = delivery_briefer(lane->delivery);
+        return 0;
     }
-    if (receipt->verdict == VERDICT_REFUSED)
-        g_warning("channel %s refused a message, which is dropped: %s", lane->channel,
+    lane->backoff_ms = CLAMP(2 * lane->backoff_ms, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    /* Services throttle on the hour, when every scheduler calls. */
+    int64_t jitter_ms = g_random_int_range(0, (gint32)(lane->backoff_ms / 4));
+    return MAX(lane->backoff_ms + jitter_ms, receipt->retry_after_ms);
+}
+
+static void record(Lane *lane, const Receipt *receipt, Verdict verdict) {
+    const Channel *channel = delivery_channel(lane->delivery);
+    int64_t pause_ms = channel_spacing_ms(channel);
+    if (verdict == VERDICT_RETRY) {
+        int64_t wait_ms = prepare_retry(lane, receipt);
+        pause_ms = MAX(pause_ms, wait_ms);
+        g_warning("channel %s will be tried again in %d s%s: %s", lane->queue,
+                  (int)(pause_ms / SECOND_MS), lane->manner.brevity ? ", with less text" : "",
                   receipt->answer);
-    lane->counts[receipt->verdict]++;
+    } else {
+        lane->backoff_ms = lane->unclear_tries = 0;
+        lane->manner.brevity = BREVITY_NONE;
+    }
+    if (verdict == VERDICT_REFUSED)
+        g_warning("channel %s refused a message, which is dropped: %s", lane->queue,
+                  receipt->answer);
+    if (receipt->left_some_out)
+        g_warning("channel %s did not reach every recipient: %s", lane->queue, receipt->answer);
+    if (receipt->answer) /* Else every recipient was behind, and nothing was sent. */
+        lane->main->counts[verdict]++;
     lane->revision = channel->revision;
     lane->not_before_ms = loop_monotonic_ms() + pause_ms;
 }
@@ -130,10 +168,11 @@ bool outbox_collect(Outbox *outbox, Store *store, GError **error) {
         const Receipt *receipt = lane->delivery ? delivery_receipt(lane->delivery) : NULL;
         if (!receipt)
             continue;
+        Verdict verdict = decide(lane, receipt);
         /* Until the store has taken it out, the delivery stays, and so is not made again. */
-        if (receipt->verdict != VERDICT_RETRY && !delivery_settle(lane->delivery, store, error))
+        if (verdict != VERDICT_RETRY && !delivery_settle(lane->delivery, store, error))
             return false;
-        record(lane, delivery_channel(lane->delivery), receipt);
+        record(lane, receipt, verdict);
         g_clear_pointer(&lane->delivery, delivery_free);
         any = true;
     }
@@ -142,7 +181,7 @@ bool outbox_collect(Outbox *outbox, Store *store, GError **error) {
 
 /* So that mending a channel need not be followed by a wait. */
 static bool was_edited(const Lane *lane, Store *store) {
-    g_autoptr(Channel) channel = store_find_channel(store, lane->channel, NULL);
+    g_autoptr(Channel) channel = store_find_channel(store, lane->main->queue, NULL);
     return channel && channel->revision != lane->revision;
 }
 
@@ -160,7 +199,8 @@ bool outbox_send(Outbox *outbox, Store *store, GError **error) {
         if (!is_due(lane, store))
             continue;
         g_autoptr(GError) fault = NULL;
-        lane->delivery = delivery_start(store, lane->channel, outbox->host, &outbox->stop, &fault);
+        lane->delivery =
+            delivery_start(store, lane->queue, lane->manner, outbox->host, &outbox->stop, &fault);
         if (fault) {
             g_propagate_error(error, g_steal_pointer(&fault));
             return false;
@@ -179,6 +219,15 @@ bool outbox_is_sending(const Outbox *outbox) {
     return false;
 }
 
+static unsigned waiting_for_channel(const Outbox *outbox, const Lane *main) {
+    unsigned waiting = 0;
+    for (guint i = 0; i < outbox->lanes->len; i++) {
+        const Lane *lane = outbox->lanes->pdata[i];
+        waiting += lane->main == main ? lane->waiting : 0;
+    }
+    return waiting;
+}
+
 void outbox_write_metrics(Outbox *outbox, bool in_charge, GString *out) {
     static const char *const results[] = {
         [VERDICT_DELIVERED] = "delivered",
@@ -191,17 +240,18 @@ void outbox_write_metrics(Outbox *outbox, bool in_charge, GString *out) {
                     "# TYPE belfry_alert_deliveries_total counter\n");
     for (guint i = 0; i < outbox->lanes->len; i++) {
         const Lane *lane = outbox->lanes->pdata[i];
-        for (size_t j = 0; j < G_N_ELEMENTS(results); j++)
+        for (size_t j = 0; lane->main == lane && j < G_N_ELEMENTS(results); j++)
             g_string_append_printf(
                 out, "belfry_alert_deliveries_total{channel=\"%s\",result=\"%s\"} %u\n",
-                lane->channel, results[j], (unsigned)lane->counts[j]);
+                lane->queue, results[j], (unsigned)lane->counts[j]);
     }
     g_string_append(out, "# HELP belfry_alert_outbox Items of news that wait for a channel.\n"
                          "# TYPE belfry_alert_outbox gauge\n");
     for (guint i = 0; in_charge && i < outbox->lanes->len; i++) {
         const Lane *lane = outbox->lanes->pdata[i];
-        g_string_append_printf(out, "belfry_alert_outbox{channel=\"%s\"} %u\n", lane->channel,
-                               (unsigned)lane->waiting);
+        if (lane->main == lane)
+            g_string_append_printf(out, "belfry_alert_outbox{channel=\"%s\"} %u\n", lane->queue,
+                                   waiting_for_channel(outbox, lane));
     }
     g_mutex_unlock(&outbox->lock);
 }

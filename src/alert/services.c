@@ -1,6 +1,6 @@
 #include "alert/services.h"
 
-#include "alert/message.h"
+#include "alert/excerpt.h"
 #include "protocol/json_text.h"
 #include "schedule/duration.h"
 
@@ -21,14 +21,21 @@ typedef struct {
     int64_t now_ms;
 } Draft;
 
+/* What one of a service's codes means. */
+typedef struct {
+    int number;
+    Verdict verdict;
+    const char *words; /* Only in an answer that has these; may be NULL. */
+} Code;
+
 typedef struct {
     void (*write)(const Draft *draft, Post *post); /* NULL for e-mail. */
     int64_t spacing_ms;
     size_t text_limit;          /* In bytes; 0 for none. */
     const char *const *escapes; /* From, to, from, to, ..., NULL. */
-    const char *code_key;       /* Of a service that reports failure inside an HTTP 200. */
-    const int *refusals;        /* The codes that trying again cannot cure, ending in 0. */
-    const char *success;        /* The body of a success, where that is plain text. */
+    /* Of a service that reports failure inside an HTTP 200. The first key that is there counts. */
+    const char *const *code_keys;
+    const Code *codes; /* Ends in 0. The first that fits counts. */
 } ChannelKind;
 
 static char *sign_base64(const char *key, const char *text) {
@@ -139,6 +146,56 @@ static void write_webhook(const Draft *draft, Post *post) {
     g_ptr_array_add(post->headers, g_strconcat("Belfry-Signature: sha256=", signature, NULL));
 }
 
+#define CODE(code, meaning)                                                                        \
+    { .number = (code), .verdict = VERDICT_##meaning }
+
+static const Code dingtalk_codes[] = {
+    CODE(-1, RETRY),               /* Busy. */
+    CODE(90030, RETRY),            /* The quota is used up. */
+    CODE(130101, RETRY),           /* Too fast, */
+    CODE(410100, RETRY),           /* as is this. */
+    CODE(430101, CONTENT_REFUSED), /* An unsafe link. */
+    CODE(430102, CONTENT_REFUSED), /* Unsuitable text, */
+    CODE(430103, CONTENT_REFUSED), /* pictures */
+    CODE(430104, CONTENT_REFUSED), /* or content. */
+    CODE(460101, CONTENT_REFUSED), /* Too long. */
+    CODE(40035, REFUSED),          /* No body. */
+    CODE(43004, REFUSED),          /* The wrong Content-Type. */
+    CODE(300001, REFUSED),         /* An unknown token, */
+    CODE(300005, REFUSED),         /* as is this, */
+    CODE(400101, REFUSED),         /* and this. */
+    CODE(310000, REFUSED),         /* The keyword, signature or caller's address. */
+    CODE(400013, REFUSED),         /* The group is gone. */
+    CODE(400102, REFUSED),         /* The robot is disabled. */
+    CODE(400105, REFUSED),         /* The type of message. */
+    CODE(400106, REFUSED),         /* The robot is gone. */
+    { 0 },
+};
+
+static const Code wecom_codes[] = {
+    CODE(-1, RETRY),              /* Busy. */
+    CODE(45009, RETRY),           /* Too fast. */
+    CODE(45033, RETRY),           /* Too many at once. */
+    CODE(40058, CONTENT_REFUSED), /* A bad parameter, such as text that is too long. */
+    CODE(45002, CONTENT_REFUSED), /* Too long. */
+    CODE(93000, REFUSED),         /* An unknown key, or the robot was removed. */
+    CODE(93004, REFUSED),         /* The robot is disabled. */
+    CODE(93008, REFUSED),         /* The robot is not in the group. */
+    { 0 },
+};
+
+static const Code feishu_codes[] = {
+    { 9499, VERDICT_RETRY, "too many" },
+    CODE(9499, CONTENT_REFUSED), /* Malformed or too large. */
+    CODE(11232, RETRY),          /* Throttled. */
+    CODE(19001, REFUSED),        /* The robot is gone. */
+    CODE(19007, REFUSED),        /* The robot is disabled. */
+    CODE(19021, REFUSED),        /* The signature. */
+    CODE(19022, REFUSED),        /* The caller's address. */
+    CODE(19024, REFUSED),        /* The keyword. */
+    { 0 },
+};
+
 static const ChannelKind kinds[] = {
     [CHANNEL_WEBHOOK] = { .write = write_webhook, .spacing_ms = 1000 },
     [CHANNEL_EMAIL] = { .spacing_ms = 5000 },
@@ -146,31 +203,30 @@ static const ChannelKind kinds[] = {
         .write = write_dingtalk,
         .spacing_ms = 3500, /* Past 20 a minute it blocks the robot for ten. */
         .text_limit = 9000, /* Escaped, it must fit 20,000. */
-        .code_key = "errcode",
-        .refusals = (const int[]){ 300001, 300005, 310000, 400013, 400101, 400102, 400106, 430101, 430102, 430103, 430104, 460101, 0 },
+        .code_keys = (const char *const[]){ "errcode", NULL },
+        .codes = dingtalk_codes,
     },
     [CHANNEL_WECOM] = {
         .write = write_wecom,
         .spacing_ms = 3500,
         .text_limit = 2048,
         .escapes = (const char *const[]){ "@all", "@" BREAK "all", "<", "<" BREAK, NULL },
-        .code_key = "errcode",
-        .refusals = (const int[]){ 40058, 93000, 0 },
+        .code_keys = (const char *const[]){ "errcode", NULL },
+        .codes = wecom_codes,
     },
     [CHANNEL_FEISHU] = {
         .write = write_feishu,
         .spacing_ms = 1000,
         .text_limit = 9000,
         .escapes = (const char *const[]){ "<", "<" BREAK, "](", "]" BREAK "(", NULL },
-        .code_key = "code",
-        .refusals = (const int[]){ 9499, 19021, 19022, 19024, 0 },
+        .code_keys = (const char *const[]){ "code", "StatusCode", NULL },
+        .codes = feishu_codes,
     },
     [CHANNEL_SLACK] = {
         .write = write_slack,
         .spacing_ms = 1100,
         .text_limit = 3900,
         .escapes = (const char *const[]){ "&", "&amp;", "<", "&lt;", ">", "&gt;", NULL },
-        .success = "ok",
     },
 };
 
@@ -211,9 +267,7 @@ void post_clear(Post *post) {
 }
 
 /* DingTalk's manual shows the code as a string. */
-static bool read_code(const HttpReply *reply, const char *key, gint64 *out) {
-    json_auto_t *answer = json_text_parse(reply->body, reply->body_size, NULL);
-    const json_t *code = json_object_get(answer, key);
+static bool read_code(const json_t *code, gint64 *out) {
     if (json_is_string(code))
         return g_ascii_string_to_signed(json_string_value(code), 10, INT64_MIN, INT64_MAX, out,
                                         NULL);
@@ -221,24 +275,47 @@ static bool read_code(const HttpReply *reply, const char *key, gint64 *out) {
     return json_is_integer(code);
 }
 
+static Verdict judge_code(const ChannelKind *kind, gint64 code, const char *body) {
+    for (const Code *known = kind->codes; known->number; known++)
+        if (known->number == code && (!known->words || strcasestr(body, known->words)))
+            return known->verdict;
+    return VERDICT_UNCLEAR;
+}
+
+static Verdict judge_status(int status) {
+    if (status >= 500 || status == 408 || status == 425 || status == 429)
+        return VERDICT_RETRY;
+    if (status == 413)
+        return VERDICT_CONTENT_REFUSED;
+    return status / 100 == 2 ? VERDICT_DELIVERED : VERDICT_REFUSED;
+}
+
+/* Many services take Slack's format, and each has a word of its own for success. */
+static Verdict judge_slack_style(const HttpReply *reply, const json_t *answer) {
+    if (json_is_false(json_object_get(answer, "ok")) ||
+        json_is_false(json_object_get(answer, "success")))
+        return strcasestr(reply->body, "limit") ? VERDICT_RETRY : VERDICT_UNCLEAR;
+    /* A web page came from something in between, such as a proxy's sign-in. */
+    return reply->body[strspn(reply->body, " \t\r\n")] == '<' ? VERDICT_RETRY : VERDICT_DELIVERED;
+}
+
 Verdict channel_judge(const Channel *channel, const HttpReply *reply) {
     const ChannelKind *kind = &kinds[channel->type];
     if (reply->outcome != HTTP_ANSWERED)
         return reply->denied ? VERDICT_REFUSED : VERDICT_RETRY;
-    bool is_success = reply->status / 100 == 2;
-    gint64 code = 0;
-    if (kind->code_key && read_code(reply, kind->code_key, &code)) {
-        for (const int *refusal = kind->refusals; *refusal; refusal++)
-            if (*refusal == code)
-                return VERDICT_REFUSED;
-        return code == 0 && is_success ? VERDICT_DELIVERED : VERDICT_RETRY;
+    Verdict by_status = judge_status(reply->status);
+    if (by_status == VERDICT_RETRY || channel->type == CHANNEL_WEBHOOK)
+        return by_status;
+    json_auto_t *answer = json_text_parse(reply->body, reply->body_size, NULL);
+    for (const char *const *key = kind->code_keys; key && *key; key++) {
+        gint64 code = 0;
+        if (read_code(json_object_get(answer, *key), &code))
+            return code ? judge_code(kind, code, reply->body) : by_status;
     }
-    if (!is_success)
-        return reply->status >= 500 || reply->status == 408 || reply->status == 429
-                   ? VERDICT_RETRY
-                   : VERDICT_REFUSED;
+    if (by_status != VERDICT_DELIVERED)
+        return by_status;
+    if (!kind->code_keys)
+        return judge_slack_style(reply, answer);
     /* A success in other words than the service's came from something in between. */
-    bool is_its_word =
-        !kind->code_key && (!kind->success || g_str_has_prefix(reply->body, kind->success));
-    return is_its_word ? VERDICT_DELIVERED : VERDICT_RETRY;
+    return json_is_true(json_object_get(answer, "ok")) ? VERDICT_DELIVERED : VERDICT_RETRY;
 }

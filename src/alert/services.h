@@ -6,7 +6,9 @@
 typedef enum {
     VERDICT_DELIVERED,
     VERDICT_RETRY,
-    VERDICT_REFUSED, /* The same message would be refused again. */
+    VERDICT_REFUSED,         /* Any message would be refused again. */
+    VERDICT_CONTENT_REFUSED, /* One that says less may be taken. */
+    VERDICT_UNCLEAR,         /* A failure with a code that is not known here. */
 } Verdict;
 
 /* The pause between messages that keeps a channel under its service's rate. */

@@ -10,6 +10,12 @@ enum {
     REPLY_LIMIT = 32 * 1024 * 1024
 };
 
+/* What xxl-job-executor-go serves as every run's log, until it is given a handler. */
+#define GO_PLACEHOLDER "这是日志默认返回，说明没有设置LogHandler"
+#define GO_EXPLANATION                                                                             \
+    "this Go executor serves no logs, since it has no LogHandler: call `LogHandler` on it with a " \
+    "function that returns a run's lines"
+
 static bool ask(HttpSession *session, const App *app, const char *token, const Run *run,
                 int32_t from_line, XxlReply *out, GError **error) {
     g_autofree char *url = xxl_url_new(run->executor, "log");
@@ -51,6 +57,8 @@ bool stock_log_read(const StockLogOptions *options, const App *app, const Run *r
         return error_set(error, BELFRY_ERROR_UNAVAILABLE,
                          "the log is kept by %s, and cannot be read: %s", run->executor,
                          cause->message);
+    if (g_str_has_prefix(*log.text ? log.text : log.notice, GO_PLACEHOLDER))
+        log = (XxlLog){ .text = "", .notice = GO_EXPLANATION, .next_line = from_line };
     *out = (StockLog){ .text = g_strdup(log.text),
                        .notice = g_strdup(log.notice),
                        .next_line = log.next_line };

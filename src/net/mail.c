@@ -2,10 +2,21 @@
 
 #include "net/transfer.h"
 
+enum {
+    GOODBYE_MS = 1000
+};
+
 typedef struct {
     const Letter *letter;
     GString *content;
     size_t sent;
+    bool is_with_server;   /* All of the content has been handed over. */
+    int64_t deadline_ms;   /* Of the stage in hand, on the monotonic clock. */
+    size_t named;          /* How many recipients the server has been told of. */
+    const char *recipient; /* Whom the last command named; NULL if it was of another kind. */
+    GString *left_out;     /* For people: each one that was not taken, and why. */
+    GStrvBuilder *deferred;
+    bool has_deferred;
     char answer[256];
     char error[CURL_ERROR_SIZE];
 } Sending;
@@ -74,21 +85,55 @@ static size_t give_content(char *buffer, size_t unit G_GNUC_UNUSED, size_t room,
     size_t size = MIN(room, sending->content->len - sending->sent);
     memcpy(buffer, sending->content->str + sending->sent, size);
     sending->sent += size;
+    if (size == 0) {
+        sending->is_with_server = true;
+        sending->deadline_ms = loop_monotonic_ms() + sending->letter->acceptance_ms;
+    }
     return size;
+}
+
+/* libcurl does not say which recipients were taken, but its trace shows what an answer is to. */
+static int note_command(CURL *curl G_GNUC_UNUSED, curl_infotype type, char *text, size_t size,
+                        void *data) {
+    Sending *sending = data;
+    if (type != CURLINFO_HEADER_OUT || g_strstr_len(text, MIN(size, 4), "QUIT"))
+        return 0;
+    const char *next = sending->letter->recipients[sending->named];
+    sending->recipient = g_strstr_len(text, MIN(size, 4), "RCPT") ? next : NULL;
+    sending->named += sending->recipient != NULL;
+    return 0;
+}
+
+static void note_recipient(Sending *sending) {
+    char class = sending->answer[0];
+    if (class == '2')
+        return;
+    g_string_append_printf(sending->left_out, "; not for %s: %s", sending->recipient,
+                           g_strchomp(sending->answer));
+    if (class == '4') {
+        g_strv_builder_add(sending->deferred, sending->recipient);
+        sending->has_deferred = true;
+    }
 }
 
 static size_t note_answer(char *line, size_t unit G_GNUC_UNUSED, size_t size, void *data) {
     Sending *sending = data;
     bool is_goodbye = size >= 3 && memcmp(line, "221", 3) == 0;
-    if (!is_goodbye)
-        g_snprintf(sending->answer, sizeof sending->answer, "%.*s", (int)size, line);
+    if (is_goodbye || (size > 3 && line[3] == '-')) /* Or more lines of this answer follow. */
+        return size;
+    g_snprintf(sending->answer, sizeof sending->answer, "%.*s", (int)size, line);
+    if (sending->recipient)
+        note_recipient(sending);
+    if (sending->is_with_server)
+        sending->deadline_ms = loop_monotonic_ms() + GOODBYE_MS;
     return size;
 }
 
 static int check_stop(void *data, curl_off_t to_get G_GNUC_UNUSED, curl_off_t got G_GNUC_UNUSED,
                       curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent G_GNUC_UNUSED) {
-    const Letter *letter = ((Sending *)data)->letter;
-    return letter->stop && *letter->stop;
+    const Sending *sending = data;
+    const Letter *letter = sending->letter;
+    return (letter->stop && *letter->stop) || loop_monotonic_ms() > sending->deadline_ms;
 }
 
 static curl_socket_t open_socket(void *data G_GNUC_UNUSED, curlsocktype purpose G_GNUC_UNUSED,
@@ -112,7 +157,10 @@ static CURL *new_handle(Sending *sending) {
     curl_easy_setopt(curl, CURLOPT_MAIL_FROM, letter->from);
     /* One mailbox that was closed must not silence the others. */
     curl_easy_setopt(curl, CURLOPT_MAIL_RCPT_ALLLOWFAILS, 1L);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)letter->timeout_ms);
+    long longest_ms = letter->timeout_ms + letter->acceptance_ms;
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, longest_ms);
+    curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, longest_ms / 1000);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)letter->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L); /* So that QUIT is under the timeout too. */
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, sending->error);
     curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
@@ -121,17 +169,37 @@ static CURL *new_handle(Sending *sending) {
     curl_easy_setopt(curl, CURLOPT_READDATA, sending);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_answer);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, sending);
+    curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, note_command);
+    curl_easy_setopt(curl, CURLOPT_DEBUGDATA, sending);
+    curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_stop);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, sending);
     return curl;
 }
 
-LetterOutcome mail_send(const Letter *letter, char **out_answer) {
+static LetterOutcome outcome_of(const Sending *sending, CURLcode result) {
+    if (result == CURLE_OK)
+        return LETTER_SENT;
+    if (sending->answer[0] != '5')
+        return LETTER_DEFERRED;
+    if (sending->is_with_server)
+        return LETTER_CONTENT_REFUSED;
+    /* Where no recipient was taken, the last answer speaks only of the last of them. */
+    return sending->recipient && sending->has_deferred ? LETTER_DEFERRED : LETTER_REFUSED;
+}
+
+Posting mail_send(const Letter *letter) {
     g_autoptr(GString) content = compose(letter);
-    Sending sending = { .letter = letter, .content = content };
+    g_autoptr(GString) left_out = g_string_new(NULL);
+    g_autoptr(GStrvBuilder) deferred = g_strv_builder_new();
+    Sending sending = { .letter = letter,
+                        .content = content,
+                        .deadline_ms = loop_monotonic_ms() + letter->timeout_ms,
+                        .left_out = left_out,
+                        .deferred = deferred };
     struct curl_slist *recipients = NULL;
-    for (const char *const *to = letter->to; *to; to++)
+    for (const char *const *to = letter->recipients; *to; to++)
         recipients = curl_slist_append(recipients, *to);
     CURL *curl = new_handle(&sending);
     curl_easy_setopt(curl, CURLOPT_MAIL_RCPT, recipients);
@@ -139,11 +207,17 @@ LetterOutcome mail_send(const Letter *letter, char **out_answer) {
     curl_easy_cleanup(curl);
     curl_slist_free_all(recipients);
 
-    const char *fault = sending.error[0] ? sending.error : curl_easy_strerror(result);
-    bool server_has_spoken =
-        result == CURLE_OK || sending.answer[0] == '4' || sending.answer[0] == '5';
-    *out_answer = g_strstrip(g_utf8_make_valid(server_has_spoken ? sending.answer : fault, -1));
-    if (result == CURLE_OK)
-        return LETTER_SENT;
-    return sending.answer[0] == '5' ? LETTER_REFUSED : LETTER_DEFERRED;
+    const char *said = sending.error[0] ? sending.error : curl_easy_strerror(result);
+    if (result == CURLE_OK || sending.answer[0] == '4' || sending.answer[0] == '5')
+        said = g_strchomp(sending.answer);
+    else if (result == CURLE_ABORTED_BY_CALLBACK)
+        said = "the server did not answer in time";
+    g_autofree char *answer = g_strconcat(said, left_out->str, NULL);
+    return (Posting){
+        .outcome = outcome_of(&sending, result),
+        .answer = g_utf8_make_valid(answer, -1),
+        .deferred =
+            result == CURLE_OK && sending.has_deferred ? g_strv_builder_end(deferred) : NULL,
+        .left_some_out = result == CURLE_OK && left_out->len > 0,
+    };
 }

@@ -1,5 +1,6 @@
 #include "store/alerts.h"
 
+#include "store/executors.h"
 #include "store/notices.h"
 #include "store/schema.h"
 
@@ -28,7 +29,7 @@ static const SqlTable outbox_table = {
     .indexes = { { "place", false } },
 };
 
-const SqlTable *const alert_tables[] = { &alerts_table, &outbox_table, NULL };
+const SqlTable *const alert_tables[] = { &alerts_table, &outbox_table, &discovered_table, NULL };
 
 void alert_free(Alert *alert) {
     g_ref_string_release(alert->channel);
@@ -170,6 +171,24 @@ GArray *store_read_outbox(Store *store, const char *channel, int limit, GError *
         g_array_append_val(news, item);
     }
     return news;
+}
+
+bool store_pass_news_on(Store *store, const GArray *news, const char *const *queues,
+                        GError **error) {
+    g_autoptr(GArray) copies = news_array_new();
+    for (const char *const *queue = queues; *queue; queue++) {
+        for (guint i = 0; i < news->len; i++) {
+            News copy = g_array_index(news, News, i);
+            copy.channel = g_ref_string_new_intern(*queue);
+            g_ref_string_acquire(copy.job);
+            g_array_append_val(copies, copy);
+        }
+    }
+    const News *last = &g_array_index(news, News, news->len - 1);
+    g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
+    return transaction && write_news(store, copies, error) &&
+           store_trim_outbox(store, last->channel, last->position, error) &&
+           sql_commit(transaction, error);
 }
 
 bool store_trim_outbox(Store *store, const char *channel, int64_t through_position,

@@ -29,9 +29,10 @@ typedef enum {
     NEWS_RECOVERED
 } NewsStatus;
 
-/* An item of the outbox. A channel has at most one for each job and status, which bounds it. */
+/* An item of the outbox. A queue has at most one for each subject and status, which bounds it. */
 typedef struct {
-    GRefString *channel, *job;
+    GRefString *channel; /* The queue's name: see alert/delivery.h. */
+    GRefString *job;
     NewsStatus status;
     Notice notice;
     int64_t since_ms;
@@ -51,4 +52,8 @@ bool store_commit_alerts(Store *store, const GArray *notices, const GPtrArray *a
 GHashTable *store_count_outbox(Store *store, GError **error);
 /* Of News, oldest first. The caller owns it. */
 GArray *store_read_outbox(Store *store, const char *channel, int limit, GError **error);
+/* One transaction: takes news that was read from one queue out of it, and adds it to each of the
+ * others that are named, up to a NULL. */
+bool store_pass_news_on(Store *store, const GArray *news, const char *const *queues,
+                        GError **error);
 bool store_trim_outbox(Store *store, const char *channel, int64_t through_position, GError **error);

@@ -1,3 +1,4 @@
+import asyncio
 import email
 import email.policy
 import ssl
@@ -31,6 +32,8 @@ class MailServer:
     def __init__(self, tls, certificate):
         self.letters = []
         self.answers = []  # To the next messages, before it takes any.
+        self.objections = {}  # Recipient to the answer that it gets.
+        self.acceptance_seconds = 0
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate)
         options = {
@@ -48,11 +51,20 @@ class MailServer:
         good = [given.login.decode(), given.password.decode()] == list(ACCOUNT.values())
         return AuthResult(success=good, handled=False)
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address not in self.objections:
+            envelope.rcpt_tos.append(address)
+        return self.objections.get(address, "250 OK")
+
+    def subjects(self, recipient):
+        return [letter["Subject"] for to, letter in self.letters if recipient in to]
+
     async def handle_DATA(self, server, session, envelope):
         if self.answers:
             return self.answers.pop()
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
         self.letters.append((envelope.rcpt_tos, letter))
+        await asyncio.sleep(self.acceptance_seconds)
         return "250 queued as 42"
 
     def close(self):
@@ -117,3 +129,70 @@ def test_an_alert_is_plain_text_and_outlasts_a_deferral(node, rig, certificate):
         "| Bcc: c@example.com",
         "| \ufffd",
     ]
+
+
+def fail(node, app):
+    job = node.add_job(app, handler="fail")
+    node.trigger(job)
+    return f"[Belfry] {job} failed"
+
+
+def add_app(node, rig, server):
+    channel = add_channel(node, server, tls="none")
+    app = node.add_app(alert=[channel])
+    rig.stock(node, app)
+    return app, channel
+
+
+def wait_empty(node, channel):
+    series = f'belfry_alert_outbox{{channel="{channel}"}} 0'
+    wait_until(lambda: series in node.request("GET", "/metrics").text, series)
+
+
+def test_a_recipient_who_is_put_off_gets_it_later_and_holds_nobody_up(rig, certificate):
+    node = rig.node()
+    server = rig.own(MailServer("none", certificate))
+    server.objections = {"a@example.com": "451-greylisted\r\n451 try later"}
+    app, channel = add_app(node, rig, server)
+    first = fail(node, app)
+    wait_until(lambda: server.subjects("b@example.com") == [first], "the first letter")
+    second = fail(node, app)
+    wait_until(lambda: server.subjects("b@example.com") == [first, second], "the second letter")
+    assert "not for a@example.com: 451 try later" in node.log
+
+    node.stop()
+    server.objections = {}
+    node.start()
+    wait_until(lambda: server.subjects("a@example.com"), "the late letter")
+    wait_empty(node, channel)
+    assert server.subjects("a@example.com") == [f"[Belfry] 2 jobs of {app} failed"]
+    assert server.subjects("b@example.com") == [first, second]
+
+
+def test_a_closed_mailbox_does_not_cost_one_that_is_put_off_its_letter(node, rig, certificate):
+    server = rig.own(MailServer("none", certificate))
+    server.objections = {"a@example.com": "451 try later", "b@example.com": "550 no such user"}
+    app, channel = add_app(node, rig, server)
+    subject = fail(node, app)
+    node.wait_log(f"channel {channel} ")
+    del server.objections["a@example.com"]
+    wait_until(lambda: server.subjects("a@example.com") == [subject], "the letter")
+    node.wait_log("not for b@example.com: 550 no such user")
+
+
+def test_a_server_that_is_slow_to_accept_gets_the_letter_once(node, rig, certificate):
+    server = rig.own(MailServer("none", certificate))
+    server.acceptance_seconds = 12
+    app, channel = add_app(node, rig, server)
+    fail(node, app)
+    wait_until(lambda: server.letters, "the letter")
+    wait_empty(node, channel)
+    assert len(server.letters) == 1
+
+
+def test_a_letter_that_a_filter_refuses_is_sent_with_less(node, rig, certificate):
+    server = rig.own(MailServer("none", certificate))
+    server.answers = ["554 looks like spam"]
+    subject = fail(node, add_app(node, rig, server)[0])
+    [(_, letter)] = wait_until(lambda: server.letters, "the letter")
+    assert letter["Subject"] == subject and "://" not in letter.get_content()
