@@ -110,6 +110,7 @@ static bool make_owner(Node *node, GError **error) {
                                     on_discovered, node, error);
     if (!node->discovery)
         return false;
+    discovery_keep_lists(node->discovery, node->stores);
     node->owner = owner_new(
         &(OwnerHost){
             .loop = node->loop,
