@@ -2,6 +2,7 @@
 #include "api/api.h"
 #include "cli/cli.h"
 #include "server/log.h"
+#include "server/outlet.h"
 #include "server/serve.h"
 
 static int print_openapi(const Settings *settings G_GNUC_UNUSED) {
@@ -16,8 +17,16 @@ static const Program openapi_program = {
     .main = print_openapi,
 };
 
+/* The agent's layer lies below the outlets, so it cannot open them itself as a node does. */
+static int run_agent(const Settings *settings) {
+    outlets_open();
+    return agent_program.main(settings);
+}
+
 int main(int argc, char **argv) {
-    const Program *const programs[] = { &serve_program,   &agent_program,   &doctor_program,
+    Program agent = agent_program;
+    agent.main = run_agent;
+    const Program *const programs[] = { &serve_program,   &agent,           &doctor_program,
                                         &restore_program, &openapi_program, NULL };
     log_start();
     return cli_main(argc, argv, programs);

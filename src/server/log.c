@@ -20,6 +20,7 @@ static const Level levels[] = {
 };
 
 static const Level *threshold = &levels[2];
+static bool is_terminal;
 
 static const Level *level_of(GLogLevelFlags flags) {
     const Level *level = levels;
@@ -71,13 +72,14 @@ static GLogWriterOutput write_line(GLogLevelFlags flags, const GLogField *fields
     char time[INSTANT_TEXT_SIZE];
     instant_format(g_get_real_time() / 1000, time);
     g_autoptr(GString) line = g_string_new(NULL);
-    (isatty(STDERR_FILENO) ? write_text : write_json)(line, time, level, fields, count);
+    (is_terminal ? write_text : write_json)(line, time, level, fields, count);
     g_string_append_c(line, '\n');
     fputs(line->str, stderr);
     return G_LOG_WRITER_HANDLED;
 }
 
 void log_start(void) {
+    is_terminal = isatty(STDERR_FILENO);
     g_log_set_writer_func(write_line, NULL, NULL);
 }
 

@@ -7,6 +7,7 @@
 #include "engine/plugins.h"
 #include "server/log.h"
 #include "server/node.h"
+#include "server/outlet.h"
 #include "server/store_settings.h"
 
 const Setting serve_settings[] = {
@@ -76,6 +77,7 @@ static bool serve(const Settings *settings, GError **error) {
 }
 
 static int serve_main(const Settings *settings) {
+    outlets_open();
     g_autoptr(GError) error = NULL;
     if (!serve(settings, &error)) {
         g_printerr("belfry serve: %s\n", error->message);
