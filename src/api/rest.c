@@ -131,6 +131,10 @@ static void set_cookie(HttpExchange *exchange, const char *session) {
 static void reply_success(HttpExchange *exchange, const Route *route, Call *call, json_t *reply) {
     if (call->session)
         set_cookie(exchange, call->session);
+    const char *name;
+    json_t *value;
+    json_object_foreach(call->headers, name, value)
+        http_exchange_add_header(exchange, name, json_string_value(value));
     json_t *version = route->versioned ? json_object_get(reply, "version") : NULL;
     if (version) {
         g_autofree char *tag = g_strdup_printf("\"%lld\"", json_integer_value(version));
@@ -204,6 +208,11 @@ void rest_handle(Api *api, HttpExchange *exchange) {
     if (size > limit) {
         g_autofree char *detail = g_strdup_printf("the body is larger than %zu MiB", limit >> 20);
         reply_problem(exchange, 413, detail);
+        return;
+    }
+    if (http_exchange_is_crowded(exchange)) {
+        reply_problem(exchange, 503,
+                      "this node is too busy: its connections are nearly all in use");
         return;
     }
     LaneKind lane = match.route->lane;

@@ -253,7 +253,9 @@ HttpClient *http_client_new(Loop *loop, const HttpClientOptions *options) {
     /* The first handle also starts libcurl. */
     g_ptr_array_add(client->spare, transfer_new(&client->options, on_resolved));
     client->multi = curl_multi_init();
-    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
+    long most = client->options.connections;
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, most ? most : (long)KEPT_CONNECTIONS);
+    curl_multi_setopt(client->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, most);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
     curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_curl_timer);

@@ -16,6 +16,7 @@ typedef struct {
     bool proxy_from_environment; /* Honours https_proxy and its like. */
     bool anonymous;            /* No User-Agent, which is 7% of libcurl's work for a small call. */
     unsigned host_connections; /* Calls in flight to one host and port; others wait. 32. */
+    unsigned connections;      /* To all hosts. Idle ones are closed to keep within it. No limit. */
 } HttpClientOptions;
 
 /* All of it is copied. A field left at zero takes its default. */

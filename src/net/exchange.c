@@ -1,5 +1,7 @@
 #include "net/exchange.h"
 
+#include "net/connection.h"
+
 #include <event2/buffer.h>
 #include <event2/keyvalq_struct.h>
 
@@ -121,6 +123,10 @@ bool http_exchange_is_tls(const HttpExchange *exchange) {
     return exchange->is_tls;
 }
 
+bool http_exchange_is_crowded(const HttpExchange *exchange) {
+    return exchange->is_crowded;
+}
+
 const char *http_exchange_body(const HttpExchange *exchange, size_t *out_size) {
     if (out_size)
         *out_size = exchange->body_size;
@@ -193,6 +199,18 @@ void exchange_note_gone(HttpExchange *exchange) {
 void http_exchange_add_header(HttpExchange *exchange, const char *name, const char *value) {
     if (!strpbrk(value, "\r\n"))
         pairs_add(exchange, exchange->reply_headers, name, value);
+}
+
+void exchange_refuse(HttpExchange *exchange, const char *detail) {
+    g_ptr_array_unref(exchange->reply_headers);
+    exchange->reply_headers = pairs_new();
+    http_exchange_add_header(exchange, "Content-Type", "application/problem+json");
+    http_exchange_add_header(exchange, "Retry-After", "1");
+    exchange->status = HTTP_SERVUNAVAIL;
+    char *body = g_strdup_printf(
+        "{\"title\":\"Service Unavailable\",\"status\":503,\"detail\":\"%s\"}", detail);
+    g_bytes_unref(exchange->reply_body);
+    exchange->reply_body = g_bytes_new_take(body, strlen(body));
 }
 
 static void deliver(void *data) {

@@ -17,7 +17,7 @@ struct HttpExchange {
 
     GStringChunk *texts; /* Holds every string below but the body. */
     const char *method, *path, *query_string, *peer;
-    bool is_tls;
+    bool is_tls, is_crowded;
     GPtrArray *headers; /* Name, value, ..., NULL. */
     GPtrArray *query;   /* Likewise; made at first use. */
     char *body;
@@ -30,8 +30,5 @@ struct HttpExchange {
 
 HttpExchange *exchange_new(Loop *loop, struct evhttp_request *request, bool is_tls);
 void exchange_note_gone(HttpExchange *exchange);
-
-/* Sends the reply that the exchange holds. */
-void connection_send(Connection *connection, HttpExchange *exchange);
-/* Makes it notice when the client closes, which evhttp does not while a request is handled. */
-void connection_watch(Connection *connection);
+/* Replaces the reply that it holds by a 503. The detail must need no escaping in JSON. */
+void exchange_refuse(HttpExchange *exchange, const char *detail);

@@ -7,6 +7,12 @@
 #include <netinet/tcp.h>
 #include <openssl/err.h>
 
+/* Left to itself the kernel takes megabytes of a reply that nobody reads, and asks for more so
+ * seldom that a slow reader looks like one that has stopped. */
+enum {
+    UNSENT_BYTES = 128 << 10
+};
+
 typedef union {
     struct sockaddr any;
     struct sockaddr_in ipv4;
@@ -45,8 +51,10 @@ struct evconnlistener *listener_open(struct event_base *base, const char *addres
                     g_strerror(cause));
         return NULL;
     }
-    int on = 1; /* Accepted sockets inherit it. */
-    setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    /* Accepted sockets inherit both. */
+    int fd = evconnlistener_get_fd(listener);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){ UNSENT_BYTES }, sizeof(int));
     return listener;
 }
 

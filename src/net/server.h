@@ -17,6 +17,7 @@ typedef struct {
     size_t body_limit;    /* 16 MiB; past it, 413. */
     size_t header_limit;  /* 32 KiB, with the request line. */
     size_t buffer_limit;  /* Bytes of unfinished requests, over all connections. 128 MiB. */
+    size_t reply_limit;   /* Bytes of replies that have yet to be read, likewise. 128 MiB. */
     unsigned connections; /* Half the descriptor limit. Past it the longest idle one is closed. */
     int64_t idle_ms;      /* For a request to arrive whole, or 1 MiB of a reply to go. 120 s. */
     const char *tls_certificate, *tls_key; /* PEM files. With them the server speaks HTTPS. */
@@ -45,6 +46,9 @@ const char *http_exchange_query_string(const HttpExchange *exchange); /* As sent
 const char *http_exchange_header(const HttpExchange *exchange, const char *name);
 const char *http_exchange_peer(const HttpExchange *exchange); /* The address, without the port. */
 bool http_exchange_is_tls(const HttpExchange *exchange);
+/* Whether, as it came, three quarters of the connections that the server may have were waiting for
+ * work to be done. Work that can be refused then should be, or it would keep out all other. */
+bool http_exchange_is_crowded(const HttpExchange *exchange);
 /* Never NULL, and followed by a NUL. out_size may be NULL. */
 const char *http_exchange_body(const HttpExchange *exchange, size_t *out_size);
 const char *http_exchange_cookie(HttpExchange *exchange, const char *name);
@@ -53,14 +57,16 @@ const char *http_exchange_query(HttpExchange *exchange, const char *name);
 /* The whole query, decoded: name, value, name, value, ..., NULL. */
 const char *const *http_exchange_query_pairs(HttpExchange *exchange);
 
-/* For a parked request; on the loop's thread. Calls func there, once, if the client goes or the
- * server is freed before the reply. The exchange must still be replied to. Silence proves nothing:
- * only an acknowledgement shows that a reply arrived. */
+/* For a parked request; on the loop's thread. Calls func there, once, if the client goes, the
+ * connection makes way for others or the server is freed before the reply. The exchange must still
+ * be replied to. Silence proves nothing: only an acknowledgement shows that a reply arrived. */
 void http_exchange_on_gone(HttpExchange *exchange, HttpHandler func, void *data);
 
 /* The reply. Text is copied. A header whose value holds CR or LF is left out. */
 void http_exchange_add_header(HttpExchange *exchange, const char *name, const char *value);
-/* Each ends the exchange. With no body, content_type may be NULL. A size of -1 means strlen. */
+/* Each ends the exchange. With no body, content_type may be NULL. A size of -1 means strlen.
+ * Past reply_limit, clients that have stopped reading are cut off. If that makes no room, a GET
+ * gets 503 in place of a body of over 1 MiB. */
 void http_exchange_reply(HttpExchange *exchange, int status, const char *content_type,
                          const char *body, gssize size);
 /* Takes over the caller's reference, and copies nothing. */

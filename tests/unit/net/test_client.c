@@ -143,6 +143,23 @@ static void an_idle_connection_is_retired_before_executors_close_it(void **state
     assert_ptr_not_equal(exchange_once(), old);
 }
 
+static void idle_connections_make_way_for_other_hosts(void **state) {
+    g_autoptr(HttpClient) small = http_client_new(loop, &(HttpClientOptions){ .connections = 2 });
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func((GDestroyNotify)peer_free);
+    Wire *wires[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(wires); i++) {
+        Peer *host = peer_new();
+        g_ptr_array_add(hosts, host);
+        Result result = { 0 };
+        http_client_send(small, &(HttpRequest){ .url = host->url }, keep, &result);
+        wires[i] = peer_await(host, loop, "GET");
+        wire_reply(wires[i], loop, OK_REPLY);
+        turn_until(loop, result.calls);
+        assert_int_equal(result.reply.status, 200);
+    }
+    turn_until(loop, wire_is_closed(wires[0]) || wire_is_closed(wires[1]));
+}
+
 static void a_refused_connection_proves_that_nothing_left(void **state) {
     shutdown(peer->fd, SHUT_RDWR); /* It keeps the port, and stops listening. */
     Result result = call(client, (HttpRequest){ .url = peer->url, .body = "x" });
@@ -333,6 +350,8 @@ int main(void) {
                                         tear_down),
         cmocka_unit_test_setup_teardown(an_idle_connection_is_retired_before_executors_close_it,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(idle_connections_make_way_for_other_hosts, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_refused_connection_proves_that_nothing_left, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(silence_leaves_a_request_in_doubt, set_up, tear_down),

@@ -203,6 +203,69 @@ static void idle_connections_make_way_for_new_ones(void **state) {
     assert_false(wire_is_closed(newer) || wire_is_closed(parked));
 }
 
+static Wire *ask_for(const char *request, size_t size) {
+    Wire *wire = send_text(request);
+    turn_until(loop, held);
+    http_exchange_reply_bytes(g_steal_pointer(&held), 200, "text/plain",
+                              g_bytes_new_take(g_strnfill(size, 'x'), size));
+    return wire;
+}
+
+static bool has_ended(Wire *wire, size_t size) {
+    return wire_is_closed(wire) || wire->received->len > size;
+}
+
+static void a_reply_that_is_not_read_makes_way(void **state) {
+    serve((HttpServerOptions){ .reply_limit = 32 << 20 });
+    g_autoptr(Wire) first = ask_for(GET("/park"), 16 << 20);
+    g_autoptr(Wire) second = ask_for(GET("/park"), 16 << 20);
+    for (int64_t end_ms = loop_monotonic_ms() + PATIENCE_MS;
+         http_server_connection_count(server) > 1;) {
+        assert_true(loop_monotonic_ms() < end_ms);
+        g_autoptr(Wire) next = ask_for("GET /park HTTP/1.0\r\n\r\n", 2 << 20);
+        turn_until(loop, wire_is_closed(next));
+        loop_turn(loop, 5);
+    }
+    turn_until(loop, has_ended(first, 16 << 20) && has_ended(second, 16 << 20));
+    assert_int_equal(first->closed + second->closed, 1);
+}
+
+static void replies_that_are_being_read_keep_out_only_a_large_get(void **state) {
+    serve((HttpServerOptions){ .reply_limit = 8 << 20 });
+    const char *requests[] = { GET("/park"), GET("/park"), GET("/park"), GET("/park"),
+                               "POST /park HTTP/1.1\r\nContent-Length: 0\r\n\r\n" };
+    const size_t sizes[] = { 9 << 20, 4 << 20, 2 << 20, 1 << 20, 2 << 20 };
+    enum {
+        COUNT = G_N_ELEMENTS(sizes),
+        REFUSED = 2
+    };
+    Wire *wires[COUNT];
+    HttpExchange *exchanges[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        wires[i] = send_text(requests[i]);
+        turn_until(loop, held);
+        exchanges[i] = g_steal_pointer(&held);
+    }
+    for (int i = 0; i < COUNT; i++)
+        http_exchange_reply_bytes(exchanges[i], 200, "text/plain",
+                                  g_bytes_new_take(g_strnfill(sizes[i], 'x'), sizes[i]));
+    for (int i = 0; i < COUNT; i++) {
+        turn_until(loop,
+                   i == REFUSED ? wire_has(wires[i], "try again") : has_ended(wires[i], sizes[i]));
+        assert_false(wires[i]->closed);
+        assert_true(wire_has(wires[i], i == REFUSED ? "HTTP/1.1 503" : "HTTP/1.1 200"));
+        wire_free(wires[i]);
+    }
+}
+
+static void a_connection_that_closes_with_no_request_is_forgotten(void **state) {
+    serve((HttpServerOptions){ 0 });
+    Wire *wire = send_text("GET /no");
+    turn_until(loop, http_server_connection_count(server) == 1);
+    wire_free(wire);
+    turn_until(loop, http_server_connection_count(server) == 0);
+}
+
 static void a_trickling_client_is_closed_and_a_parked_one_is_not(void **state) {
     serve((HttpServerOptions){ .idle_ms = 500, .header_limit = 1 << 30 }); /* Time must end it. */
     g_autoptr(Wire) parked = send_text(GET("/park"));
@@ -300,6 +363,11 @@ int main(void) {
         cmocka_unit_test_setup_teardown(headers_past_the_limit_are_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(unfinished_bodies_share_one_bound, set_up, tear_down),
         cmocka_unit_test_setup_teardown(idle_connections_make_way_for_new_ones, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_reply_that_is_not_read_makes_way, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(replies_that_are_being_read_keep_out_only_a_large_get,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_connection_that_closes_with_no_request_is_forgotten,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_trickling_client_is_closed_and_a_parked_one_is_not,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_descriptor_limit_causes_no_spin, set_up, tear_down),
