@@ -1,6 +1,11 @@
 #include "dispatch/http_job.h"
 
+#include "dispatch/call_share.h"
+#include "dispatch/stock_call.h"
+#include "model/http_origin.h"
 #include "model/placeholder.h"
+#include "net/descriptors.h"
+#include "net/overflow.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 
@@ -9,13 +14,13 @@
 #define LONGEST_CALL_MS (7 * DAY_MS)
 
 enum {
-    HOST_CONNECTIONS = 1000, /* A call lasts as long as its run, so runs must not wait for one. */
     CONNECT_TIMEOUT_MS = 10000,
     OUTPUT_BODY_SIZE = 64 << 10,
 };
 
 struct HttpJobs {
     HttpClient *client;
+    CallShare *share;
     GHashTable *runs; /* Run id to HttpRun. */
     HttpJobDone done;
     void *data;
@@ -24,12 +29,20 @@ struct HttpJobs {
 typedef struct {
     HttpJobs *jobs;
     Effect start;
-    HttpCall *call;
+    HttpCall *call; /* NULL once it has ended. */
+    Callee *callee;
 } HttpRun;
 
+static void end_call(HttpRun *run, bool was_answered) {
+    run->call = NULL;
+    call_share_give_back(run->jobs->share, run->callee, was_answered, loop_monotonic_ms());
+}
+
 static void http_run_free(HttpRun *run) {
-    if (run->call)
+    if (run->call) {
         http_call_cancel(run->call);
+        end_call(run, false);
+    }
     effect_clear(&run->start);
     g_free(run);
 }
@@ -143,11 +156,13 @@ static GString *make_output(const HttpReply *reply) {
 
 static void on_reply(const HttpReply *reply, void *data) {
     g_autoptr(HttpRun) run = data;
-    run->call = NULL;
+    end_call(run, reply->outcome == HTTP_ANSWERED);
     g_hash_table_steal(run->jobs->runs, &run->start.run.id);
     bool may_go_elsewhere =
         run->start.executor && reply->outcome == HTTP_NOT_SENT && !reply->denied;
-    g_autofree char *message = http_reply_describe(reply);
+    g_autofree char *message = reply->outcome == HTTP_ANSWERED
+                                   ? http_reply_describe(reply)
+                                   : stock_call_explain(&run->start, reply);
     g_autoptr(GString) output = may_go_elsewhere ? g_string_new(NULL) : make_output(reply);
     Event event = {
         .kind = may_go_elsewhere ? EVENT_UNREACHABLE : EVENT_RESULT,
@@ -159,7 +174,28 @@ static void on_reply(const HttpReply *reply, void *data) {
     run->jobs->done(&run->start, &event, output, run->jobs->data);
 }
 
+static Callee *take_descriptor(HttpJobs *jobs, const Effect *start) {
+    g_autofree char *host =
+        start->executor ? g_strdup(start->executor->name) : http_origin_of(start->job, &start->run);
+    return call_share_take(jobs->share, start->run.app_id, host, loop_monotonic_ms());
+}
+
+/* The run waits in the engine, as pending: here a crash would leave it in doubt. */
+static void withhold(HttpJobs *jobs, const Effect *start) {
+    overflow_note(OVERFLOW_CALLS, 1);
+    Event event = { .kind = EVENT_WITHHELD,
+                    .run_id = start->run.id,
+                    .serial = start->serial,
+                    .message = CALL_SHARE_FULL };
+    jobs->done(start, &event, NULL, jobs->data);
+}
+
 void http_jobs_start(HttpJobs *jobs, const Effect *start) {
+    Callee *callee = take_descriptor(jobs, start);
+    if (!callee) {
+        withhold(jobs, start);
+        return;
+    }
     const Job *job = start->job;
     g_autofree char *url = make_url(start);
     g_auto(GStrv) headers = make_headers(job, &start->run);
@@ -176,7 +212,7 @@ void http_jobs_start(HttpJobs *jobs, const Effect *start) {
         .follow_redirects = true,
     };
     HttpRun *run = g_new(HttpRun, 1);
-    *run = (HttpRun){ .jobs = jobs, .start = effect_copy(start) };
+    *run = (HttpRun){ .jobs = jobs, .start = effect_copy(start), .callee = callee };
     run->call = http_client_send(jobs->client, &request, on_reply, run);
     g_hash_table_replace(jobs->runs, &run->start.run.id, run);
 }
@@ -191,12 +227,16 @@ unsigned http_jobs_count(const HttpJobs *jobs) {
 
 HttpJobs *http_jobs_new(Loop *loop, const Guard *guard, const char *ca_file, HttpJobDone done,
                         void *data) {
+    unsigned descriptors = descriptor_shares().http_jobs;
+    /* The share admits fewer calls than this, so none waits in the client. */
     HttpClientOptions options = { .guard = guard,
                                   .ca_file = ca_file,
-                                  .host_connections = HOST_CONNECTIONS };
+                                  .host_connections = descriptors,
+                                  .connections = descriptors };
     HttpJobs *jobs = g_new(HttpJobs, 1);
     *jobs = (HttpJobs){
         .client = http_client_new(loop, &options),
+        .share = call_share_new(descriptors),
         .runs =
             g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)http_run_free),
         .done = done,
@@ -210,5 +250,6 @@ void http_jobs_free(HttpJobs *jobs) {
         return;
     g_hash_table_unref(jobs->runs);
     http_client_free(jobs->client);
+    call_share_free(jobs->share);
     g_free(jobs);
 }

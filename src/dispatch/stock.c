@@ -1,15 +1,20 @@
 #include "dispatch/stock.h"
 
+#include "dispatch/call_share.h"
 #include "dispatch/stock_call.h"
 #include "dispatch/tally.h"
+#include "net/descriptors.h"
+#include "net/overflow.h"
 #include "protocol/xxl.h"
 
 enum {
     LANE_CALLS = 32, /* Under way to one address. The client allows as many, so none waits there. */
     CALL_TIMEOUT_MS = 10000,
     REPLY_LIMIT = 64 * 1024,
-    /* A start that waited for this long goes back to the engine, which may have a better place. */
-    WAIT_LIMIT_US = 2 * G_USEC_PER_SEC,
+    /* A start that finds no room for this long goes back to the engine, to wait as pending. */
+    START_WAIT_LIMIT_MS = 250,
+    WAIT_LIMIT_MS = 2000, /* No call is sent that has waited for longer. */
+    RETRY_MS = 10,
     NOTE_EVERY_US = G_USEC_PER_SEC,
     LANE_IDLE_MS = 60000,
 };
@@ -17,10 +22,11 @@ enum {
 typedef struct {
     Stock *stock;
     GRefString *address;
-    GQueue waiting, sent; /* Of Call. */
-    bool is_due;          /* It is among stock->due. */
-    bool was_used;        /* Since the last sweep. */
-    bool other_start;     /* It has refused the name for a start that we would expect it to know. */
+    GQueue starts, others; /* Of Call: those that wait. */
+    GQueue sent;
+    bool is_due, is_blocked; /* It is in the stock's list of that name. */
+    bool was_used;           /* Since the last sweep. */
+    bool other_start; /* It has refused the name for a start that we would expect it to know. */
     bool noted_answer;
     int64_t noted_us;
 } Lane;
@@ -29,19 +35,22 @@ typedef struct {
     GList link;
     Lane *lane;
     Effect effect;
-    int64_t queued_us;
+    int64_t queued_ms;
+    Callee *callee; /* While it is sent. */
     bool other_start, is_second_try;
 } Call;
 
 struct Stock {
     HttpClient *client;
+    CallShare *share;
     Roster *roster;
     const Clock *clock;
     const Sink *sink;
     const char *shared_token;
     GHashTable *lanes; /* Address to Lane. */
     GPtrArray *due;    /* Lanes with new calls. */
-    LoopTimer *turn, *sweep;
+    GQueue blocked;    /* Lanes with calls that found no room. */
+    LoopTimer *turn, *retry, *sweep;
     GString *body;
     unsigned calls;
     Tally starts;
@@ -57,9 +66,10 @@ static void call_free(Call *call) {
 }
 
 static void lane_free(Lane *lane) {
-    for (GList *link; (link = g_queue_pop_head_link(&lane->waiting)) ||
-                      (link = g_queue_pop_head_link(&lane->sent));)
-        call_free(link->data);
+    GQueue *queues[] = { &lane->starts, &lane->others, &lane->sent };
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
+        while (queues[i]->head)
+            call_free(g_queue_pop_head_link(queues[i])->data);
     g_ref_string_release(lane->address);
     g_free(lane);
 }
@@ -84,17 +94,20 @@ static void on_reply(const HttpReply *reply, void *data) {
     Call *call = data;
     Lane *lane = call->lane;
     g_queue_unlink(&lane->sent, &call->link);
-    note_call(lane, call->effect.executor, reply->outcome == HTTP_ANSWERED);
+    bool was_answered = reply->outcome == HTTP_ANSWERED;
+    call_share_give_back(lane->stock->share, call->callee, was_answered, loop_monotonic_ms());
+    note_call(lane, call->effect.executor, was_answered);
     StockAnswer answer = stock_call_read(&call->effect, reply);
     g_autofree char *message = answer.message;
     if (answer.is_unknown_call && call->effect.kind == EFFECT_START && !call->is_second_try) {
         lane->other_start = !call->other_start;
         call->is_second_try = true;
-        g_queue_push_head_link(&lane->waiting, &call->link);
+        g_queue_push_head_link(&lane->starts, &call->link);
     } else {
         finish(call, answer.kind, message);
     }
-    send_waiting(lane);
+    if (was_answered) /* Otherwise the descriptor goes to the lanes in turn. */
+        send_waiting(lane);
 }
 
 static void send_call(Call *call) {
@@ -124,16 +137,69 @@ static void send_call(Call *call) {
     http_client_send(stock->client, &request, on_reply, call);
 }
 
+static void withhold(Call *call, const char *why) {
+    finish(call, stock_call_withheld(&call->effect), why);
+}
+
+static bool may_send(const Call *call, int64_t now_ms) {
+    const Sink *sink = call->lane->stock->sink;
+    return call->effect.app && sink->may_send(sink->data, call->effect.run.id) &&
+           now_ms - call->queued_ms < WAIT_LIMIT_MS;
+}
+
+static bool has_waiting(const Lane *lane) {
+    return lane->starts.head || lane->others.head;
+}
+
+static void note_blocked(Lane *lane) {
+    Stock *stock = lane->stock;
+    if (lane->is_blocked)
+        return;
+    lane->is_blocked = true;
+    g_queue_push_tail(&stock->blocked, lane);
+    if (!loop_timer_is_set(stock->retry))
+        loop_timer_start(stock->retry, RETRY_MS);
+}
+
+/* Starts go first, since a crash leaves one that waits here in doubt. */
 static void send_waiting(Lane *lane) {
-    const Sink *sink = lane->stock->sink;
-    while (lane->sent.length < LANE_CALLS && lane->waiting.length > 0) {
-        Call *call = g_queue_pop_head_link(&lane->waiting)->data;
-        const Effect *effect = &call->effect;
-        if (effect->app && sink->may_send(sink->data, effect->run.id) &&
-            g_get_monotonic_time() - call->queued_us < WAIT_LIMIT_US)
-            send_call(call);
-        else
-            finish(call, stock_call_withheld(effect), NULL);
+    int64_t now_ms = loop_monotonic_ms();
+    while (lane->sent.length < LANE_CALLS && has_waiting(lane)) {
+        GQueue *queue = lane->starts.head ? &lane->starts : &lane->others;
+        Call *call = queue->head->data;
+        if (!may_send(call, now_ms)) {
+            withhold(g_queue_pop_head_link(queue)->data, NULL);
+            continue;
+        }
+        call->callee =
+            call_share_take(lane->stock->share, call->effect.run.app_id, lane->address, now_ms);
+        if (!call->callee)
+            break;
+        send_call(g_queue_pop_head_link(queue)->data);
+    }
+    if (has_waiting(lane))
+        note_blocked(lane);
+}
+
+static void withhold_overdue(Lane *lane, GQueue *queue, int64_t limit_ms) {
+    bool lacks_descriptor = lane->sent.length < LANE_CALLS;
+    int64_t now_ms = loop_monotonic_ms();
+    for (Call *call; (call = g_queue_peek_head(queue)) && now_ms - call->queued_ms >= limit_ms;) {
+        g_queue_unlink(queue, &call->link);
+        if (lacks_descriptor)
+            overflow_note(OVERFLOW_CALLS, 1);
+        withhold(call, lacks_descriptor ? CALL_SHARE_FULL : NULL);
+    }
+}
+
+static void on_retry(void *data) {
+    Stock *stock = data;
+    for (unsigned left = stock->blocked.length; left > 0; left--) {
+        Lane *lane = g_queue_pop_head(&stock->blocked);
+        lane->is_blocked = false;
+        send_waiting(lane);
+        withhold_overdue(lane, &lane->starts, START_WAIT_LIMIT_MS);
+        withhold_overdue(lane, &lane->others, WAIT_LIMIT_MS);
     }
 }
 
@@ -162,13 +228,14 @@ void stock_perform(Stock *stock, Effect *effect) {
     Lane *lane = ensure_lane(stock, effect->executor->name);
     Call *call = g_new(Call, 1);
     *call = (Call){
-        .link.data = call, .lane = lane, .effect = *effect, .queued_us = g_get_monotonic_time()
+        .link.data = call, .lane = lane, .effect = *effect, .queued_ms = loop_monotonic_ms()
     };
     *effect = (Effect){ 0 };
     stock->calls++;
-    if (call->effect.kind == EFFECT_START)
+    bool is_start = call->effect.kind == EFFECT_START;
+    if (is_start)
         tally_add(&stock->starts, call->effect.run.id, 1);
-    g_queue_push_tail_link(&lane->waiting, &call->link);
+    g_queue_push_tail_link(is_start ? &lane->starts : &lane->others, &call->link);
     lane->was_used = true;
     if (!lane->is_due) {
         lane->is_due = true;
@@ -179,7 +246,7 @@ void stock_perform(Stock *stock, Effect *effect) {
 
 static gboolean sweep_lane(void *address G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED) {
     Lane *lane = value;
-    bool is_idle = !lane->was_used && !lane->is_due && lane->sent.length == 0;
+    bool is_idle = !lane->was_used && !lane->is_due && !lane->is_blocked && lane->sent.length == 0;
     lane->was_used = false;
     return is_idle;
 }
@@ -198,11 +265,14 @@ unsigned stock_queue_depth(const Stock *stock) {
 
 Stock *stock_new(Loop *loop, const char *ca_file, Roster *roster, const Clock *clock,
                  const Sink *sink, const char *shared_token) {
+    unsigned descriptors = descriptor_shares().executors;
     Stock *stock = g_new(Stock, 1);
     *stock = (Stock){
         .client = http_client_new(loop, &(HttpClientOptions){ .ca_file = ca_file,
                                                               .anonymous = true,
-                                                              .host_connections = LANE_CALLS }),
+                                                              .host_connections = LANE_CALLS,
+                                                              .connections = descriptors }),
+        .share = call_share_new(descriptors),
         .roster = roster,
         .clock = clock,
         .sink = sink,
@@ -210,6 +280,7 @@ Stock *stock_new(Loop *loop, const char *ca_file, Roster *roster, const Clock *c
         .lanes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lane_free),
         .due = g_ptr_array_new(),
         .turn = loop_timer_new(loop, on_turn, stock),
+        .retry = loop_timer_new(loop, on_retry, stock),
         .sweep = loop_timer_new(loop, on_sweep, stock),
         .body = g_string_new(NULL),
     };
@@ -222,7 +293,10 @@ void stock_free(Stock *stock) {
         return;
     http_client_free(stock->client);
     loop_timer_free(stock->turn);
+    loop_timer_free(stock->retry);
     loop_timer_free(stock->sweep);
+    call_share_free(stock->share);
+    g_queue_clear(&stock->blocked);
     g_hash_table_unref(stock->lanes);
     g_ptr_array_unref(stock->due);
     g_string_free(stock->body, true);

@@ -1,5 +1,6 @@
 /* stock.h: performs effects on stock executors, over XXL-JOB's wire. For the loop's thread.
- * Each address has a queue of its own, so one that hangs delays no other. */
+ * Each address has a queue of its own and only a share of the descriptors, so one that hangs delays
+ * no other. */
 #pragma once
 #include "dispatch/roster_loop.h"
 #include "dispatch/sink.h"

@@ -1,5 +1,6 @@
 #include "dispatch/stock_call.h"
 
+#include "model/discovered.h"
 #include "model/placeholder.h"
 #include "protocol/xxl_executor.h"
 
@@ -71,10 +72,18 @@ static EventKind answered(const Effect *effect, const XxlReply *reply) {
                                        : of_idleness[xxl_reply_idleness(reply)];
 }
 
+char *stock_call_explain(const Effect *effect, const HttpReply *reply) {
+    g_autofree char *cause = http_reply_describe(reply);
+    const char *doubt =
+        effect->executor ? discovered_https_doubt(effect->app, effect->executor) : NULL;
+    return g_strjoin("; ", cause, doubt, NULL);
+}
+
 StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
     if (reply->outcome != HTTP_ANSWERED) {
         EventKind kind = reply->outcome == HTTP_NOT_SENT ? EVENT_UNREACHABLE : EVENT_IN_DOUBT;
-        return (StockAnswer){ .kind = unanswered(effect, kind), .message = g_strdup(reply->error) };
+        return (StockAnswer){ .kind = unanswered(effect, kind),
+                              .message = stock_call_explain(effect, reply) };
     }
     if (effect->job && effect->job->http) /* A plain web server is alive if it answers at all. */
         return (StockAnswer){ .kind = EVENT_IDLE };

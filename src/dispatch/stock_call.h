@@ -14,5 +14,8 @@ typedef struct {
 
 StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply);
 
+/* Why a call got no answer, with the likely cause if there is one. The caller frees it. */
+char *stock_call_explain(const Effect *effect, const HttpReply *reply);
+
 /* The answer to an effect for which no call was made. */
 EventKind stock_call_withheld(const Effect *effect);

@@ -1,9 +1,7 @@
 #include "model/http_origin.h"
 
-#include "model/placeholder.h"
-
-char *http_origin_of(const Job *job, const Run *run) {
-    g_autofree char *url = placeholders_expand(job->http->url, job, run, ESCAPE_URL);
+char *http_origin_of(const Job *job, const Run *run G_GNUC_UNUSED) {
+    const char *url = job->http->url;
     g_autofree char *scheme = NULL;
     g_autofree char *host = NULL;
     int port;

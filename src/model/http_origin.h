@@ -3,6 +3,6 @@
 #include "model/job.h"
 #include "model/run.h"
 
-/* "scheme://host:port", the same however the URL spells it, and with no password. "" if the URL is
- * malformed. The caller frees it. */
+/* "scheme://host:port", the same however the URL spells it. "" if the URL is malformed.
+ * The caller frees it. */
 char *http_origin_of(const Job *job, const Run *run);
