@@ -9,6 +9,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} does not answer"
+      - alert: BelfryNodeRestarting
+        # Each restart begins the other rules' waits anew, so a node that keeps dying escapes them.
+        expr: resets(belfry_uptime_seconds[15m]) >= 3
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} keeps restarting"
       - alert: BelfryNodeNotReady
         expr: belfry_ready == 0
         for: 2m
@@ -27,8 +33,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} waits over a second for commits"
+      - alert: BelfryShortOfDescriptors
+        expr: rate(belfry_calls_withheld_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} puts off calls for want of descriptors"
       - alert: BelfryRunsMissed
-        expr: sum by (app) (increase(belfry_runs_total{state="missed"}[10m])) > 0
+        # increase() is blind to what a counter gained while it was not scraped, so the second part
+        # compares it with its last known value. The third is for a restart that came to the same.
+        expr: >-
+          sum by (app) (
+            increase(belfry_runs_total{state="missed"}[10m]) > 0
+            or (belfry_runs_total{state="missed"} > 0
+              unless belfry_runs_total == last_over_time(belfry_runs_total{state="missed"}[1d] offset 10m))
+            or (belfry_runs_total{state="missed"} > 0 and on (job, instance) belfry_uptime_seconds < 600)
+          )
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.app }} has missed due instants"
@@ -61,11 +81,14 @@ groups:
         annotations:
           summary: "Alerts wait for the channel {{ $labels.channel }}"
       - alert: BelfryAlertsRefused
-        # The second half catches a counter that was already above 0 when it first appeared.
+        # In three parts, for the same reasons as BelfryRunsMissed.
         expr: >-
           increase(belfry_alert_deliveries_total{result="refused"}[1h]) > 0
           or (belfry_alert_deliveries_total{result="refused"} > 0
-          unless belfry_alert_deliveries_total offset 1h)
+            unless belfry_alert_deliveries_total
+            == last_over_time(belfry_alert_deliveries_total{result="refused"}[1d] offset 1h))
+          or (belfry_alert_deliveries_total{result="refused"} > 0
+            and on (job, instance) belfry_uptime_seconds < 3600)
         labels: {severity: critical}
         annotations:
           summary: "The channel {{ $labels.channel }} refuses alerts"

@@ -1,5 +1,7 @@
 #include "dispatch/metrics.h"
 
+#include "net/loop.h"
+#include "net/overflow.h"
 #include "store/jobs.h"
 
 #include <inttypes.h>
@@ -47,6 +49,19 @@ static const struct {
     { "belfry_connections", "Connections to this node's port.", offsetof(NodeGauges, connections) },
 };
 
+static const struct {
+    const char *name, *help;
+} overflow_table[OVERFLOW_KIND_COUNT] = {
+    [OVERFLOW_LOG_LINES] = { "belfry_log_lines_dropped_total",
+                             "Lines of the log that nobody read in time." },
+    [OVERFLOW_CALLS] = { "belfry_calls_withheld_total",
+                         "Calls that were put off for want of a descriptor." },
+    [OVERFLOW_CONNECTIONS] = { "belfry_connections_dropped_total",
+                               "Connections that were closed to make room for others." },
+    [OVERFLOW_REPLIES] = { "belfry_replies_dropped_total",
+                           "Replies that were cut off or refused, since too many were unread." },
+};
+
 typedef struct {
     int64_t counts[BUCKET_COUNT + 1];
     double sum;
@@ -58,12 +73,14 @@ typedef struct {
     int64_t runs[RUN_STATE_COUNT];
     int64_t last_success_ms;
     Histogram lateness, duration;
+    bool was_scraped;
 } AppMetrics;
 
 typedef struct {
     Histogram commits;
     int64_t commit_failures;
     NodeGauges gauges;
+    int64_t started_ms; /* On the monotonic clock. */
 } NodeMetrics;
 
 struct Metrics {
@@ -81,6 +98,7 @@ static void app_metrics_free(void *data) {
 Metrics *metrics_new(void) {
     Metrics *metrics = g_new0(Metrics, 1);
     g_mutex_init(&metrics->lock);
+    metrics->node.started_ms = loop_monotonic_ms();
     metrics->apps = g_hash_table_new_full(NULL, NULL, NULL, app_metrics_free);
     return metrics;
 }
@@ -194,6 +212,8 @@ static void write_node(GString *out, const NodeMetrics *node) {
     const NodeGauges *gauges = &node->gauges;
     write_head(out, "belfry_build_info", "gauge", "This node's version.");
     g_string_append(out, "belfry_build_info{version=\"" BELFRY_VERSION "\"} 1\n");
+    write_single(out, "belfry_uptime_seconds", "gauge", "How long this node has been running.",
+                 to_seconds(loop_monotonic_ms() - node->started_ms));
     write_single(out, "belfry_ready", "gauge", "1 while /readyz succeeds.", gauges->ready);
     for (size_t i = 0; i < G_N_ELEMENTS(gauge_table); i++)
         write_single(out, gauge_table[i].name, "gauge", gauge_table[i].help,
@@ -203,6 +223,9 @@ static void write_node(GString *out, const NodeMetrics *node) {
                  to_seconds(gauges->engine.behind_ms));
     write_single(out, "belfry_commit_failures_total", "counter", "Commits that the store failed.",
                  (double)node->commit_failures);
+    for (Overflow kind = 0; kind < OVERFLOW_KIND_COUNT; kind++)
+        write_single(out, overflow_table[kind].name, "counter", overflow_table[kind].help,
+                     (double)overflow_count(kind));
     write_head(out, commit_scale.name, "histogram", commit_scale.help);
     write_histogram(out, &commit_scale, "", &node->commits);
 }
@@ -265,6 +288,17 @@ static void release_label(void *app) {
     g_ref_string_release(((AppMetrics *)app)->label);
 }
 
+/* What a node's downtime missed is counted as it starts. Prometheus sees no increase in the first
+ * value of a series, so that is 0, and the misses come with the next scrape. */
+static AppMetrics scrape_app(AppMetrics *app) {
+    AppMetrics copy = *app;
+    g_ref_string_acquire(copy.label);
+    if (!app->was_scraped)
+        copy.runs[RUN_MISSED] = 0;
+    app->was_scraped = true;
+    return copy;
+}
+
 void metrics_write(Metrics *metrics, Roster *roster, GString *out) {
     /* Works on a copy, so that commits do not wait for the text. */
     g_autoptr(GArray) apps = g_array_new(false, false, sizeof(AppMetrics));
@@ -274,8 +308,8 @@ void metrics_write(Metrics *metrics, Roster *roster, GString *out) {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, metrics->apps);
     for (void *app; g_hash_table_iter_next(&iterator, NULL, &app);) {
-        g_ref_string_acquire(((AppMetrics *)app)->label);
-        g_array_append_vals(apps, app, 1);
+        AppMetrics copy = scrape_app(app);
+        g_array_append_val(apps, copy);
     }
     g_mutex_unlock(&metrics->lock);
 
