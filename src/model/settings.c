@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/field.h"
+#include "model/pasted_values.h"
 #include "model/size.h"
 #include "model/text_file.h"
 #include "model/yaml.h"
@@ -181,10 +182,14 @@ static json_t *config_read(const Setting *table, const char *path, GError **erro
     if (!text)
         return NULL;
     json_auto_t *config = yaml_read(text->str, text->len, error);
-    if (config && config_check(table, config, text, error))
-        return json_incref(config);
-    g_prefix_error(error, "%s: ", path);
-    return NULL;
+    if (!config || !config_check(table, config, text, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    g_auto(GStrv) doubts = pasted_doubts(config);
+    for (char **doubt = doubts; *doubt; doubt++)
+        g_printerr("warning: %s: %s\n", path, *doubt);
+    return json_incref(config);
 }
 
 static void print_help(const Setting *table, const Program *program) {
