@@ -87,7 +87,7 @@ void cycle_on_committed(void *data) {
         end_trouble(owner);
         metrics_committed(owner->host.metrics, cycle->batch, cycle->commit_us);
     }
-    engine_committed(owner->engine, cycle->batch, cycle->recalled, owner_now_ms(owner));
+    engine_committed(owner->engine, cycle->batch, effects, cycle->recalled, owner_now_ms(owner));
     for (unsigned i = 0; i < effects->len; i++)
         perform(owner, &g_array_index(effects, Effect, i));
     post_committed(owner, cycle->batch);

@@ -39,6 +39,7 @@ char *events_to_mail(const GArray *events) {
             (int64_t)event->key.digest[0],
             (int64_t)event->key.digest[1],
             event->key.shared,
+            event->runs_no_scripts,
         };
         g_string_append(out, i > 0 ? ",[" : "[");
         json_text_append_string(out, event->message);
@@ -72,6 +73,7 @@ GArray *events_from_mail(const char *body) {
                                .started_ms = number_at(item, 5),
                                .ended_ms = number_at(item, 6),
                                .from_outside = number_at(item, 7),
+                               .runs_no_scripts = number_at(item, 11),
                                .key = { .digest = { number_at(item, 8), number_at(item, 9) },
                                         .shared = number_at(item, 10) },
                            });

@@ -114,7 +114,7 @@ void owner_define(Owner *owner, Definitions *definitions) {
 
 /* What the engine holds can never be committed now, and only the store knows what is true. */
 void owner_reset(Owner *owner) {
-    g_warning("another node has taken over from this one, which starts again from the store");
+    g_warning("this node has lost its hold on its partitions, and starts again from the store");
     engine_free(owner->engine);
     owner->engine = engine_new(g_random_int());
     owner->revision = -1;
@@ -151,7 +151,8 @@ static void on_pulse(void *data, PulseReport *report) {
         for (int i = 0; i < PARTITION_COUNT; i++)
             if (report->table.epochs[i] > owner->fence.epochs[i])
                 owner->taken |= owner->owned & partition_bit(i);
-        if (partition_table_owned_by(&report->table, owner->host.id) != owner->owned)
+        if ((owner->taken & owner->owned) ||
+            partition_table_owned_by(&report->table, owner->host.id) != owner->owned)
             owner_look_within(owner, 0);
         handover_replan(owner, report);
     }

@@ -8,12 +8,15 @@
 #include "engine/retries.h"
 #include "engine/running.h"
 #include "engine/runs.h"
+#include "engine/sending.h"
+#include "engine/starvation.h"
+#include "engine/windows.h"
 
 #define WITHHELD_DELAY_MS INT64_C(100)
 #define SILENT_PROBE_MS (5 * SECOND_MS)
 
 static bool is_out(const LiveRun *run) {
-    return run->executor && run->run.state != RUN_PENDING;
+    return run->executor && run->run.state != RUN_PENDING && !run->unsent;
 }
 
 static void note_accepted(Engine *engine, LiveRun *run) {
@@ -41,21 +44,8 @@ static void on_in_doubt(Engine *engine, LiveRun *run, const Event *event) {
     running_act_in(engine, run, 0);
 }
 
-/* The run never reached its executor, so it is pending again at no cost. */
-static void take_back(Engine *engine, LiveRun *run) {
-    detail_set(&run->detail, "offers", json_integer(running_offer(run)));
-    detail_set(&run->detail, "idle", NULL);
-    executors_unbind(engine, run);
-    runs_set_state(engine, run, RUN_PENDING);
-    run->run.started_ms = 0;
-    run->offered_again = false;
-    text_replace(&run->run.incarnation, NULL);
-    if (!detail_get(&run->detail, "executor"))
-        text_replace(&run->run.executor, NULL);
-    runs_make_ready(engine, run);
-    firings_review(engine, run->firing);
-    if (!job_of(run))
-        runs_end(engine, run, RUN_SKIPPED, REASON_JOB_REMOVED, NULL);
+static bool is_tied_to_its_executor(const LiveRun *run) {
+    return detail_get(&run->detail, "executor") || (job_of(run) && job_of(run)->executor);
 }
 
 static void on_not_started(Engine *engine, LiveRun *run, const Event *event) {
@@ -64,14 +54,16 @@ static void on_not_started(Engine *engine, LiveRun *run, const Event *event) {
                     !run->offered_again; /* Another copy of the offer may have arrived. */
     if (run->accepted || !is_proof)
         return;
+    bool is_mixed_app = event->runs_no_scripts && executor->app->listed->len > 1;
+    bool may_go_elsewhere = is_mixed_app && !is_tied_to_its_executor(run);
     if (run->phase == PHASE_STOPPING && (!run->kill_sent || is_linked(executor)))
         runs_release(engine, run);
     else if (run->phase == PHASE_STOPPING)
         executors_stop_awaiting(engine, run);
-    else if (event->kind == EVENT_REFUSED)
+    else if (event->kind == EVENT_REFUSED && !may_go_elsewhere)
         runs_end(engine, run, RUN_FAILED, REASON_REFUSED, event->message);
     else
-        take_back(engine, run);
+        sending_take_back(engine, run);
 
     bool is_pending = run->run.state == RUN_PENDING;
     if (event->kind == EVENT_REFUSED)
@@ -81,9 +73,13 @@ static void on_not_started(Engine *engine, LiveRun *run, const Event *event) {
     else if (event->kind == EVENT_UNREACHABLE && executor->executor)
         executors_failed(engine, executor, event->message);
     else if (event->kind == EVENT_UNREACHABLE && is_pending)
-        placement_url_unreachable(engine, run, event->message);
+        starvation_url_unreachable(engine, run, event->message);
+    else if (event->kind == EVENT_WITHHELD && event->message)
+        windows_ration(engine, executor);
     else if (is_pending)
         runs_delay(engine, run, WITHHELD_DELAY_MS);
+    if (is_mixed_app)
+        executors_set_refuses_scripts(engine, executor, true);
 }
 
 /* The executor's clock may be off, so its times count only within the bounds that we know. */
@@ -136,6 +132,7 @@ static void on_result(Engine *engine, LiveRun *run, const Event *event) {
     bool is_orphaned_call = run->is_call && run->run.state == RUN_RUNNING;
     if (!is_out(run) && !is_orphaned_call)
         return;
+    run->firing->job->unreachable_at = NEVER;
     if (run->executor && !run->accepted)
         note_accepted(engine, run);
     if (run->phase == PHASE_STOPPING) {

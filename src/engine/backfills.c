@@ -73,7 +73,7 @@ bool backfills_add(Engine *engine, LiveJob *job, const Command *command, int64_t
 
 void backfills_draw(Engine *engine, LiveJob *job) {
     json_t *waiting = detail_get(&job->detail, WAITING);
-    if (!waiting)
+    if (!waiting || job->unreadable)
         return;
     Backfill first = backfills_first(waiting);
     g_auto(Run) model = { .cause = CAUSE_BACKFILL,

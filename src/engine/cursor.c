@@ -25,7 +25,10 @@ void cursor_plan(Engine *engine, LiveJob *job) {
     }
     if (before_ms <= engine->now_ms) /* Or the schedule was saved under a wrong clock. */
         ranges_remove(&job->detail, REOPENED, (Range){ INT64_MIN, before_ms });
-    state->next_ms = first_unaccounted(job);
+    state->next_ms =
+        ranges_count(&job->detail, REOPENED)
+            ? first_unaccounted(job)
+            : job_plan_next(job->job, state->cursor_ms, state->next_ms, engine->now_ms);
 }
 
 bool cursor_pass(Engine *engine, LiveJob *job, int64_t last_ms) {

@@ -2,8 +2,9 @@
  *
  * A run's keys: "executor" (the only one that it may run on), "needs", "steps", "followed" (its
  * workflow's `then` has fired), "moves" (attempts that `reassign` gave for free), "offers" (how
- * often it was taken back from an executor), "idle" and "stopping" (its phase).
- * A job's: "shards", "trouble", "backfill", "backfilled", "reopened" and "long_record". */
+ * often it was taken back from an executor), "idle" and "stopping" (its phase), "continues" (its
+ * executor goes on when cut off), "dead" (its executor's process has ended). A job's: "shards",
+ * "trouble", "backfill", "backfilled", "reopened", "long_record", "moot" and "unreadable". */
 #pragma once
 #include "engine/live.h"
 

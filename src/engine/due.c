@@ -103,6 +103,10 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms) {
         stretches_cover(engine, job, closure.reason, MIN(closure.until_ms, horizon_ms));
         return true;
     }
+    if (job->unreadable) {
+        stretches_cover(engine, job, REASON_LATE, MIN(closure.until_ms, horizon_ms));
+        return true;
+    }
     int64_t late_ms = MIN(horizon_of(engine, job) - policy->misfire_after_ms - 1, horizon_ms);
     bool is_late = job->state.next_ms <= late_ms;
     /* Whoever paused the job does not expect it to make up for the time before. */

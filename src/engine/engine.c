@@ -3,12 +3,14 @@
 #include "engine/jobs.h"
 #include "engine/live.h"
 #include "engine/loading.h"
+#include "engine/notices.h"
 #include "engine/output.h"
 #include "engine/placement.h"
 #include "engine/requests.h"
 #include "engine/rewind.h"
 #include "engine/running.h"
 #include "engine/runs.h"
+#include "engine/sending.h"
 #include "engine/shards.h"
 #include "engine/slots.h"
 
@@ -82,6 +84,7 @@ static bool tell_of_step(Engine *engine, int64_t by_ms) {
     if (ABS(by_ms) < CLOCK_STEP_TOLD_MS)
         return false;
     engine->has_told_of_step = true;
+    notices_clock_stepped(engine, by_ms);
     return true;
 }
 
@@ -111,7 +114,7 @@ static void release_partition(Engine *engine, LivePartition *partition) {
 
 static void restart_timers(Engine *engine, LiveRun *run) {
     if (run->run.state == RUN_PENDING) {
-        run->starved_at = NEVER;
+        run->starved_at = run->firing->job->unreachable_at = NEVER;
         runs_set_timer(engine, run);
     } else if (run->phase != PHASE_OVER) {
         running_restart_timers(engine, run);
@@ -215,9 +218,11 @@ int64_t engine_advance(Engine *engine, int64_t now_ms) {
     return now_ms;
 }
 
-void engine_committed(Engine *engine, const Batch *batch, const GArray *recalled, int64_t now_ms) {
+void engine_committed(Engine *engine, const Batch *batch, GArray *effects, const GArray *recalled,
+                      int64_t now_ms) {
     set_time(engine, now_ms);
     engine->uncommitted = 0;
+    sending_confirm(engine, effects);
     requests_committed(engine, batch, recalled);
     if (batch->records_of)
         rewind_finish(engine, batch, recalled);

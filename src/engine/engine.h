@@ -66,8 +66,10 @@ bool engine_has_output(const Engine *engine);
 Batch *engine_take_batch(Engine *engine, GArray **out_effects);
 
 /* The batch is stored. `recalled` has, as read after it, every run of each firing in its `recalls`,
- * and the records that it asks for, by id; an unknown run gives none. */
-void engine_committed(Engine *engine, const Batch *batch, const GArray *recalled, int64_t now_ms);
+ * and the records that it asks for, by id; an unknown run gives none. Starts that a stall has
+ * made wrong are removed from the batch's `effects`; perform the rest at once. */
+void engine_committed(Engine *engine, const Batch *batch, GArray *effects, const GArray *recalled,
+                      int64_t now_ms);
 
 typedef struct {
     int64_t jobs, pending, running;

@@ -12,7 +12,8 @@ typedef enum {
     EVENT_REFUSED,     /* It did not start and will not: `message` says why. */
     EVENT_FULL,        /* A linked executor has no room, or is draining. Costs no attempt. */
     EVENT_UNREACHABLE, /* The request provably never left. Costs no attempt. */
-    EVENT_WITHHELD,    /* Likewise, through no fault of the executor: we held it back. */
+    EVENT_WITHHELD,    /* Likewise, through no fault of the executor: we held it back. With a
+                          `message`, for want of descriptors. */
     EVENT_IN_DOUBT,    /* It may have arrived. Never send it again. */
 
     EVENT_RESULT, /* From an executor, or from the call of an `http` job. */
@@ -34,6 +35,7 @@ typedef struct {
     RunState state; /* Of a result. */
     const char *message;
     int64_t started_ms, ended_ms; /* Of a linked executor's result, by its clock; else 0. */
+    bool runs_no_scripts;         /* Of a refusal: the executor runs only named handlers. */
     bool from_outside;            /* Then it counts only if the run's app accepts `key`. */
     AppKey key;
 } Event;

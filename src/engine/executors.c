@@ -6,13 +6,7 @@
 #include "engine/running.h"
 #include "engine/runs.h"
 #include "engine/slots.h"
-
-/* Unanswered sends to one executor: all that a crash can leave in doubt there. */
-#define WINDOW_FIRST 64
-#define WINDOW_MIN 8
-#define WINDOW_MAX 1024
-#define WINDOW_LINKED_MAX 8192 /* An offer can be repeated, so it is never in doubt. */
-#define CALLS_MAX 256 /* Open calls of `http` jobs, to one address or to all of an app's URLs. */
+#include "engine/windows.h"
 
 #define REST_FIRST_MS INT64_C(100)
 #define REST_FULL_MAX_MS SECOND_MS
@@ -33,13 +27,15 @@ static LiveExecutor *live_executor_new(LiveApp *app) {
     LiveExecutor *executor = g_new0(LiveExecutor, 1);
     executor->app = app;
     executor->pools = g_ptr_array_new();
-    executor->window = WINDOW_FIRST;
+    windows_init(executor);
     executor->rest.fire = on_rested;
     return executor;
 }
 
 static void live_executor_free(void *data) {
     LiveExecutor *executor = data;
+    if (!executor->executor && executor->pools->len) /* A caller owns its one pool. */
+        pools_free_one(executor->pools->pdata[0]);
     text_replace(&executor->key, NULL);
     text_replace(&executor->failure, NULL);
     g_clear_pointer(&executor->executor, executor_unref);
@@ -57,8 +53,6 @@ LiveApp *executors_of_app(Engine *engine, int32_t app_id) {
     app->id = app_id;
     app->executors = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, live_executor_free);
     app->listed = g_ptr_array_new();
-    app->caller = live_executor_new(app);
-    app->caller->window = CALLS_MAX;
     app->pools = g_ptr_array_new_with_free_func(pools_free_one);
     app->pools_by_key = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     app->generation = 1;
@@ -72,7 +66,6 @@ void executors_free_app(void *app) {
     g_ptr_array_unref(live->pools);
     g_ptr_array_unref(live->listed);
     g_hash_table_unref(live->executors);
-    live_executor_free(live->caller);
     g_clear_pointer(&live->app, app_unref);
     g_free(live);
 }
@@ -121,6 +114,30 @@ LiveExecutor *executors_named_by(Engine *engine, LiveApp *app, const Run *run) {
     return live;
 }
 
+LiveExecutor *executors_caller(Engine *engine, LiveApp *app, const char *origin) {
+    LiveExecutor *caller = find_or_add(engine, app, "", origin); /* No executor has that name. */
+    caller->presence = PRESENCE_LISTED;
+    if (!caller->pools->len)
+        pools_new_for_caller(caller);
+    return caller;
+}
+
+bool executors_has_successor(const LiveExecutor *executor) {
+    const GPtrArray *listed = executor->app->listed;
+    for (guint i = 0; i < listed->len; i++)
+        if (listed->pdata[i] != executor &&
+            executors_is_named(listed->pdata[i], executor->executor->name))
+            return true;
+    return false;
+}
+
+void executors_set_refuses_scripts(Engine *engine, LiveExecutor *executor, bool refuses) {
+    if (executor->refuses_scripts == refuses)
+        return;
+    executor->refuses_scripts = refuses;
+    pools_drop(engine, executor->app);
+}
+
 void executors_forget_unused(Engine *engine) {
     for (guint i = engine->unlisted->len; i-- > 0;) {
         LiveExecutor *executor = engine->unlisted->pdata[i];
@@ -128,6 +145,7 @@ void executors_forget_unused(Engine *engine) {
             continue;
         g_ptr_array_remove_index_fast(engine->unlisted, i);
         timers_set(engine->spans, &executor->rest, NEVER);
+        windows_clear(engine, executor);
         g_hash_table_remove(executor->app->executors, executor->key);
     }
 }
@@ -207,7 +225,7 @@ void executors_up(Engine *engine, Executor *executor) {
     pools_drop(engine, app);
     describe(live, executor);
     if (live->presence != PRESENCE_LISTED) {
-        live->failing = false;
+        live->failing = live->refuses_scripts = false;
         end_rest(engine, live);
         set_presence(engine, live, PRESENCE_LISTED);
     }
@@ -224,11 +242,13 @@ void executors_down(Engine *engine, const Executor *executor, Departure why) {
         return;
     pools_drop(engine, app);
     place_unsent_anew(engine, live);
+    live->is_dead |= why == DEPARTURE_DEAD;
     set_presence(engine, live, why == DEPARTURE_LEFT ? PRESENCE_UNLISTED : PRESENCE_GONE);
 }
 
-bool executors_have_room(const LiveExecutor *executor, int64_t cpu_millis, int64_t memory_bytes) {
-    if (timer_is_set(&executor->rest) || executor->unanswered >= executor->window)
+bool executors_have_room(const Engine *engine, const LiveExecutor *executor, bool for_call,
+                         int64_t cpu_millis, int64_t memory_bytes) {
+    if (timer_is_set(&executor->rest) || !windows_have_room(engine, executor, for_call))
         return false;
     if (!is_linked(executor))
         return true;
@@ -263,7 +283,7 @@ void executors_vacate(Engine *engine, LiveRun *run) {
     executor->running--;
     executor->cpu_millis -= run->cpu_millis;
     executor->memory_bytes -= run->memory_bytes;
-    /* What it had taken has left room behind. */
+    /* An executor that rests because it was full has room again once a run of its has ended. */
     if (run->accepted && !executor->failing && executor->rest_ms)
         end_rest(engine, executor);
     executors_mark_freed(engine, executor);
@@ -287,9 +307,9 @@ static void rest(Engine *engine, LiveExecutor *executor, int64_t longest_ms) {
 void executors_await_answer(Engine *engine, LiveRun *run) {
     LiveExecutor *executor = run->executor;
     run->unanswered = true;
-    executor->unanswered++;
-    if (executor
-            ->failing) { /* One run tries it, and the others keep away until that is answered. */
+    (*(run->is_call ? &executor->window.calls : &executor->window.starts))++;
+    /* One run tries a failing executor, and the others keep away until that is answered. */
+    if (executor->failing) {
         rest(engine, executor, REST_FAILING_MAX_MS);
         place_unsent_anew(engine, executor);
     }
@@ -300,20 +320,17 @@ void executors_stop_awaiting(Engine *engine, LiveRun *run) {
         return;
     LiveExecutor *executor = run->executor;
     run->unanswered = false;
-    executor->unanswered--;
-    /* A call is answered only when it ends, so the window bounds open calls. */
-    if (run->is_call)
-        executor->window = CALLS_MAX;
+    (*(run->is_call ? &executor->window.calls : &executor->window.starts))--;
     executors_mark_freed(engine, executor);
 }
 
 void executors_answered(Engine *engine, LiveExecutor *executor) {
-    int32_t most = is_linked(executor) ? WINDOW_LINKED_MAX : WINDOW_MAX;
-    executor->window = MIN(executor->window + 1, most);
+    windows_answered(engine, executor);
     if (!executor->failing)
         return;
     executor->failing = false;
     end_rest(engine, executor);
+    executors_set_refuses_scripts(engine, executor, false); /* It may have been restarted. */
     executors_mark_freed(engine, executor);
 }
 
@@ -328,7 +345,7 @@ void executors_failed(Engine *engine, LiveExecutor *executor, const char *messag
     if (!executors_is_reachable(executor))
         return;
     executor->failing = true;
-    executor->window = MAX(executor->window / 2, WINDOW_MIN);
+    windows_failed(executor);
     rest(engine, executor, REST_FAILING_MAX_MS);
     place_unsent_anew(engine, executor);
 }

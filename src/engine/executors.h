@@ -11,7 +11,16 @@ void executors_down(Engine *engine, const Executor *executor, Departure why);
 
 /* The one that a stored run names, which is unlisted until it is announced. */
 LiveExecutor *executors_named_by(Engine *engine, LiveApp *app, const Run *run);
+
+/* Each host has a caller of its own, so that one which never answers holds up no other. */
+LiveExecutor *executors_caller(Engine *engine, LiveApp *app, const char *origin);
 void executors_forget_unused(Engine *engine);
+
+/* Whether another incarnation is listed under its name. */
+bool executors_has_successor(const LiveExecutor *executor);
+
+/* Drops the app's pools, if that is a change. */
+void executors_set_refuses_scripts(Engine *engine, LiveExecutor *executor, bool refuses);
 
 /* An address is the same with or without its trailing slash. */
 bool executors_is_named(const LiveExecutor *executor, const char *name);
@@ -21,7 +30,8 @@ static inline bool executors_is_reachable(const LiveExecutor *executor) {
 }
 
 /* Whether a run that reserves this much could be sent now. */
-bool executors_have_room(const LiveExecutor *executor, int64_t cpu_millis, int64_t memory_bytes);
+bool executors_have_room(const Engine *engine, const LiveExecutor *executor, bool for_call,
+                         int64_t cpu_millis, int64_t memory_bytes);
 
 /* Has the runs that wait for it looked at again. */
 void executors_mark_freed(Engine *engine, LiveExecutor *executor);

@@ -13,7 +13,9 @@
 
 Firing *firings_new(Engine *engine, LiveJob *job) {
     Firing *firing = g_new(Firing, 1);
-    *firing = (Firing){ .job = job, .link.data = firing, .created_ms = engine->now_ms };
+    *firing = (Firing){
+        .job = job, .link.data = firing, .created_ms = engine->now_ms, .created_at = engine->steady
+    };
     job->firings++;
     return firing;
 }
@@ -112,6 +114,8 @@ LiveRun *firings_open(Engine *engine, LiveJob *job, const Run *model) {
     if (job->active.head && firings_take_turns(job->job) && job->job->overlap == OVERLAP_REPLACE)
         replace_earlier(engine, firing);
     firings_grant_turns(engine, job);
+    if (run->phase == PHASE_QUEUED)
+        runs_queue(engine, run);
     return run;
 }
 

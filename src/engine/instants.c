@@ -34,9 +34,7 @@ Closure instants_closure(const Engine *engine, const Job *job, int64_t instant_m
         return (Closure){ REASON_PAUSED, pause->until_ms ? pause->until_ms - 1 : NEVER };
     int64_t until_ms = pause && pause->from_ms > instant_ms ? pause->from_ms - 1 : NEVER;
 
-    const Calendar *calendar = job->calendar && engine->calendars
-                                   ? g_hash_table_lookup(engine->calendars, job->calendar)
-                                   : NULL;
+    const Calendar *calendar = calendar_of(engine, job);
     if (!calendar)
         return (Closure){ REASON_NONE, until_ms };
     int64_t open_ms = NEVER;

@@ -14,3 +14,6 @@ void jobs_drop_waiting(Engine *engine, LiveJob *job);
 
 void jobs_forget_if_done(Engine *engine, LiveJob *job);
 void jobs_free_one(Engine *engine, LiveJob *job); /* The caller takes it out of the table. */
+
+/* Binds the definition to the present calendar, and finds out whether the job may run. */
+void jobs_set_definition(Engine *engine, LiveJob *job, Job *defined);

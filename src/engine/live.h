@@ -33,17 +33,30 @@ typedef enum {
     PRESENCE_GONE,
 } Presence;
 
+/* How much may be sent to an executor before it answers. See windows.h. */
+typedef struct {
+    int32_t starts, calls; /* Unanswered. */
+    int32_t size;          /* Bounds the starts. */
+    int32_t answers[2];    /* In the tick `answered_in`, and in the one before. */
+    int64_t answered_in;
+    int32_t ration; /* Bounds both, while `widening` is set. */
+    Timer widening;
+} Window;
+
 typedef struct {
     LiveApp *app;
     GRefString *key;
-    Executor *executor; /* NULL for the app's caller. */
+    Executor *executor; /* NULL for a caller, which stands for this node in calls to one host. */
     Presence presence;
+    bool is_dead;         /* Its process is known to have ended. */
+    bool refuses_scripts; /* A stock one has said so, since it last started. */
     GHashTable *handlers; /* Those it announced, as a set. */
     uint32_t *points;     /* On the hash ring, once a route has wanted them. */
 
     GQueue runs;      /* Bound to it, or sent and not yet over. */
     GPtrArray *pools; /* That it belongs to. */
-    int32_t running, unanswered, window;
+    int32_t running;
+    Window window;
     int64_t cpu_millis, memory_bytes; /* Reserved by running runs. */
 
     bool failing;        /* Our last call to it failed. */
@@ -58,6 +71,7 @@ typedef struct {
     GBytes *key;
     GPtrArray *executors; /* In the order of the routes. */
     int64_t cpu_millis, memory_bytes;
+    bool is_for_calls;
     uint64_t signature; /* Of its executors. */
     GQueue line;
 } Pool;
@@ -67,15 +81,16 @@ struct LiveApp {
     App *app;              /* NULL until it is defined. */
     GHashTable *executors; /* By key; the unlisted ones too. */
     GPtrArray *listed;     /* In the order of the routes. */
-    LiveExecutor *caller;  /* Stands for this node, in calls to full URLs. */
     GPtrArray *pools;      /* Dropped whenever the executors change. */
     GHashTable *pools_by_key;
     uint32_t generation; /* Of the pools. */
+    bool has_jobs;       /* Or has had. */
     bool may_reshard;    /* It is in the engine's `resharding`. */
 };
 
 typedef struct {
-    Job *job; /* NULL once it is removed; this stays until its firings have ended. */
+    Job *job;               /* NULL once it is removed; this stays until its firings have ended. */
+    GRefString *unreadable; /* Why it must not run, or NULL: see readable.h. */
     LiveApp *app;
     JobState state;
     Detail detail;
@@ -89,7 +104,8 @@ typedef struct {
     uint32_t rotation; /* Round robin's. */
     GHashTable *uses;  /* LFU's or LRU's. */
     Watch *watch;
-    int64_t backfilled_at; /* When a backfill's firing last ended. */
+    int64_t unreachable_at; /* Since when no call to its URL has got through, or NEVER. */
+    int64_t backfilled_at;  /* When a backfill's firing last ended. */
     bool changed;
     bool replanned;   /* Its next instant is not the stored one. */
     bool catching_up; /* On late instants, one at a time. */
@@ -103,7 +119,7 @@ struct Firing {
     GQueue *list; /* The job's `active` or `queue`, or NULL. */
     int32_t open; /* Runs that are not over. */
     int32_t busy; /* Those of them that keep the job from its next firing. */
-    int64_t created_ms;
+    int64_t created_ms, created_at;
     uint64_t signature; /* Of the pool that it was spread over; 0 if that is not known. */
     RunState outcome;   /* With which it last ended; pending if it never has. */
     bool waiting;       /* Counted in the job's waiting_*. */
@@ -150,14 +166,18 @@ struct LiveRun {
     Timer timer;
     int64_t act_at; /* When its phase has something to do. */
     int64_t lost_at, timeout_at, slow_at;
+    int64_t started_at;
     int64_t starved_at; /* Since when no executor could be had. */
     int64_t probe;      /* The serial of the probe that is out, or 0. */
     guint asked;        /* How far down the pool its route has probed. */
 
-    bool found_busy; /* On the way down. */
-    bool is_call;    /* Of an `http` job. */
-    bool occupies;   /* Counted in its executor's `running`. */
-    bool unanswered; /* Counted in its executor's `unanswered`. */
+    bool found_busy;         /* On the way down. */
+    bool is_call;            /* Of an `http` job. */
+    bool occupies;           /* Counted in its executor's `running`. */
+    bool unanswered;         /* Counted in its executor's window. */
+    bool unsent;             /* Running, but its start still waits for the commit. */
+    bool stops_when_cut_off; /* By every offer of it that a linked executor may have taken. */
+    bool may_live_on;        /* It has ended here, but perhaps not on its executor. */
     bool accepted, offered_again, kill_sent, told_to_reshard;
 
     bool changed;
@@ -198,7 +218,7 @@ struct Engine {
     GArray *effects;
     PartitionSet untaken, uncommitted; /* With output in this batch; in the one that is out. */
     GPtrArray *retiring;               /* Of Firing. */
-    GPtrArray *unlisted;               /* Of LiveExecutor. */
+    GPtrArray *unlisted;               /* Of LiveExecutor, callers too: forgotten once unused. */
 
     GQueue recalling;       /* Of Request, in the order of their recalls. */
     GQueue early_mail;      /* Of Request: it names a job that is not yet defined here. */
@@ -216,6 +236,12 @@ static inline bool is_held(const Engine *engine, int partition) {
 /* As now defined; NULL if it has been removed. */
 static inline Job *job_of(const LiveRun *run) {
     return run->firing->job->job;
+}
+
+static inline Calendar *calendar_of(const Engine *engine, const Job *job) {
+    return job->calendar && engine->calendars
+               ? g_hash_table_lookup(engine->calendars, job->calendar)
+               : NULL;
 }
 
 static inline bool calls_full_url(const Job *job) {

@@ -81,7 +81,7 @@ static bool resume_run(Engine *engine, LiveRun *run) {
         if (run->previous)
             runs_delay(engine, run, delay_left_ms(engine, run));
         else
-            runs_set_phase(run, PHASE_QUEUED);
+            runs_queue(engine, run);
         return false;
     }
     if (run->run.state == RUN_RUNNING)
@@ -107,13 +107,11 @@ static void resume_firing(Engine *engine, Firing *firing) {
         firings_resume(engine, firing, is_out);
 }
 
+/* States come first, since a definition may add to a state's detail. */
 static void load_jobs(Engine *engine, const Takeover *takeover) {
     for (guint i = 0; i < takeover->jobs->len; i++) {
-        Job *defined = takeover->jobs->pdata[i];
-        LiveJob *job = jobs_find_or_add(engine, defined->id, defined->app_id, defined->partition);
-        g_clear_pointer(&job->job, job_unref);
-        job->job = job_ref(defined);
-        job->state.partition = defined->partition;
+        const Job *defined = takeover->jobs->pdata[i];
+        jobs_find_or_add(engine, defined->id, defined->app_id, defined->partition);
     }
     for (guint i = 0; i < takeover->states->len; i++) {
         const JobState *state = &g_array_index(takeover->states, JobState, i);
@@ -123,6 +121,10 @@ static void load_jobs(Engine *engine, const Takeover *takeover) {
         job->state = *state;
         job->state.detail = text_share(state->detail);
         detail_load(&job->detail, state->detail);
+    }
+    for (guint i = 0; i < takeover->jobs->len; i++) {
+        Job *defined = takeover->jobs->pdata[i];
+        jobs_set_definition(engine, jobs_find(engine, defined->id), defined);
     }
 }
 

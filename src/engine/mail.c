@@ -6,6 +6,7 @@
 #include "engine/output.h"
 #include "engine/runs.h"
 #include "engine/workflows.h"
+#include "model/placeholder.h"
 
 /* Takes the reference to `letter`, and adds what every start has. */
 static bool post_start(Engine *engine, const LiveRun *from, const char *job_name, json_t *letter) {
@@ -43,11 +44,31 @@ static const char *params_of_step(const LiveRun *workflow, const json_t *step) {
     return workflow->run.params && same_app ? workflow->run.params : job->params;
 }
 
+/* The job may have been renamed since the run copied its steps, which keep their own names. */
+static const char *job_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
+    const char *name = text_in(step, "job");
+    if (!workflow || !workflow->steps ||
+        (engine->targets && g_hash_table_contains(engine->targets, name)))
+        return name;
+    for (guint i = 0; i < workflow->steps->len; i++) {
+        const Step *present = workflow->steps->pdata[i];
+        if (g_str_equal(present->name, text_in(step, "name")))
+            return present->job;
+    }
+    return name;
+}
+
 bool mail_start_step(Engine *engine, const LiveRun *workflow, const json_t *step, json_t *needs) {
-    const char *params = params_of_step(workflow, step);
+    if (workflow->firing->job->unreadable) {
+        json_decref(needs);
+        return false;
+    }
+    const Job *job = job_of(workflow);
+    g_autofree char *params =
+        placeholders_for_step(params_of_step(workflow, step), job, workflow->run.due_ms);
     json_t *letter = json_pack("{sI ss ss* so*}", "parent", (json_int_t)workflow->run.id, "step",
                                text_in(step, "name"), "params", params, "needs", needs);
-    return post_start(engine, workflow, text_in(step, "job"), letter);
+    return post_start(engine, workflow, job_of_step(engine, job, step), letter);
 }
 
 void mail_kill_step(Engine *engine, const LiveRun *workflow, int64_t firing_id) {

@@ -10,63 +10,13 @@
 #include "engine/runs.h"
 #include "engine/shards.h"
 #include "engine/slots.h"
-
-#define LOOK_AGAIN_MS SECOND_MS
-
-static int64_t starvation_ends_at(const Engine *engine, const LiveRun *run) {
-    return MAX(run->starved_at + job_of(run)->start_within_ms,
-               engine->partitions[partition_of(run)].settled_at);
-}
-
-static void fail_for_want_of_executor(Engine *engine, LiveRun *run, const Pool *pool) {
-    if (!pool->executors->len) {
-        g_autofree char *why = pools_explain(run);
-        runs_end(engine, run, RUN_FAILED, REASON_NO_EXECUTOR, why);
-        return;
-    }
-    const LiveExecutor *example = pool->executors->pdata[0];
-    g_autofree char *why =
-        g_strdup_printf("no executor could be reached: %s: %s", example->executor->name,
-                        example->failure ? example->failure : "no answer");
-    runs_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, why);
-}
-
-/* Keeps the time of `start_within`, which runs only while the pool has no executor that answers.
- * True if it has ended the run. */
-static bool starves(Engine *engine, LiveRun *run, const Pool *pool) {
-    if (!pools_want(pool)) {
-        run->starved_at = NEVER;
-        return false;
-    }
-    run->starved_at = MIN(run->starved_at, engine->steady);
-    if (engine->steady < starvation_ends_at(engine, run))
-        return false;
-    fail_for_want_of_executor(engine, run, pool);
-    return true;
-}
-
-static void watch_pool(Engine *engine, LiveRun *run, const Pool *pool) {
-    if (starves(engine, run, pool))
-        return;
-    run->act_at = run->starved_at != NEVER
-                      ? starvation_ends_at(engine, run)
-                      : engine->steady + MAX(job_of(run)->start_within_ms / 4, LOOK_AGAIN_MS);
-    runs_set_timer(engine, run);
-}
+#include "engine/starvation.h"
+#include "model/http_origin.h"
 
 static void wait_in(Engine *engine, LiveRun *run, Pool *pool) {
     runs_set_phase(run, PHASE_POOLED);
     runs_join_line(run, &pool->line);
-    watch_pool(engine, run, pool);
-}
-
-void placement_url_unreachable(Engine *engine, LiveRun *run, const char *message) {
-    run->starved_at = MIN(run->starved_at, engine->steady);
-    int64_t left_ms = run->starved_at + job_of(run)->start_within_ms - engine->steady;
-    if (left_ms <= 0)
-        runs_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, message);
-    else
-        runs_delay(engine, run, MIN(left_ms, REPEAT_MS));
+    starvation_watch(engine, run, pool);
 }
 
 typedef enum {
@@ -83,7 +33,7 @@ static GPtrArray *candidates_for(Engine *engine, const LiveRun *run, const Pool 
         LiveExecutor *executor = pool->executors->pdata[i];
         bool suits = need == NEED_REACHABLE
                          ? executors_is_reachable(executor)
-                         : pools_admit(executor, run, pool->cpu_millis, pool->memory_bytes);
+                         : pools_admit(engine, executor, run, pool->cpu_millis, pool->memory_bytes);
         if (suits && (need != NEED_ROOM_AND_SLOTS || slots_are_free(engine, run, executor)))
             g_ptr_array_add(candidates, executor);
     }
@@ -96,6 +46,11 @@ static bool has_run_on(const LiveJob *job, const LiveExecutor *executor) {
             if (run->executor == executor && run->phase != PHASE_IDLE && run->phase != PHASE_ASKING)
                 return true;
     return false;
+}
+
+static void wait_and_ask_again(Engine *engine, LiveRun *run) {
+    runs_delay(engine, run, LOOK_AGAIN_MS);
+    runs_wait_for(engine, run, WAIT_EXECUTOR);
 }
 
 /* Goes down the pool from where it left off. Only a stock executor has to be asked. */
@@ -120,8 +75,8 @@ static LiveExecutor *ask_in_turn(Engine *engine, LiveRun *run, Pool *pool, Effec
     run->asked = 0;
     if (run->found_busy)
         runs_end(engine, run, RUN_FAILED, REASON_BUSY, "every executor is busy with this job");
-    else if (!starves(engine, run, pool))
-        runs_delay(engine, run, LOOK_AGAIN_MS);
+    else if (!starvation_ends(engine, run, pool))
+        wait_and_ask_again(engine, run);
     return NULL;
 }
 
@@ -176,6 +131,11 @@ static LiveExecutor *preferred_executor(const LiveRun *run) {
     return suits ? executor : NULL;
 }
 
+static LiveExecutor *caller_for(Engine *engine, const LiveRun *run) {
+    g_autofree char *origin = http_origin_of(job_of(run), &run->run);
+    return executors_caller(engine, run->firing->job->app, origin);
+}
+
 /* NULL if the run now waits or has ended. */
 static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
@@ -184,13 +144,13 @@ static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
         return NULL;
     }
     if (calls_full_url(job))
-        return run->firing->job->app->caller;
+        return caller_for(engine, run);
     LiveExecutor *executor = preferred_executor(run);
     if (executor && run->starved_at == NEVER)
         return executor;
 
     Pool *pool = pools_for_run(run);
-    if (run->starved_at != NEVER && pool->executors->len && starves(engine, run, pool))
+    if (run->starved_at != NEVER && pool->executors->len && starvation_ends(engine, run, pool))
         return NULL;
     if (executor)
         return executor;
@@ -213,12 +173,13 @@ static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
 }
 
 /* The job may have been edited since the run was bound. */
-static bool binding_holds(const LiveRun *run) {
+static bool binding_holds(Engine *engine, const LiveRun *run) {
     const Job *job = job_of(run);
     if (run->is_call != (job->http != NULL))
         return false;
-    bool calls_url = calls_full_url(job);
-    return run->executor->executor ? !calls_url && pools_can_run(run->executor, job) : calls_url;
+    if (calls_full_url(job))
+        return run->executor == caller_for(engine, run);
+    return run->executor->executor && pools_can_run(run->executor, job);
 }
 
 static void place(Engine *engine, LiveRun *run) {
@@ -230,10 +191,14 @@ static void place(Engine *engine, LiveRun *run) {
         return;
     }
     if (run->firing->list != &run->firing->job->active) {
-        runs_set_phase(run, PHASE_QUEUED);
+        runs_queue(engine, run);
         return;
     }
-    if (run->executor && !binding_holds(run))
+    if (run->firing->job->unreadable) {
+        runs_end(engine, run, RUN_FAILED, REASON_REFUSED, run->firing->job->unreadable);
+        return;
+    }
+    if (run->executor && !binding_holds(engine, run))
         executors_unbind(engine, run);
     run->is_call = job->http != NULL;
     if (job->steps) {
@@ -248,9 +213,12 @@ static void place(Engine *engine, LiveRun *run) {
     }
     run->asked = 0;
     run->found_busy = false;
-    if (!slots_acquire(engine, run))
+    if (!slots_acquire(engine, run)) {
+        if (run->run.state == RUN_PENDING)
+            runs_wait_for(engine, run, WAIT_TURN);
         return;
-    if (pools_admit(run->executor, run, job->cpu_millis, job->memory_bytes))
+    }
+    if (pools_admit(engine, run->executor, run, job->cpu_millis, job->memory_bytes))
         running_start(engine, run);
     else
         wait_in(engine, run, pools_of_one(run->executor, job));
@@ -259,7 +227,7 @@ static void place(Engine *engine, LiveRun *run) {
 bool placement_step(Engine *engine) {
     LiveExecutor *executor = g_queue_peek_head(&engine->freed);
     if (executor) {
-        LiveRun *run = pools_next_for(executor);
+        LiveRun *run = pools_next_for(engine, executor);
         const GQueue *line = run ? run->line : NULL;
         if (run)
             place(engine, run);
@@ -280,7 +248,7 @@ static void look_for_room(Engine *engine, LiveRun *run, const Pool *pool) {
     bool reserves = pool->cpu_millis || pool->memory_bytes;
     for (guint i = 0; reserves && pool->line.head->data == run && i < pool->executors->len; i++)
         executors_mark_freed(engine, pool->executors->pdata[i]);
-    watch_pool(engine, run, pool);
+    starvation_watch(engine, run, pool);
 }
 
 void placement_wake(Engine *engine, LiveRun *run) {
@@ -289,6 +257,10 @@ void placement_wake(Engine *engine, LiveRun *run) {
         look_for_room(engine, run, CONTAINER_OF(run->line, Pool, line));
     else if (run->phase == PHASE_ASKING)
         placement_answered(engine, run, EVENT_SILENT);
+    else if (run->phase == PHASE_QUEUED)
+        starvation_watch_queued(engine, run);
     else if (!run->previous || run->previous->phase == PHASE_OVER)
         runs_make_ready(engine, run);
+    else
+        runs_wait_for(engine, run, WAIT_TURN);
 }

@@ -10,6 +10,3 @@ void placement_wake(Engine *engine, LiveRun *run);
 
 /* The answer to the probe of a route that asks. */
 void placement_answered(Engine *engine, LiveRun *run, EventKind answer);
-
-/* Tries a call to a full URL again, until `start_within` is over. */
-void placement_url_unreachable(Engine *engine, LiveRun *run, const char *message);

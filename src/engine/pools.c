@@ -24,9 +24,12 @@ static const char *misfit_of_work(const LiveExecutor *live, const Job *job) {
                    ? NULL
                    : "does not announce the handler";
     case WORK_SCRIPT:
+        if (live->refuses_scripts)
+            return "has refused a script, and runs only named handlers";
         return misfit_of_script(job->script->language, stock, agent);
     case WORK_COMMAND:
-        return agent ? NULL : "runs no commands, which need an agent";
+        return !stock && live->executor->runs_commands ? NULL
+                                                       : "runs no commands, which need an agent";
     case WORK_HTTP:
         return stock ? NULL : "has no address to call";
     case WORK_STEPS:
@@ -48,6 +51,8 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
         return why;
     if (!is_linked(live) && (job->user || job->dir || job->env))
         return "is a stock executor, which cannot set user, dir or env";
+    if (is_linked(live) && job->when_cut_off == CUT_OFF_CONTINUE && !executor->heeds_cut_off)
+        return "is too old for when_cut_off: continue, and needs an upgrade";
     if (job->cpu_millis > executor->cpu_millis || job->memory_bytes > executor->memory_bytes)
         return "declares less CPU or memory than the job's resources";
     return executor->draining ? "is draining" : NULL;
@@ -92,7 +97,7 @@ char *pools_explain(const LiveRun *run) {
 }
 
 static GBytes *key_of(const GPtrArray *executors, const Job *job) {
-    int64_t resources[] = { job->cpu_millis, job->memory_bytes };
+    int64_t resources[] = { job->cpu_millis, job->memory_bytes, job->http != NULL };
     GByteArray *key = g_byte_array_new();
     g_byte_array_append(key, (const guint8 *)resources, sizeof resources);
     g_byte_array_append(key, (const guint8 *)executors->pdata, executors->len * sizeof(void *));
@@ -109,16 +114,23 @@ static Pool *intern(LiveApp *app, GPtrArray *executors, const Job *job) {
     pool->executors = g_ptr_array_ref(executors);
     pool->cpu_millis = job->cpu_millis;
     pool->memory_bytes = job->memory_bytes;
+    pool->is_for_calls = job->http != NULL;
     pool->signature = 1;
     for (guint i = 0; i < executors->len; i++) {
         LiveExecutor *executor = executors->pdata[i];
         g_ptr_array_add(executor->pools, pool);
-        if (executor->key)
-            pool->signature = pool->signature * 1000003 + g_str_hash(executor->key);
+        pool->signature = pool->signature * 1000003 + g_str_hash(executor->key);
     }
     g_ptr_array_add(app->pools, pool);
     g_hash_table_insert(app->pools_by_key, pool->key, pool);
     return pool;
+}
+
+void pools_new_for_caller(LiveExecutor *caller) {
+    Pool *pool = g_new(Pool, 1);
+    *pool = (Pool){ .executors = g_ptr_array_new(), .is_for_calls = true };
+    g_ptr_array_add(pool->executors, caller);
+    g_ptr_array_add(caller->pools, pool);
 }
 
 void pools_free_one(void *pool) {
@@ -155,10 +167,12 @@ Pool *pools_for_run(const LiveRun *run) {
 }
 
 Pool *pools_of_one(LiveExecutor *executor, const Job *job) {
+    if (!executor->executor)
+        return executor->pools->pdata[0];
     for (guint i = 0; i < executor->pools->len; i++) {
         Pool *pool = executor->pools->pdata[i];
-        if (pool->executors->len == 1 && pool->cpu_millis == job->cpu_millis &&
-            pool->memory_bytes == job->memory_bytes)
+        if (pool->executors->len == 1 && pool->is_for_calls == (job->http != NULL) &&
+            pool->cpu_millis == job->cpu_millis && pool->memory_bytes == job->memory_bytes)
             return pool;
     }
     g_autoptr(GPtrArray) executors = g_ptr_array_new();
@@ -219,9 +233,9 @@ static bool is_crowded_out(const LiveExecutor *executor, const Pool *pool, const
     return fits_beside(executor, pool, cpu_millis, memory_bytes);
 }
 
-bool pools_admit(const LiveExecutor *executor, const LiveRun *run, int64_t cpu_millis,
-                 int64_t memory_bytes) {
-    if (!executors_have_room(executor, cpu_millis, memory_bytes))
+bool pools_admit(const Engine *engine, const LiveExecutor *executor, const LiveRun *run,
+                 int64_t cpu_millis, int64_t memory_bytes) {
+    if (!executors_have_room(engine, executor, run->is_call, cpu_millis, memory_bytes))
         return false;
     for (guint i = 0; (cpu_millis || memory_bytes) && i < executor->pools->len; i++) {
         const Pool *pool = executor->pools->pdata[i];
@@ -234,13 +248,13 @@ bool pools_admit(const LiveExecutor *executor, const LiveRun *run, int64_t cpu_m
     return true;
 }
 
-LiveRun *pools_next_for(const LiveExecutor *executor) {
+LiveRun *pools_next_for(const Engine *engine, const LiveExecutor *executor) {
     LiveRun *oldest = NULL;
     for (guint i = 0; i < executor->pools->len; i++) {
         const Pool *pool = executor->pools->pdata[i];
         LiveRun *run = pool->line.head ? pool->line.head->data : NULL;
         if (run && (!oldest || run->run.id < oldest->run.id) &&
-            pools_admit(executor, run, pool->cpu_millis, pool->memory_bytes))
+            pools_admit(engine, executor, run, pool->cpu_millis, pool->memory_bytes))
             oldest = run;
     }
     return oldest;

@@ -19,13 +19,14 @@ char *pools_explain(const LiveRun *run);
 
 /* For a change of the app's executors. The runs that waited are placed anew. */
 void pools_drop(Engine *engine, LiveApp *app);
+void pools_new_for_caller(LiveExecutor *caller); /* Adds it to its `pools`. The caller owns it. */
 void pools_free_one(void *pool);
 
 bool pools_wait_for(const LiveExecutor *executor);
 
 /* Whether the run could be sent now, and would not take room that is kept for a larger one. */
-bool pools_admit(const LiveExecutor *executor, const LiveRun *run, int64_t cpu_millis,
-                 int64_t memory_bytes);
+bool pools_admit(const Engine *engine, const LiveExecutor *executor, const LiveRun *run,
+                 int64_t cpu_millis, int64_t memory_bytes);
 
 /* The oldest waiting run for which the executor has room, or NULL. */
-LiveRun *pools_next_for(const LiveExecutor *executor);
+LiveRun *pools_next_for(const Engine *engine, const LiveExecutor *executor);

@@ -21,7 +21,6 @@ bool rewind_check(Engine *engine, LiveJob *job) {
     JobState *state = &job->state;
     if (state->last_ended_ms > engine->now_ms) {
         state->last_ended_ms = engine->now_ms;
-        state->last_success_ms = MIN(state->last_success_ms, engine->now_ms);
         due_replan(engine, job);
     }
     if (!is_ahead(engine, job))

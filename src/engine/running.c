@@ -1,5 +1,6 @@
 #include "engine/running.h"
 
+#include "engine/cut_off.h"
 #include "engine/detail.h"
 #include "engine/executors.h"
 #include "engine/firings.h"
@@ -30,17 +31,16 @@ void running_act_in(Engine *engine, LiveRun *run, int64_t delay_ms) {
 }
 
 void running_probe_later(Engine *engine, LiveRun *run) {
-    int64_t age_ms = engine->now_ms - run->run.started_ms;
-    running_act_in(engine, run, CLAMP(age_ms, PROBE_FIRST_MS, PROBE_LAST_MS));
+    running_act_in(engine, run,
+                   CLAMP(engine->steady - run->started_at, PROBE_FIRST_MS, PROBE_LAST_MS));
 }
 
-static void set_limits(Engine *engine, LiveRun *run) {
+static void set_limits(LiveRun *run) {
     const Job *job = job_of(run);
-    int64_t started_at = engine->steady - MAX(engine->now_ms - run->run.started_ms, 0);
     if (job && job->timeout_ms)
-        run->timeout_at = started_at + job->timeout_ms;
+        run->timeout_at = run->started_at + job->timeout_ms;
     if (job && job->warn_after_ms)
-        run->slow_at = started_at + job->warn_after_ms;
+        run->slow_at = run->started_at + job->warn_after_ms;
 }
 
 static int64_t first_wait_ms(const LiveRun *run) {
@@ -49,15 +49,21 @@ static int64_t first_wait_ms(const LiveRun *run) {
     return is_linked(run->executor) ? REPEAT_MS : ANSWER_WITHIN_MS;
 }
 
+void running_sent(Engine *engine, LiveRun *run) {
+    run->unsent = false;
+    set_limits(run);
+    running_act_in(engine, run, first_wait_ms(run));
+}
+
 void running_start(Engine *engine, LiveRun *run) {
     runs_set_phase(run, PHASE_RUNNING);
     runs_set_state(engine, run, RUN_RUNNING);
     run->run.started_ms = engine->now_ms;
+    run->started_at = engine->steady;
     run->run.job_version = job_of(run)->version;
     firings_started(run->firing);
-    set_limits(engine, run);
-    running_act_in(engine, run, first_wait_ms(run));
     if (!run->executor) {
+        running_sent(engine, run);
         workflows_start(engine, run);
         return;
     }
@@ -66,6 +72,8 @@ void running_start(Engine *engine, LiveRun *run) {
         text_replace(&run->run.executor, text_share(executor->name));
         text_replace(&run->run.incarnation, text_share(executor->incarnation));
     }
+    run->unsent = run->stops_when_cut_off = true;
+    cut_off_note_offer(engine, run);
     executors_occupy(run);
     executors_await_answer(engine, run);
     output_effect(engine, EFFECT_START, run, running_offer(run));
@@ -90,6 +98,7 @@ void running_become_idle(Engine *engine, LiveRun *run) {
 }
 
 void running_give_up(Engine *engine, LiveRun *run) {
+    run->may_live_on = cut_off_may_live_on(run);
     if (run->phase == PHASE_STOPPING)
         runs_release(engine, run);
     else if (run->is_call)
@@ -113,9 +122,15 @@ void running_stop(Engine *engine, LiveRun *run, RunState state, Reason reason,
                   const char *message) {
     if (run_state_is_final(run->run.state))
         return;
+    if (run->unsent) {
+        runs_set_phase(run, PHASE_PLACING);
+        run->unsent = false;
+        run->run.started_ms = 0;
+    }
     bool is_out = run->phase == PHASE_RUNNING;
     if (is_out && !run->executor)
         workflows_stop(engine, run);
+    run->may_live_on = is_out && cut_off_goes_on_unheard(run);
     runs_conclude(engine, run, state, reason, message);
     if (is_out && run->is_call && run->executor) /* Unless another node made the call. */
         send_kill(engine, run);
@@ -140,8 +155,9 @@ static void offer_again(Engine *engine, LiveRun *run) {
         return;
     }
     running_act_in(engine, run, REPEAT_MS);
-    if (run->executor->presence != PRESENCE_LISTED)
+    if (run->executor->presence != PRESENCE_LISTED || run->firing->job->unreadable)
         return;
+    cut_off_note_offer(engine, run);
     if (run->unanswered)
         executors_failed(engine, run->executor, "it has not acknowledged a run");
     run->offered_again = true;
@@ -149,7 +165,9 @@ static void offer_again(Engine *engine, LiveRun *run) {
 }
 
 static void act(Engine *engine, LiveRun *run) {
-    if (run->phase == PHASE_STOPPING) {
+    if (run->phase == PHASE_STOPPING && cut_off_goes_on_unheard(run)) {
+        running_act_in(engine, run, NEVER); /* Its executor's return brings the kill again. */
+    } else if (run->phase == PHASE_STOPPING) {
         send_kill(engine, run);
     } else if (is_linked(run->executor)) {
         offer_again(engine, run);
@@ -170,7 +188,7 @@ static bool deserves_last_probe(const Engine *engine, const LiveRun *run) {
 
 static void time_out(Engine *engine, LiveRun *run) {
     char text[DURATION_TEXT_SIZE];
-    int64_t age_ms = (engine->now_ms - run->run.started_ms) / 100 * 100;
+    int64_t age_ms = (engine->steady - run->started_at) / 100 * 100;
     g_autofree char *message =
         g_strdup_printf("still running after %s", duration_format(MAX(age_ms, 0), text));
     running_stop(engine, run, RUN_TIMED_OUT, REASON_TIMEOUT, message);
@@ -183,7 +201,9 @@ void running_wake(Engine *engine, LiveRun *run) {
         notices_slow(engine, run);
     } else if (run->lost_at <= engine->steady) {
         run->lost_at = NEVER;
-        if (deserves_last_probe(engine, run))
+        if (cut_off_goes_on_unheard(run))
+            cut_off_wait(engine, run);
+        else if (deserves_last_probe(engine, run))
             probe(engine, run);
         else
             running_give_up(engine, run);
@@ -196,7 +216,7 @@ void running_wake(Engine *engine, LiveRun *run) {
 
 void running_presence_changed(Engine *engine, LiveRun *run) {
     Presence presence = run->executor->presence;
-    if (run->run.state == RUN_PENDING || run->is_call)
+    if (run->run.state == RUN_PENDING || run->is_call || run->unsent)
         return;
     if (!is_linked(run->executor)) {
         bool is_quiet = run->phase == PHASE_RUNNING && !run->unanswered && !run->probe;
@@ -204,10 +224,16 @@ void running_presence_changed(Engine *engine, LiveRun *run) {
             running_act_in(engine, run, 0);
         return;
     }
+    if (run->executor->is_dead) { /* The next owner may never hear of it. */
+        detail_set(&run->detail, "dead", json_true());
+        output_run(engine, run);
+    }
     if (presence == PRESENCE_GONE)
         run->lost_at = MAX(engine->steady, engine->partitions[partition_of(run)].settled_at);
     else if (run->phase == PHASE_RUNNING && presence == PRESENCE_LISTED)
         run->lost_at = NEVER;
+    else if (presence == PRESENCE_LISTED && run->phase == PHASE_STOPPING)
+        cut_off_heard_again(engine, run);
     else if (run->phase == PHASE_RUNNING) /* It said that it had reported everything. */
         running_become_idle(engine, run);
     else if (run->phase == PHASE_STOPPING && presence == PRESENCE_UNLISTED)
@@ -233,8 +259,9 @@ void running_restart_timers(Engine *engine, LiveRun *run) {
 void running_take_over(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     LiveApp *app = run->firing->job->app;
+    run->started_at = engine->steady - MAX(engine->now_ms - run->run.started_ms, 0);
     if (run->phase == PHASE_RUNNING)
-        set_limits(engine, run);
+        set_limits(run);
     if (detail_get(&run->detail, "steps")) {
         running_restart_timers(engine, run);
         return;
@@ -247,6 +274,7 @@ void running_take_over(Engine *engine, LiveRun *run) {
     }
     executors_bind(executors_named_by(engine, app, &run->run), run);
     bool linked = is_linked(run->executor);
+    cut_off_take_over(run);
     if (run->phase != PHASE_IDLE) {
         slots_seize(engine, run);
         executors_occupy(run);

@@ -2,8 +2,11 @@
 #pragma once
 #include "engine/live.h"
 
-/* Marks it running and sends it. It holds its slots, and its executor has room. */
+/* Marks it running, to be sent after the commit. It holds its slots, and its executor has room. */
 void running_start(Engine *engine, LiveRun *run);
+
+/* Its start leaves now. */
+void running_sent(Engine *engine, LiveRun *run);
 
 /* Picks up a stored run that was running or stopping. */
 void running_take_over(Engine *engine, LiveRun *run);

@@ -134,6 +134,8 @@ void runs_set_phase(LiveRun *run, Phase phase) {
 void runs_set_state(Engine *engine, LiveRun *run, RunState state) {
     engine->run_counts[run->run.state]--;
     engine->run_counts[state]++;
+    if (run->run.state == RUN_PENDING) /* Its reason said what it waited for. */
+        run->run.reason = REASON_NONE;
     run->run.state = state;
     output_run(engine, run);
 }
@@ -161,6 +163,21 @@ void runs_make_ready(Engine *engine, LiveRun *run) {
     runs_set_phase(run, PHASE_PLACING);
     runs_clear_deadlines(engine, run);
     runs_join_line(run, &engine->ready);
+}
+
+void runs_wait_for(Engine *engine, LiveRun *run, Wait wait) {
+    if (run->run.reason == wait_as_reason(wait))
+        return;
+    run->run.reason = wait_as_reason(wait);
+    output_run(engine, run);
+}
+
+void runs_queue(Engine *engine, LiveRun *run) {
+    runs_set_phase(run, PHASE_QUEUED);
+    if (!run->run.reason)
+        runs_wait_for(engine, run, WAIT_TURN);
+    run->act_at = engine->steady;
+    runs_set_timer(engine, run);
 }
 
 void runs_delay(Engine *engine, LiveRun *run, int64_t delay_ms) {

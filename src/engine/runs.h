@@ -22,6 +22,8 @@ void runs_set_message(LiveRun *run, const char *message); /* Ignores NULL and ""
 void runs_join_line(LiveRun *run, GQueue *line);
 void runs_leave_line(LiveRun *run);
 void runs_make_ready(Engine *engine, LiveRun *run);
+void runs_queue(Engine *engine, LiveRun *run);               /* Its firing waits for a turn. */
+void runs_wait_for(Engine *engine, LiveRun *run, Wait wait); /* Says so in its record. */
 void runs_delay(Engine *engine, LiveRun *run, int64_t delay_ms);
 
 /* Call after changing any of its deadlines. */

@@ -34,6 +34,8 @@ static LiveRun *record_for(Engine *engine, LiveJob *job, Reason reason) {
     record->run.reason = reason;
     if (reason == REASON_PAUSED)
         runs_set_message(record, job->job->pause->reason);
+    else if (reason == REASON_LATE)
+        runs_set_message(record, job->unreadable);
     return record;
 }
 

@@ -108,6 +108,18 @@ static void put_number(json_t *record, const char *key, int64_t number) {
     json_object_set_new(record, key, json_integer(number));
 }
 
+static const char *waits_for(const Run *run) {
+    switch ((Wait)run->reason) {
+    case WAIT_TURN:
+        return "turn";
+    case WAIT_EXECUTOR:
+        return "executor";
+    case WAIT_ROOM:
+        return "room";
+    }
+    return run->not_before_ms ? "retry-delay" : NULL;
+}
+
 json_t *run_to_json(const Run *run, const char *job) {
     json_t *record = json_object();
     put_number(record, "id", run->id);
@@ -129,7 +141,10 @@ json_t *run_to_json(const Run *run, const char *job) {
     put_number(record, "shard_count", run->shard_count);
     put_number(record, "attempt", run->attempt);
     put_text(record, "state", run_state_name(run->state));
-    put_text(record, "reason", reason_name(run->reason));
+    if (run->state == RUN_PENDING)
+        put_text(record, "waits_for", waits_for(run));
+    else if (run->state != RUN_RUNNING)
+        put_text(record, "reason", reason_name(run->reason));
     put_text(record, "executor", run->executor);
     put_text(record, "params", run->params);
     put_text(record, "message", run->message);

@@ -55,6 +55,17 @@ typedef enum {
     REASON_COUNT,
 } Reason;
 
+/* What a pending run waits for, apart from a retry's delay. It is stored as the run's reason. */
+typedef enum {
+    WAIT_TURN = REASON_OVERLAP,
+    WAIT_EXECUTOR = REASON_NO_EXECUTOR,
+    WAIT_ROOM = REASON_BUSY,
+} Wait;
+
+static inline Reason wait_as_reason(Wait wait) {
+    return (Reason)wait;
+}
+
 #define RUN_MESSAGE_MAX 15000 /* Bytes; a longer message is cut. */
 
 /* A value. Its texts are GRefStrings or NULL, so copies are cheap and may cross threads. */

@@ -48,9 +48,7 @@ def test_the_cli_and_agents_reach_a_node_only_if_they_trust_it(rig, authority):
 def test_its_own_agent_works_whatever_name_the_certificate_bears(rig, authority):
     certificate, key = authority.issue("DNS:belfry.example.com")
     plain = rig.node("--agent")
-    # A run that is placed just as the node stops can stay open until `lost_after`.
-    touch = ["touch", str(rig.folder / "ran")]
-    plain.add_job("local", "hi", every="200ms", overlap="allow", command=touch)
+    plain.add_job("local", "hi", every="200ms", command=["touch", str(rig.folder / "ran")])
     plain.stop()
     (rig.folder / "ran").unlink(missing_ok=True)
 

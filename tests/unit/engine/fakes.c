@@ -40,6 +40,7 @@ Fake *fake_new(World *world, FakeKind kind, const char *name) {
     if (kind == FAKE_LINKED) {
         executor->kind = EXECUTOR_LINKED;
         executor->capacity = 100;
+        executor->heeds_cut_off = true;
         executor->handlers = g_strsplit("work", ",", -1);
     }
     g_ptr_array_add(world->fakes, fake);
@@ -154,6 +155,8 @@ static Start *begin(World *world, Fake *fake, const Run *run) {
 static void answer(const Call *call, EventKind kind) {
     Event event = { kind, call->effect.run.id, .serial = call->effect.serial,
                     .message = kind == EVENT_UNREACHABLE ? "connection refused" : NULL };
+    event.runs_no_scripts =
+        kind == EVENT_REFUSED && call->fake->refuses_scripts && call->effect.job->script;
     if (call->node->life == call->node_life)
         nodes_deliver(call->node->world, call->node, &event, NULL);
 }
@@ -168,7 +171,8 @@ static Start *working_on(const Fake *fake, int32_t job_id) {
 static EventKind serve_stock(World *world, Fake *fake, const Effect *effect) {
     int32_t job_id = effect->run.job_id;
     if (effect->kind == EFFECT_START) {
-        if (fake->kind == FAKE_GO && working_on(fake, job_id))
+        if ((fake->kind == FAKE_GO && working_on(fake, job_id)) ||
+            (fake->refuses_scripts && effect->job->script))
             return EVENT_REFUSED;
         begin(world, fake, &effect->run);
         return EVENT_ACCEPTED;
@@ -239,7 +243,7 @@ static EventKind take_offer(World *world, Fake *fake, const Effect *effect) {
         return EVENT_FULL;
     }
     note_offer(fake, effect->run.id, TAKEN);
-    begin(world, fake, &effect->run);
+    begin(world, fake, &effect->run)->continues = effect->job->when_cut_off == CUT_OFF_CONTINUE;
     return EVENT_ACCEPTED;
 }
 
@@ -312,8 +316,10 @@ void fakes_perform(Node *node, const Effect *effect) {
 
 static void cancel_when_cut_off(World *world, void *data) {
     const Spell *spell = data;
-    while (spell->fake->spell == spell->spell && spell->fake->working->len) {
-        Start *start = spell->fake->working->pdata[0];
+    for (guint i = spell->fake->working->len; spell->fake->spell == spell->spell && i-- > 0;) {
+        Start *start = spell->fake->working->pdata[i];
+        if (start->continues)
+            continue;
         stop_working(world, start, RUN_LOST);
         report(world, start);
     }

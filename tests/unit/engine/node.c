@@ -115,7 +115,7 @@ static void hear_of_commit(World *world, void *data) {
     if (!may_go_on(commit, hear_of_commit))
         return;
     g_autoptr(GArray) recalled = store_recalled(world, commit->batch);
-    engine_committed(node->engine, commit->batch, recalled, world_clock(world));
+    engine_committed(node->engine, commit->batch, commit->effects, recalled, world_clock(world));
     node->committing = false;
     for (guint i = 0; i < commit->deliveries->len; i++) {
         const Delivery *delivery = commit->deliveries->pdata[i];
@@ -145,6 +145,10 @@ static void write_commit(World *world, void *data) {
     Node *node = commit->node;
     if (!may_go_on(commit, write_commit))
         return;
+    if (world->elapsed_ms < world->stalled_until_ms) {
+        later(commit, world->stalled_until_ms - world->elapsed_ms, write_commit);
+        return;
+    }
     if (world->store_is_down) {
         node->store_is_away = true;
         update_hold(node);

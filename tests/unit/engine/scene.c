@@ -82,7 +82,8 @@ char *describe_runs(const World *world, int32_t job_id) {
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         g_string_append(words, run_state_name(run->state));
-        add_reason(words, run->reason);
+        if (run->state != RUN_PENDING)
+            add_reason(words, run->reason);
         if (run->count > 1)
             g_string_append_printf(words, "*%d", (int)run->count);
         g_string_append_c(words, ' ');

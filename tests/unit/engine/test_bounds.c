@@ -22,7 +22,7 @@ static void unanswered_sends_are_bounded_however_well_it_answered(void **state) 
     assert_int_equal(instants_in(world, 0, RUN_SUCCEEDED), 1500);
     fake_hang(executor);
     world_run(world, 2 * SECOND_MS);
-    assert_int_equal(instants_in(world, 0, RUN_RUNNING), 1024);
+    assert_int_equal(instants_in(world, 0, RUN_RUNNING), 32);
 }
 
 static void unanswered_offers_have_a_wider_bound(void **state) {

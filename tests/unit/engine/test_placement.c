@@ -127,7 +127,7 @@ static void busy_over_takes_the_first_idle_one_or_fails(void **state) {
 static Fake *new_agent(World *world, const char *name, int32_t capacity) {
     Fake *agent = fake_new(world, FAKE_LINKED, name);
     agent->executor->capacity = capacity;
-    agent->executor->runs_scripts = true;
+    agent->executor->runs_scripts = agent->executor->runs_commands = true;
     return agent;
 }
 
@@ -265,7 +265,7 @@ static void a_hanging_executor_gets_little_and_delays_nobody(void **state) {
         put_job(world, name, "{'cron': '5/10 * * * * ?'}");
     }
     world_run(world, 6 * SECOND_MS);
-    assert_int_equal(instants_in(world, 0, RUN_RUNNING), 64);
+    assert_int_equal(instants_in(world, 0, RUN_RUNNING), 32);
     assert_int_equal(starts_on(world, "well"), 1000 - 64);
     world_run(world, 30 * SECOND_MS);
     assert_in_range(instants_in(world, 0, RUN_RUNNING), 64, 64 + 3);

@@ -32,6 +32,7 @@ static const struct {
     { "shards-overlap", 9000, "'every': '15s', 'shards': {'count': 3}, 'overlap': 'allow'" },
     { "leads", 500, "'every': '9s', 'retries': 1, 'route': 'lfu', 'then': ['app/sequel']" },
     { "calls", 500, "'every': '11s', 'http': {'url': 'http://service/tick'}" },
+    { "backs-up", 40000, "'every': '1m', 'when_cut_off': 'continue', 'retries': 1" },
     { "sequel", 100, "'queue_limit': 1" },
     { "step", 1500, "'retries': 1, 'retry_delay': '1s'" },
     { "flow", 0,
@@ -120,6 +121,12 @@ static void stop_store(World *world) {
     world_after(world, for_ms, end_outage, NULL, NULL);
 }
 
+static void stall_store(World *world) {
+    int64_t for_ms = world_between(world, 50, 20 * SECOND_MS);
+    upset(world, for_ms);
+    world->stalled_until_ms = world->elapsed_ms + for_ms;
+}
+
 static void step_clock(World *world) {
     int64_t by_ms = world_between(world, -45 * SECOND_MS, 45 * SECOND_MS);
     upset(world, ABS(by_ms));
@@ -172,8 +179,8 @@ static void give_command(World *world) {
     nodes_command(world, command);
 }
 
-static void (*const cluster_faults[])(World *) = { crash_node, crash_node, freeze_node,
-                                                   hand_over,  stop_store, step_clock };
+static void (*const cluster_faults[])(World *) = { crash_node, crash_node,  freeze_node, hand_over,
+                                                   stop_store, stall_store, step_clock };
 static void (*const daily_life[])(World *) = { harm_executor, edit_job, give_command, give_command,
                                                give_command };
 

@@ -68,7 +68,7 @@ World *world_new(uint32_t seed, int node_count) {
     put_app(world, "app", "{}");
 
     /* Long enough ago for the nodes to have settled. */
-    world->elapsed_ms = -MINUTE_MS;
+    world->elapsed_ms = world->stalled_until_ms = -MINUTE_MS;
     world->node_count = node_count;
     for (int i = 0; i < node_count; i++) {
         world->nodes[i].world = world;

@@ -42,6 +42,7 @@ typedef struct {
     int spell;          /* Rises when its health changes. */
     GPtrArray *working; /* Of Start. */
     GHashTable *offers; /* Linked: run id to the highest offer refused, or -1 once taken. */
+    bool refuses_scripts;
     int kills, reshards, probes;
 } Fake;
 
@@ -54,6 +55,7 @@ typedef struct {
     int64_t started_ms, ended_ms; /* The latter is 0 while it works. */
     RunState truth, reported;
     bool acknowledged;
+    bool continues;   /* When its executor is cut off. */
     bool was_cut_off; /* Its executor could not be heard at some time since it started. */
 } Start;
 
@@ -101,6 +103,7 @@ struct World {
 
     /* The store. */
     bool store_is_down;
+    int64_t stalled_until_ms; /* Commits wait until then, with no error. */
     int64_t revision, high_tick, mail_key;
     int64_t epochs[PARTITION_COUNT];
     GPtrArray *apps, *jobs; /* At id - 1; NULL for a removed job. */

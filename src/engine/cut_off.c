@@ -1,0 +1,65 @@
+#include "engine/cut_off.h"
+
+#include "engine/detail.h"
+#include "engine/executors.h"
+#include "engine/notices.h"
+#include "engine/output.h"
+#include "engine/running.h"
+#include "engine/runs.h"
+#include "model/cut_off.h"
+
+void cut_off_note_offer(Engine *engine, LiveRun *run) {
+    if (!is_linked(run->executor))
+        return;
+    CutOff rule = cut_off_rule(job_of(run), run->run.attempt);
+    run->stops_when_cut_off &= rule == CUT_OFF_STOP;
+    if (rule == CUT_OFF_CONTINUE && !detail_get(&run->detail, "continues")) {
+        detail_set(&run->detail, "continues", json_true());
+        output_run(engine, run);
+    }
+}
+
+void cut_off_take_over(LiveRun *run) {
+    const Job *job = job_of(run);
+    run->stops_when_cut_off = job && job->version == run->run.job_version &&
+                              cut_off_rule(job, run->run.attempt) == CUT_OFF_STOP;
+    if (detail_get(&run->detail, "dead") && run->executor->presence != PRESENCE_LISTED) {
+        run->executor->presence = PRESENCE_GONE;
+        run->executor->is_dead = true;
+    }
+}
+
+static bool is_unheard(const LiveRun *run) {
+    return is_linked(run->executor) && run->phase != PHASE_IDLE &&
+           run->executor->presence != PRESENCE_LISTED && !run->executor->is_dead;
+}
+
+bool cut_off_goes_on_unheard(const LiveRun *run) {
+    return is_unheard(run) && detail_get(&run->detail, "continues");
+}
+
+bool cut_off_may_live_on(const LiveRun *run) {
+    return is_unheard(run) && !run->stops_when_cut_off;
+}
+
+void cut_off_wait(Engine *engine, LiveRun *run) {
+    /* An executor that keeps no folder cannot say whom it replaces, so its name must do. */
+    if (executors_has_successor(run->executor)) {
+        run->executor->is_dead = true;
+        running_give_up(engine, run);
+        return;
+    }
+    if (run->phase == PHASE_RUNNING) {
+        notices_unheard(engine, run);
+    } else if (!run->retry) { /* A retry would have to wait for the executor. */
+        running_give_up(engine, run);
+        return;
+    }
+    run->lost_at = engine->steady + running_lost_after_ms(run);
+    runs_set_timer(engine, run);
+}
+
+void cut_off_heard_again(Engine *engine, LiveRun *run) {
+    run->lost_at = engine->steady + running_lost_after_ms(run);
+    running_act_in(engine, run, 0);
+}

@@ -1,0 +1,71 @@
+#include "engine/starvation.h"
+
+#include "engine/pools.h"
+#include "engine/runs.h"
+
+#define URL_AGAIN_MS (2 * SECOND_MS)
+
+static int64_t starvation_ends_at(const Engine *engine, const LiveRun *run) {
+    return MAX(run->starved_at + job_of(run)->start_within_ms,
+               engine->partitions[partition_of(run)].settled_at);
+}
+
+static void fail_for_want_of_executor(Engine *engine, LiveRun *run, const Pool *pool) {
+    if (!pool->executors->len) {
+        g_autofree char *why = pools_explain(run);
+        runs_end(engine, run, RUN_FAILED, REASON_NO_EXECUTOR, why);
+        return;
+    }
+    const LiveExecutor *example = pool->executors->pdata[0];
+    g_autofree char *why =
+        g_strdup_printf("no executor could be reached: %s: %s", example->executor->name,
+                        example->failure ? example->failure : "no answer");
+    runs_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, why);
+}
+
+bool starvation_ends(Engine *engine, LiveRun *run, const Pool *pool) {
+    if (!pools_want(pool)) {
+        run->starved_at = NEVER;
+        return false;
+    }
+    run->starved_at = MIN(run->starved_at, engine->steady);
+    if (engine->steady < starvation_ends_at(engine, run))
+        return false;
+    fail_for_want_of_executor(engine, run, pool);
+    return true;
+}
+
+void starvation_watch(Engine *engine, LiveRun *run, const Pool *pool) {
+    if (starvation_ends(engine, run, pool))
+        return;
+    bool is_starved = run->starved_at != NEVER;
+    if (is_starved)
+        runs_wait_for(engine, run, WAIT_EXECUTOR);
+    else
+        runs_wait_for(engine, run, run->phase == PHASE_QUEUED ? WAIT_TURN : WAIT_ROOM);
+    run->act_at = engine->steady + MAX(job_of(run)->start_within_ms / 4, LOOK_AGAIN_MS);
+    if (is_starved)
+        run->act_at = MIN(run->act_at, starvation_ends_at(engine, run));
+    runs_set_timer(engine, run);
+}
+
+void starvation_watch_queued(Engine *engine, LiveRun *run) {
+    const Job *job = job_of(run);
+    if (job && !job->steps && !calls_full_url(job))
+        starvation_watch(engine, run, pools_for_run(run));
+}
+
+void starvation_url_unreachable(Engine *engine, LiveRun *run, const char *message) {
+    LiveJob *job = run->firing->job;
+    job->unreachable_at = MIN(job->unreachable_at, engine->steady);
+    int64_t since_at =
+        run->previous ? engine->steady : MAX(job->unreachable_at, run->firing->created_at);
+    run->starved_at = MIN(run->starved_at, since_at);
+    int64_t left_ms = run->starved_at + job->job->start_within_ms - engine->steady;
+    if (left_ms <= 0) {
+        runs_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, message);
+        return;
+    }
+    runs_delay(engine, run, MIN(left_ms, URL_AGAIN_MS));
+    runs_wait_for(engine, run, WAIT_EXECUTOR);
+}

@@ -1,0 +1,27 @@
+"""Runs that find no executor."""
+
+import pytest
+
+from support import now_ms
+
+
+@pytest.mark.parametrize("overlap", ["queue", "allow"])
+def test_an_executor_that_comes_late_gets_no_burst_of_stale_runs(node, rig, app, overlap):
+    job = node.add_job(app, every="500ms", start_within="2s", overlap=overlap)
+    node.wait_runs(job, 5, "failed")
+    assert node.wait_run(job, "pending")["waits_for"] == "executor"
+
+    before_ms = now_ms()
+    executor = rig.linked(node, app)
+
+    assert executor.wait_run().body["due_ms"] > before_ms - 3000
+
+
+def test_an_executor_that_runs_scripts_but_no_commands_is_offered_none(node, rig, app):
+    executor = rig.linked(node, app, commands=False)
+    job = node.add_job(app, command=["true"], start_within="1s")
+    node.trigger(job)
+
+    run = node.wait_run(job)
+    assert (run["state"], run.get("reason")) == ("failed", "no-executor")
+    assert not executor.runs
