@@ -85,6 +85,17 @@ static GArray *remove_dead(Sharing *sharing, Store *store, const char *self, GEr
     return removed ? store_read_nodes(store, error) : g_steal_pointer(&nodes);
 }
 
+/* If its row was deleted since it wrote it, the node would plan to give all its partitions away. */
+static void count_in(GArray *nodes, const NodeRecord *self) {
+    for (unsigned i = 0; i < nodes->len; i++)
+        if (g_str_equal(g_array_index(nodes, NodeRecord, i).id, self->id))
+            return;
+    NodeRecord copy = { .id = g_strdup(self->id),
+                        .stopping = self->stopping,
+                        .format = self->format };
+    g_array_append_val(nodes, copy);
+}
+
 static int64_t longest_lease_ms(const GArray *nodes) {
     int64_t longest_ms = DEAD_AFTER_MS;
     for (unsigned i = 0; i < nodes->len; i++)
@@ -172,6 +183,7 @@ bool sharing_step(Sharing *sharing, Store *store, const NodeRecord *self, Partit
         sharing->mend_at_ms = 0;
         return false;
     }
+    count_in(nodes, self);
     PartitionSet misplaced = shut_out_outdated(sharing, nodes, table);
     make_plan(sharing, nodes, self, table, plan);
     PartitionSet ours = partition_table_owned_by(plan, self->id);

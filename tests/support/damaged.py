@@ -86,7 +86,7 @@ class LostRows(OnAStore):
         node.stop()
         for table in "partitions", "belfry", "job_states":
             store.sql(f"DELETE FROM {table}")
-        for table in "nodes", "commits", "mail":
+        for table in "nodes", "commits":
             store.sql(f"DROP TABLE {table}")
 
         node.start()
