@@ -12,7 +12,8 @@ enum {
 
 /* Only those who may read the token are told how weak it is. */
 void warn_of_token(const Call *call, const App *app, json_t *warnings) {
-    if (app->auth == APP_AUTH_TOKEN && !app->unreadable && g_utf8_strlen(app->token, -1) < TOKEN_SHORT &&
+    if (app->auth == APP_AUTH_TOKEN && !app->unreadable &&
+        g_utf8_strlen(app->token, -1) < TOKEN_SHORT &&
         caller_has(call->caller, app->name, ROLE_ADMIN))
         warn(warnings,
              "%s: its token is shorter than %d characters, and easy to guess; a rotation "

@@ -113,14 +113,31 @@ static bool leave_out_taken(const Call *call, const Period *period, GArray *inst
     return true;
 }
 
+static bool warn_of_retention(const Call *call, const Job *job, const GArray *instants,
+                              json_t *warnings, GError **error) {
+    int64_t trimmed_ms = 0;
+    if (!store_trimmed_until(call->store, &trimmed_ms, error))
+        return false;
+    guint unknown = 0;
+    while (unknown < instants->len && g_array_index(instants, int64_t, unknown) <= trimmed_ms)
+        unknown++;
+    char text[INSTANT_TEXT_SIZE];
+    if (unknown && job->created_ms <= trimmed_ms)
+        warn(warnings,
+             "retention has trimmed the history up to %s, so it cannot be known whether the first "
+             "%u of these instants have succeeded before; they are not left out",
+             instant_format_in(trimmed_ms, job->zone, text), unknown);
+    return true;
+}
+
 static void warn_of_last_day(const Call *call, const Period *period, json_t *warnings) {
     const char *to = call_text(call, "to");
     int64_t missed_ms = instant_later_that_day(period->job, period->calendar, to);
     char text[INSTANT_TEXT_SIZE];
     if (missed_ms)
         warn(warnings,
-             "`to` is the start of %s, so %s is left out; for the whole day, give '%s 23:59:59'", to,
-             instant_format_in(missed_ms, period->job->zone, text), to);
+             "`to` is the start of %s, so %s is left out; for the whole day, give '%s 23:59:59'",
+             to, instant_format_in(missed_ms, period->job->zone, text), to);
 }
 
 static json_t *view_instants(const GArray *instants) {
@@ -178,9 +195,11 @@ json_t *job_backfill(Call *call, GError **error) {
     json_auto_t *warnings = json_array();
     warn_of_last_day(call, &period, warnings);
     LeftOut left_out = { 0 };
-    if (!call_flag(call, "force") && !leave_out_taken(call, &period, instants, &left_out, error))
+    if (!call_flag(call, "force") && (!leave_out_taken(call, &period, instants, &left_out, error) ||
+                                      !warn_of_retention(call, job, instants, warnings, error)))
         return NULL;
-    if (instants->len && !call_flag(call, "dry_run") && !queue(call, job, instants, warnings, error))
+    if (instants->len && !call_flag(call, "dry_run") &&
+        !queue(call, job, instants, warnings, error))
         return NULL;
     return json_pack("{so si si si sO}", "instants", view_instants(instants), "succeeded",
                      left_out.succeeded, "open", left_out.open, "waiting", left_out.waiting,

@@ -37,7 +37,8 @@ void viewer_free(Viewer *viewer) {
 }
 
 void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar) {
-    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name), g_atomic_rc_box_acquire(calendar));
+    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name),
+                        g_atomic_rc_box_acquire(calendar));
 }
 
 void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow) {
@@ -150,12 +151,23 @@ static int64_t first_open_instant(const Job *job, const Calendar *calendar, cons
     return schedule_next_open(job->schedule, calendar, after_ms, &next_ms) ? next_ms : 0;
 }
 
+/* While it is paused, each delay starts where the one before ended. */
+static int64_t next_after_delay(const Job *job, int64_t next_ms) {
+    if (!next_ms || !job_is_paused_at(job, next_ms))
+        return next_ms;
+    if (!job->pause->until_ms)
+        return 0;
+    int64_t skipped = (job->pause->until_ms - 1 - next_ms) / job->fixed_delay_ms + 1;
+    next_ms += skipped * job->fixed_delay_ms;
+    return job->ends_ms && next_ms > job->ends_ms ? 0 : next_ms;
+}
+
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
     const NamedCalendar *named = calendar_of(viewer, job);
     if (job->unreadable || (named && named->unreadable))
         return 0;
     if (job->when == WHEN_FIXED_DELAY)
-        return job_is_paused_at(job, state->next_ms) ? 0 : state->next_ms;
+        return next_after_delay(job, state->next_ms);
     if (!job->schedule)
         return 0;
     const Calendar *calendar = named ? named->calendar : NULL;
@@ -199,7 +211,8 @@ static json_t *view_recent(uint64_t recent) {
 static json_t *view_with_state(Viewer *viewer, const Job *job, const JobState *state) {
     json_auto_t *detail = state->detail ? json_loads(state->detail, 0, NULL) : NULL;
     json_t *status = json_pack(
-        "{ss so* so so* so* so* sO* sO* so* ss*}", "state", state_of(job, state, viewer->call->now_ms), "next",
+        "{ss so* so so* so* so* sO* sO* so* ss*}", "state",
+        state_of(job, state, viewer->call->now_ms), "next",
         json_time(next_firing_ms(viewer, job, state)), "recent", view_recent(state->recent),
         "last_firing", state->last_firing ? json_integer(state->last_firing) : NULL, "last_ended",
         json_time(state->last_ended_ms), "last_success", json_time(state->last_success_ms),
@@ -229,10 +242,11 @@ static void add_users(const Call *call, const Job *job, json_t *status) {
 static void add_backfill(const JobState *state, json_t *status) {
     g_autoptr(GArray) waiting = waiting_instants(state);
     if (waiting->len)
-        json_object_set_new(status, "backfill",
-                            json_pack("{si so so}", "count", (int)waiting->len, "first",
-                                      json_time(g_array_index(waiting, int64_t, 0)), "last",
-                                      json_time(g_array_index(waiting, int64_t, waiting->len - 1))));
+        json_object_set_new(
+            status, "backfill",
+            json_pack("{si so so}", "count", (int)waiting->len, "first",
+                      json_time(g_array_index(waiting, int64_t, 0)), "last",
+                      json_time(g_array_index(waiting, int64_t, waiting->len - 1))));
 }
 
 json_t *view_job(const Call *call, const Job *job, GError **error) {

@@ -9,6 +9,10 @@
 enum {
     LOG_PAGE_BYTES = 1 << 20,
     READERS_MAX = 3,
+    /* How long stopped work may be silent before its log counts as ended. A linked executor reports
+     * the end, so its time only covers a report that is lost; a stock one never does. */
+    LINKED_QUIET_MS = 60000,
+    STOCK_QUIET_MS = 5000,
 };
 
 static json_t *json_repaired(const char *text, size_t length) {
@@ -16,13 +20,33 @@ static json_t *json_repaired(const char *text, size_t length) {
     return json_string(valid);
 }
 
-static json_t *view_output(const Run *run, const Output *output, int64_t from) {
+/* These states are stored when the executor is told to stop, and not when the work has stopped. */
+static bool was_told_to_stop(const Run *run) {
+    return run->started_ms &&
+           (run->state == RUN_KILLED || run->state == RUN_TIMED_OUT || run->state == RUN_LOST);
+}
+
+static bool may_still_print(const Call *call, const Run *run, const Output *output) {
+    if (!run->incarnation || !was_told_to_stop(run) || output->ended ||
+        call->now_ms - MAX(run->ended_ms, output->written_ms) >= LINKED_QUIET_MS)
+        return false;
+    g_autoptr(GArray) roster = roster_list(call->host->roster, run->app_id);
+    for (guint i = 0; i < roster->len; i++)
+        if (g_strcmp0(g_array_index(roster, RosterEntry, i).executor->incarnation,
+                      run->incarnation) == 0)
+            return true;
+    return false;
+}
+
+static json_t *view_output(const Call *call, const Run *run, const Output *output, int64_t from) {
+    bool stopping = may_still_print(call, run, output);
     int64_t next = MAX(from, output->offset + (int64_t)output->text->len);
     bool more = output->text->len > 0 && next < output->size;
     json_t *view =
-        json_pack("{so sI sb sb sI}", "text", json_repaired(output->text->str, output->text->len),
-                  "next", (json_int_t)next, "more", more, "ended",
-                  !more && run_state_is_final(run->state), "size", (json_int_t)output->size);
+        json_pack("{so sI sb sb so* sI}", "text",
+                  json_repaired(output->text->str, output->text->len), "next", (json_int_t)next,
+                  "more", more, "ended", !more && !stopping && run_state_is_final(run->state),
+                  "stopping", stopping ? json_true() : NULL, "size", (json_int_t)output->size);
     if (output->text->len && output->offset > from)
         json_object_set_new(
             view, "notice",
@@ -71,10 +95,13 @@ static json_t *read_from_executor(Call *call, const Run *run, int64_t from, GErr
     const char *notice = read ? log.notice : failure->message;
     bool final = run_state_is_final(run->state);
     bool advanced = read && log.next_line > line;
-    return json_pack("{so* so sI sb sb so*}", "unavailable", read ? NULL : json_true(), "text",
+    bool stopping = read && was_told_to_stop(run) && run->state != RUN_LOST &&
+                    call->now_ms - run->ended_ms < STOCK_QUIET_MS;
+    return json_pack("{so* so* so sI sb sb so*}", "unavailable", read ? NULL : json_true(),
+                     "stopping", stopping ? json_true() : NULL, "text",
                      json_repaired(text, strlen(text)), "next",
                      (json_int_t)(advanced ? log.next_line - 1 : from), "more", final && advanced,
-                     "ended", final && !advanced, "notice",
+                     "ended", final && !advanced && !stopping, "notice",
                      *notice ? json_repaired(notice, strlen(notice)) : NULL);
 }
 
@@ -90,8 +117,8 @@ json_t *run_get_log(Call *call, GError **error) {
     if (!output)
         return NULL;
     if (output->size > 0 || run.incarnation || !run.executor || !run.started_ms)
-        return view_output(&run, output, from);
+        return view_output(call, &run, output, from);
     g_autoptr(Job) job = store_find_job_id(call->store, run.job_id, NULL);
-    return job && job->http ? view_output(&run, output, from)
+    return job && job->http ? view_output(call, &run, output, from)
                             : read_from_executor(call, &run, from, error);
 }

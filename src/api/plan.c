@@ -1,6 +1,7 @@
 #include "api/plan.h"
 
 #include "api/reply.h"
+#include "model/pasted_values.h"
 
 enum {
     PROBLEMS_MAX = 20
@@ -110,8 +111,7 @@ static bool require_right_to_change(const Plan *plan, const Entry *entry, Defini
                      "changing auth, addresses or discovery needs the role admin on all apps");
 }
 
-bool plan_require_sight(const Plan *plan, DefinitionKind kind, const char *name,
-                                 GError **error) {
+bool plan_require_sight(const Plan *plan, DefinitionKind kind, const char *name, GError **error) {
     g_autofree char *app = app_of_name(name);
     return (kind != DEFINITION_APP && kind != DEFINITION_JOB) ||
            caller_require(plan->call->caller, app, ROLE_VIEWER, error);
@@ -132,6 +132,8 @@ bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error) {
     context.has_shared_token &= !is_local;
     bool changed = false;
     Definition after = definition_revise(entry->before, written, &context, &changed, error);
+    if (!after.any)
+        pasted_explain(written, error);
     bool allowed = after.any && (!changed || require_right_to_change(plan, entry, after, error)) &&
                    (!is_local || check_local_app(entry->before.app, after.app, written, error));
     if (allowed && changed)

@@ -12,12 +12,13 @@ enum {
 static void warn_of_pasted_text(const Entry *entry, json_t *warnings) {
     g_auto(GStrv) doubts = pasted_doubts(entry->written);
     for (char **doubt = doubts; *doubt; doubt++)
-        warn(warnings, "%s: %s", entry->name, *doubt);
+        warn(warnings, "%s: %s, unless it is meant", entry->name, *doubt);
 }
 
 static void warn_of_idle_rename(const Plan *plan, const Entry *entry, json_t *warnings) {
-    const Entry *old =
-        entry->not_from ? g_hash_table_lookup(plan->entries[DEFINITION_JOB], entry->not_from) : NULL;
+    const Entry *old = entry->not_from
+                           ? g_hash_table_lookup(plan->entries[DEFINITION_JOB], entry->not_from)
+                           : NULL;
     if (old && !old->written && entry_outcome(old).any)
         warn(warnings, "%s exists already, so %s was not renamed to it, and stays as it is",
              entry->name, old->name);

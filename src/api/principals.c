@@ -103,7 +103,8 @@ static bool census_take(Store *store, Census *out, GError **error) {
 static int32_t version_of(const Principal *user) {
     if (!user)
         return 0;
-    json_auto_t *parts = json_pack("[O s I]", user->roles, user->hash, (json_int_t)user->created_ms);
+    json_auto_t *parts =
+        json_pack("[O s I]", user->roles, user->hash, (json_int_t)user->created_ms);
     g_autofree char *text = json_dumps(parts, JSON_SORT_KEYS);
     g_autofree char *digest = secret_hash_token(text);
     digest[VERSION_DIGITS] = '\0';
@@ -164,7 +165,8 @@ static bool check_roles(const Principal *stored, const Principal *given, const C
     const char *app = NULL;
     json_t *role = NULL;
     json_object_foreach(given->roles, app, role)
-        if (!json_object_get(census->apps, app) && !(stored && json_object_get(stored->roles, app))) {
+        if (!json_object_get(census->apps, app) &&
+            !(stored && json_object_get(stored->roles, app))) {
             error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no app '%.64s'", app);
             return error_at(error, "roles");
         }
@@ -205,8 +207,8 @@ static bool put_user(const Call *call, const Principal *stored, Principal *user,
 }
 
 json_t *user_put(Call *call, GError **error) {
-    g_autoptr(Principal) user = 
-        principal_new(call, PRINCIPAL_USER, call->name, json_object_get(call->input, "roles"), error);
+    g_autoptr(Principal) user = principal_new(call, PRINCIPAL_USER, call->name,
+                                              json_object_get(call->input, "roles"), error);
     const char *given = call_text(call, "password");
     g_autofree char *made = given ? NULL : secret_new_password();
     /* Hashed before the edit, which others wait for, even if it will not be needed. */
@@ -237,7 +239,7 @@ json_t *user_put(Call *call, GError **error) {
 
 json_t *token_create(Call *call, GError **error) {
     const char *name = call_text(call, "name");
-    g_autoptr(Principal) token = 
+    g_autoptr(Principal) token =
         principal_new(call, PRINCIPAL_TOKEN, name, json_object_get(call->input, "roles"), error);
     if (!token || !call_time(call, "expires", NULL, &token->expires_ms, error))
         return NULL;
@@ -267,7 +269,8 @@ json_t *token_create(Call *call, GError **error) {
     return view;
 }
 
-static bool remove_principal(const Call *call, const Principal *stored, Edit *edit, GError **error) {
+static bool remove_principal(const Call *call, const Principal *stored, Edit *edit,
+                             GError **error) {
     json_t *fields = json_pack("[o]", audit_field("roles", stored->roles, NULL));
     Act act = { "remove", nouns[stored->kind], stored->name, NULL, fields };
     return audit_write(call, act, error) &&

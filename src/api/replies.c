@@ -68,7 +68,8 @@ static const Member backfill_reply_members[] = {
 const Schema backfill_reply = { "Backfill", .members = backfill_reply_members };
 
 static const Member waiting_reply_members[] = {
-    { "instants", TYPE_TIME, .required = true, .list = true, .help = "In the order in which they run" },
+    { "instants", TYPE_TIME, .required = true, .list = true,
+      .help = "In the order in which they run" },
     { 0 },
 };
 const Schema waiting_reply = { "WaitingInstants", .members = waiting_reply_members };
@@ -78,7 +79,8 @@ static const Member cancel_backfill_reply_members[] = {
     { "warnings", TYPE_TEXT, .required = true, .list = true },
     { 0 },
 };
-const Schema cancel_backfill_reply = { "BackfillCancelled", .members = cancel_backfill_reply_members };
+const Schema cancel_backfill_reply = { "BackfillCancelled",
+                                       .members = cancel_backfill_reply_members };
 
 static const Member kill_reply_members[] = {
     { "killed", TYPE_INTEGER, .required = true, .list = true },

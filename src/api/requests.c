@@ -28,11 +28,7 @@ static const Member app_query_members[] = {
 const Schema app_query = { "AppQuery", .members = app_query_members };
 
 static const Member executors_query_members[] = {
-    APP,
-    { "q", TYPE_TEXT, .help = "Part of the name" },
-    LIMIT,
-    CURSOR,
-    { 0 },
+    APP, { "q", TYPE_TEXT, .help = "Part of the name" }, LIMIT, CURSOR, { 0 },
 };
 const Schema executors_query = { "ExecutorsQuery", .members = executors_query_members };
 
@@ -172,7 +168,8 @@ static const Member cancel_backfill_body_members[] = {
     { "to", TYPE_TIME, .help = "Included; by default the last" },
     { 0 },
 };
-const Schema cancel_backfill_body = { "CancelBackfillRequest", .members = cancel_backfill_body_members };
+const Schema cancel_backfill_body = { "CancelBackfillRequest",
+                                      .members = cancel_backfill_body_members };
 
 static const Member retry_body_members[] = {
     { "step", TYPE_TEXT, .help = "Of a workflow: run again from this one" },

@@ -142,5 +142,6 @@ json_t *firing_get(Call *call, GError **error) {
     const Run *deciding = runs->len ? deciding_run(runs, outcome) : &run;
     return json_pack("{sI ss so* ss ss sI so}", "id", (json_int_t)run.firing, "job", job, "due",
                      json_time(run.due_ms), "cause", cause_name(run.cause), "state",
-                     run_state_name(outcome), "deciding_run", (json_int_t)deciding->id, "runs", views);
+                     run_state_name(outcome), "deciding_run", (json_int_t)deciding->id, "runs",
+                     views);
 }

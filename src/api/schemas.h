@@ -10,7 +10,8 @@ extern const Schema export_query, log_query, audit_query, counts_query, user_que
 
 extern const Schema rollback_body, pause_body, bulk_pause_body, trigger_body, bulk_trigger_body;
 extern const Schema backfill_body, retry_body, preview_body, rotate_body, drain_body, apply_body;
-extern const Schema sign_in_body, password_body, user_body, token_body, parse_body, cancel_backfill_body;
+extern const Schema sign_in_body, password_body, user_body, token_body, parse_body,
+    cancel_backfill_body;
 
 /* Definitions as they are written, and as they are shown. */
 extern const Schema job_fields, app_fields, channel_fields, calendar_fields, job_file_fields;

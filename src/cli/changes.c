@@ -36,7 +36,8 @@ static void print_field(const json_t *field, bool created) {
     g_autofree char *after = shown(value_at(field, "after"));
     if (!created)
         print_line("    %s: %s -> %s%s", name, before, after,
-                   value_at(field, "secret") && g_str_equal(before, after) ? " (another secret)" : "");
+                   value_at(field, "secret") && g_str_equal(before, after) ? " (another secret)"
+                                                                           : "");
     else if (!g_strv_contains(NAMES("app", "name"), name))
         print_line("    %s: %s", name, after);
 }

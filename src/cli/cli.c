@@ -4,6 +4,7 @@
 
 #include "cli/catalog.h"
 #include "cli/print.h"
+#include "model/pasted_values.h"
 
 static int refuse_usage(const char *name, const char *message) {
     print_error("belfry: %s\nSee `belfry %s%s--help`.", message, name ? name : "", name ? " " : "");
@@ -32,9 +33,12 @@ static bool arguments_check(Cli *cli, GError **error) {
     const Command *command = cli->command;
     if (cli_argument_count(cli) < command->min)
         return cli_misuse(cli, error, "%s needs %s", command->name, command->arguments);
-    return cli_argument_count(cli) <= command->max ||
-           cli_misuse(cli, error, "unexpected argument '%s'%s", cli_argument(cli, command->max),
-                      command->max ? "; put text with spaces in quotes" : "");
+    const char *extra = cli_argument(cli, command->max);
+    g_autofree char *doubt = extra ? pasted_doubt(extra) : NULL;
+    if (doubt)
+        return cli_misuse(cli, error, "unexpected argument '%s', which %s", extra, doubt);
+    return !extra || cli_misuse(cli, error, "unexpected argument '%s'%s", extra,
+                                command->max ? "; put text with spaces in quotes" : "");
 }
 
 /* words[0] is the last word of the command's name. */

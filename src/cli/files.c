@@ -175,9 +175,10 @@ const Command file_commands[] = {
       .examples =
           "apply jobs.yaml --dry-run\napply jobs/*.yaml --var stage=prod --set ci --prune" },
     { "export", .run = export, .summary = "Print the node's definitions as a job file",
-      .flags = FLAGS(FLAG_VALUE("app", "NAME", "Only this app"),
-                     FLAG_SWITCH("ids", "With the ids of apps and jobs"),
-                     FLAG_SWITCH("secrets-as-env", "With ${env.NAME} in place of each secret's mask")),
+      .flags =
+          FLAGS(FLAG_VALUE("app", "NAME", "Only this app"),
+                FLAG_SWITCH("ids", "With the ids of apps and jobs"),
+                FLAG_SWITCH("secrets-as-env", "With ${env.NAME} in place of each secret's mask")),
       .examples = "export --app billing > billing.yaml" },
     { 0 },
 };

@@ -81,11 +81,10 @@ static bool queue_backfill(Cli *cli, GError **error) {
     json_int_t waiting = json_integer_value(value_at(reply, "waiting"));
     g_autofree char *more =
         g_strdup_printf("; %lld left out, which are open, and %lld, which wait", open, waiting);
-    return print_result(cli, reply, "%zu %s; %lld left out, which had succeeded%s",
-                        json_array_size(value_at(reply, "instants")),
-                        dry_run ? "would be queued" : "queued",
-                        json_integer_value(value_at(reply, "succeeded")),
-                        open || waiting ? more : "");
+    return print_result(
+        cli, reply, "%zu %s; %lld left out, which had succeeded%s",
+        json_array_size(value_at(reply, "instants")), dry_run ? "would be queued" : "queued",
+        json_integer_value(value_at(reply, "succeeded")), open || waiting ? more : "");
 }
 
 bool cli_job_backfill(Cli *cli, GError **error) {

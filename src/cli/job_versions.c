@@ -41,7 +41,8 @@ bool cli_job_diff(Cli *cli, GError **error) {
     if (!check_versions(cli, error))
         return false;
     json_auto_t *diff = get_diff(
-        cli, json_pack("{ss ss*}", "from", cli_argument(cli, 1), "to", cli_argument(cli, 2)), error);
+        cli, json_pack("{ss ss*}", "from", cli_argument(cli, 1), "to", cli_argument(cli, 2)),
+        error);
     return diff && print_diff(cli, diff);
 }
 
@@ -64,11 +65,13 @@ bool cli_job_rollback(Cli *cli, GError **error) {
     if (dry_run)
         return diff && print_diff(cli, diff);
     g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), "/rollback", error);
-    json_auto_t *body = json_pack("{sI}", "version", (json_int_t)g_ascii_strtoll(version, NULL, 10));
+    json_auto_t *body =
+        json_pack("{sI}", "version", (json_int_t)g_ascii_strtoll(version, NULL, 10));
     json_auto_t *job = path ? rest_post(cli, path, body, error) : NULL;
     if (!job)
         return false;
     warn_of_secrets(value_at(diff, "fields"), version);
     return print_result(cli, job, "%s is at version %lld, as it was at version %s",
-                        cli_argument(cli, 0), json_integer_value(value_at(job, "version")), version);
+                        cli_argument(cli, 0), json_integer_value(value_at(job, "version")),
+                        version);
 }

@@ -29,8 +29,7 @@ static bool list(Cli *cli, GError **error) {
                         json_stringn(cli->command->name, strcspn(cli->command->name, " ")));
     if (cli_flag(cli, "search"))
         json_object_set_new(query, "q", json_string(cli_flag(cli, "search")));
-    return rest_print_list(cli, &(RestCall){ .path = "/jobs", .query = query }, 0, columns,
-                           error);
+    return rest_print_list(cli, &(RestCall){ .path = "/jobs", .query = query }, 0, columns, error);
 }
 
 static bool remove_job(Cli *cli, GError **error) {
@@ -92,13 +91,14 @@ const Command job_commands[] = {
       .shape = &job_shape, .examples = "job edit billing/close --timeout 30m --unset retries" },
     { "job remove", "JOB", 1, 1, remove_job, "Remove a job",
       .examples = "job remove billing/sweep" },
-    { "job versions", "JOB", 1, 1, cli_job_versions, "List a job's versions; --json shows each whole",
-      .flags = FLAGS(LIMIT_FLAG),
+    { "job versions", "JOB", 1, 1, cli_job_versions,
+      "List a job's versions; --json shows each whole", .flags = FLAGS(LIMIT_FLAG),
       .examples = "job versions billing/sweep" },
     { "job diff", "JOB VERSION [VERSION]", 2, 3, cli_job_diff,
       "Show what changed from a version to another, or to the newest",
       .examples = "job diff billing/sweep 3" },
-    { "job rollback", "JOB VERSION", 2, 2, cli_job_rollback, "Save an earlier version as the newest",
+    { "job rollback", "JOB VERSION", 2, 2, cli_job_rollback,
+      "Save an earlier version as the newest",
       .flags = FLAGS(FLAG_SWITCH("dry-run", "Show what would change")),
       .examples = "job rollback billing/sweep 3" },
     { "job pause", "JOB... | --app NAME", 0, ARGUMENTS_MANY, cli_jobs_pause,

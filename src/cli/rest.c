@@ -5,6 +5,7 @@
 #include "model/local_token.h"
 #include "model/text_file.h"
 #include "schedule/duration.h"
+#include "schedule/instant.h"
 
 enum {
     PAGE_ITEMS = 1000,
@@ -243,4 +244,8 @@ void rest_put_time(const Cli *cli, json_t *object, const char *name, const char 
 void rest_query_times(const Cli *cli, json_t *query) {
     rest_put_time(cli, query, "since", "now-");
     rest_put_time(cli, query, "until", "now-");
+    const char *until = cli_flag(cli, "until");
+    int64_t start_ms;
+    if (until && !strchr(until, ':') && instant_parse(until, zone_utc(), &start_ms, NULL))
+        print_error("warning: --until is the start of %s, so that day is left out", until);
 }

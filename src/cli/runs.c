@@ -114,12 +114,6 @@ static void print_notice(const json_t *page, char **shown) {
     *shown = g_strdup(notice);
 }
 
-static bool has_ended(Cli *cli) {
-    g_autofree char *path = rest_path("/runs", cli_argument(cli, 0), "");
-    json_auto_t *run = rest_get(cli, path, NULL);
-    return value_at(run, "ended");
-}
-
 static bool print_log(Cli *cli, GError **error) {
     g_autofree char *log = run_path(cli, "/log", error);
     if (!log)
@@ -139,12 +133,10 @@ static bool print_log(Cli *cli, GError **error) {
             print_output(value_at(page, "text"));
         print_notice(page, &notice);
         bool more = json_is_true(value_at(page, "more"));
-        bool unavailable = value_at(page, "unavailable");
-        bool done = json_is_true(value_at(page, "ended")) || (unavailable && has_ended(cli));
         if (!more && !follow && value_at(page, "stopping"))
             print_error("warning: the run was stopped, but may still print; -f waits for that");
-        if (fflush(stdout) != 0 || (!more && (!follow || done)))
-            return !unavailable ||
+        if (fflush(stdout) != 0 || (!more && (!follow || json_is_true(value_at(page, "ended")))))
+            return !value_at(page, "unavailable") ||
                    error_set(error, BELFRY_ERROR_UNAVAILABLE,
                              "the log is kept by the executor, which did not give it");
         from = json_integer_value(value_at(page, "next"));

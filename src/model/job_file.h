@@ -23,7 +23,8 @@ bool job_file_check(const json_t *file, GError **error);
 /* Replaces ${var.NAME} in all text but script source, and ${env.NAME} in secret fields; $${var.
  * gives ${var. What takes from the environment is added to its definition's `secret_keys`.
  * Drops the keys at the top that start with x-, which hold YAML anchors.
- * `environment` is as from g_get_environ, or NULL to refuse every reference. The caller owns the result. */
+ * `environment` is as from g_get_environ, or NULL to refuse every reference. The caller owns the
+ * result. */
 json_t *job_file_expand(const json_t *file, Pairs variables, GStrv environment, GError **error);
 
 /* The reverse, for a file that is printed: text that job_file_expand would change gets its $${.

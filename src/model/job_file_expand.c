@@ -81,7 +81,8 @@ static json_t *value_expand(const Expansion *expansion, const Field *field, json
                             bool secret, GError **error);
 
 /* Adds the keys of those of the pairs that take from the environment, as paths. */
-static void list_secret_keys(const Shape *shape, json_t *written, const char *prefix, json_t *keys) {
+static void list_secret_keys(const Shape *shape, json_t *written, const char *prefix,
+                             json_t *keys) {
     const char *name, *key;
     json_t *part, *value;
     json_object_foreach(written, name, part) {

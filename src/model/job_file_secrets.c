@@ -10,7 +10,8 @@ typedef struct {
 static void replace_mask(Naming *naming, json_t *object, const char *key, const char *owner) {
     if (g_strcmp0(json_string_value(json_object_get(object, key)), SECRET_MASK) != 0)
         return;
-    g_autofree char *words = g_strconcat(g_ascii_isalpha(*owner) ? "" : "SECRET_", owner, key, NULL);
+    g_autofree char *words =
+        g_strconcat(g_ascii_isalpha(*owner) ? "" : "SECRET_", owner, key, NULL);
     char *name = g_strcanon(g_ascii_strup(words, -1), G_CSET_A_2_Z G_CSET_DIGITS, '_');
     for (int uses; (uses = GPOINTER_TO_INT(g_hash_table_lookup(naming->uses, name)));) {
         char *numbered = g_strdup_printf("%s_%d", name, uses + 1);

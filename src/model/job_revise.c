@@ -17,11 +17,10 @@ static const Zone *zone_for(const Job *stored, const json_t *json, const ReviseC
 static bool same_when(const Job *a, const Job *b, int64_t now_ms) {
     bool same_end = a->ends_ms == b->ends_ms || !b->ends_ms || b->ends_ms > now_ms;
     bool same_zone = a->zone == b->zone || (!a->cron && !job_follows_calendar(a));
-    return g_strcmp0(a->cron, b->cron) == 0 && same_zone &&
-           a->every_ms == b->every_ms && a->fixed_delay_ms == b->fixed_delay_ms &&
-           a->at_ms == b->at_ms && a->initial_delay_ms == b->initial_delay_ms &&
-           a->starts_ms == b->starts_ms && same_end && a->cron_dialect == b->cron_dialect &&
-           job_same_days(a, b);
+    return g_strcmp0(a->cron, b->cron) == 0 && same_zone && a->every_ms == b->every_ms &&
+           a->fixed_delay_ms == b->fixed_delay_ms && a->at_ms == b->at_ms &&
+           a->initial_delay_ms == b->initial_delay_ms && a->starts_ms == b->starts_ms && same_end &&
+           a->cron_dialect == b->cron_dialect && job_same_days(a, b);
 }
 
 static bool keep_identity(Job *job, const Job *stored, GError **error) {

@@ -15,13 +15,15 @@ enum {
 static const struct {
     const char *pattern, *what, *cure;
 } marks[] = {
-    { "[\\x{200B}\\x{2060}\\x{FEFF}\\x{AD}\\x{200E}\\x{200F}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]",
+    { "[\\x{200B}\\x{2060}\\x{FEFF}\\x{AD}\\x{200E}\\x{200F}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}"
+      "]",
       "an invisible character", "remove it" },
     { ASCII_OR_START "[\\x{200C}\\x{200D}]", "an invisible character", "remove it" },
     { "[\\x{A0}\\x{2007}\\x{202F}]", "a no-break space", "type a plain one" },
     { "[\\x{2000}-\\x{200A}]", "a typographer's space", "type a plain one" },
     { ASCII_OR_START "\\x{3000}" ASCII_OR_END, "a full-width space", "type a plain one" },
-    { WORD_START "[\\x{2018}\\x{201C}\\x{201E}]" ASCII_OR_END "|^[\\x{2018}\\x{201C}](?=.*[\\x{2019}\\x{201D}]$)",
+    { WORD_START "[\\x{2018}\\x{201C}\\x{201E}]" ASCII_OR_END
+                 "|^[\\x{2018}\\x{201C}](?=.*[\\x{2019}\\x{201D}]$)",
       "a curly quote", "type a plain one" },
     { WORD_START "[\\x{2010}-\\x{2014}\\x{2212}](?=[A-Za-z-])", "a long dash", "type - or --" },
     { "(?<=[!-~])\\x{FF0C}(?= ?[!-~])", "a full-width comma", "type a plain one" },
@@ -57,7 +59,7 @@ char *pasted_doubt(const char *text) {
             g_string_append_printf(doubt, " (U+%04X)", g_utf8_get_char(text + start));
         if (strchr(text, '\n'))
             g_string_append_printf(doubt, " in line %d", line);
-        g_string_append_printf(doubt, "; %s, unless it is meant", marks[i].cure);
+        g_string_append_printf(doubt, "; %s", marks[i].cure);
         return g_string_free(doubt, false);
     }
     return NULL;
@@ -92,4 +94,19 @@ GStrv pasted_doubts(const json_t *document) {
     collect((json_t *)document, path, doubts);
     g_ptr_array_add(doubts, NULL);
     return (GStrv)g_ptr_array_free(doubts, false);
+}
+
+void pasted_explain(const json_t *document, GError **error) {
+    const char *path = error && *error ? error_path(*error) : NULL;
+    if (!path || strstr(error_cause(*error), "(U+"))
+        return;
+    g_autofree char *prefix = g_strconcat(path, ": ", NULL);
+    g_auto(GStrv) doubts = pasted_doubts(document);
+    for (char **doubt = doubts; *doubt; doubt++) {
+        if (!g_str_has_prefix(*doubt, prefix))
+            continue;
+        g_autoptr(GError) refusal = g_steal_pointer(error);
+        error_set_at(error, path, "%s (it %s)", error_cause(refusal), *doubt + strlen(prefix));
+        return;
+    }
 }

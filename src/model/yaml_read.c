@@ -54,6 +54,10 @@ static const struct {
       "has a no-break or full-width space; type a plain one" },
     { "[ -]*\\w+\xEF\xBC\x9A", "has a full-width colon; type ':' and a space" },
     { " *\xE2\x80[\x90-\x94\xA2] ", "starts with a long dash or a bullet; type '- '" },
+    { ".*[]}\"]\xEF\xBC\x8C", "has a full-width comma; type a plain one" },
+    { "> +[\\w#{-]", "starts with >, as a quotation in a chat or a mail does; remove that" },
+    { "(?i)(yaml|json|copy|copy code|\xE5\xA4\x8D\xE5\x88\xB6\\S*)\\r?$",
+      "is the label of a web page's code block; remove it" },
     { "```", "is Markdown's fence; remove it" },
     { "\\s*//", "starts with //, but a comment starts with #" },
 };
@@ -176,7 +180,7 @@ static bool key_check(const Reader *reader, const yaml_event_t *key, GError **er
         return true;
     if (found_slip(reader, (size_t)line_of(key), error))
         return false;
-    return !doubt || error_set(error, BELFRY_ERROR_INVALID, "line %d: the key %s (then quote it)",
+    return !doubt || error_set(error, BELFRY_ERROR_INVALID, "line %d: the key %s, or quote the key",
                                line_of(key), doubt);
 }
 

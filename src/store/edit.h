@@ -7,8 +7,8 @@ struct Edit {
     SqlTransaction *transaction;
     char *by;
     int64_t now_ms;
-    int64_t revision; /* That it writes. */
-    int format;       /* For store_admit. */
+    int64_t revision;    /* That it writes. */
+    int format;          /* For store_admit. */
     NameFilter may_name; /* NULL: every name. */
     const void *may_name_data;
     bool changed, changed_calendars, changed_targets;

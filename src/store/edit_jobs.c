@@ -134,7 +134,8 @@ static bool check_ids(const Writing *writing, const JobPut *puts, guint count, G
         guint i = index_of_id(puts, sql_int_at(rows, 0));
         if (!puts[i].stored)
             return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d belongs to %s",
-                             writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 2)));
+                             writing->names[i], puts[i].job->id,
+                             holder_text(writing, sql_text_at(rows, 2)));
         current[i] = puts[i].stored->revision == sql_int_at(rows, 1);
     }
     for (guint i = 0; i < count; i++)
@@ -173,10 +174,11 @@ static bool reuse_ids(const Writing *writing, const JobPut *puts, GError **error
         if (!runs)
             return false;
         if (runs->len > 0)
-            return error_set(error, BELFRY_ERROR_CONFLICT,
-                             "job '%s': the id %d belonged to %s, which was removed, and whose runs "
-                             "are still kept",
-                             writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 1)));
+            return error_set(
+                error, BELFRY_ERROR_CONFLICT,
+                "job '%s': the id %d belonged to %s, which was removed, and whose runs "
+                "are still kept",
+                writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 1)));
     }
     return sql_exec(store, "DELETE FROM tombstones WHERE kind = ? AND id IN ??", keys, error) &&
            sql_exec(store, "DELETE FROM job_states WHERE job_id IN ??",

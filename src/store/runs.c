@@ -55,10 +55,10 @@ static void append_filters(SqlBuilder *sql, const RunQuery *query) {
     if (query->until_ms)
         sql_append(sql, " AND due_ms < ?", SQL_ARGS(sql_int(query->until_ms)));
     if (query->ended_since_ms || query->ended_until_ms)
-        sql_append(sql, " AND state NOT IN (?, ?) AND " COUNTED_MS " BETWEEN ? AND ?",
-                   SQL_ARGS(sql_int(RUN_PENDING), sql_int(RUN_RUNNING),
-                            sql_int(query->ended_since_ms),
-                            sql_int(query->ended_until_ms ? query->ended_until_ms - 1 : INT64_MAX)));
+        sql_append(
+            sql, " AND state NOT IN (?, ?) AND " COUNTED_MS " BETWEEN ? AND ?",
+            SQL_ARGS(sql_int(RUN_PENDING), sql_int(RUN_RUNNING), sql_int(query->ended_since_ms),
+                     sql_int(query->ended_until_ms ? query->ended_until_ms - 1 : INT64_MAX)));
 }
 
 /* Appends up to `limit` runs that match, highest first: of those with these ids, or of all. */
@@ -168,10 +168,11 @@ static GArray *firings_of(Store *store, const GArray *run_ids, GError **error) {
     g_autoptr(GArray) firings = numbers_new();
     for (guint start = 0; start < run_ids->len; start += LISTED_MAX) {
         SqlValue ids = page_of(run_ids, start);
-        g_autoptr(GArray) found = sql_query_ints(store,
-                                                 "SELECT firing FROM history WHERE id IN ??"
-                                                 " UNION SELECT firing FROM open_runs WHERE id IN ??",
-                                                 SQL_ARGS(ids, ids), error);
+        g_autoptr(GArray) found =
+            sql_query_ints(store,
+                           "SELECT firing FROM history WHERE id IN ??"
+                           " UNION SELECT firing FROM open_runs WHERE id IN ??",
+                           SQL_ARGS(ids, ids), error);
         if (!found)
             return NULL;
         g_array_append_vals(firings, found->data, found->len);
@@ -206,7 +207,8 @@ GArray *store_recall(Store *store, const GArray *run_ids, GError **error) {
                        SQL_ARGS(page_of(ids, start)), runs, error))
             return NULL;
     for (guint start = 0; start < firings->len; start += LISTED_MAX)
-        if (!runs_read(store, "SELECT " RUN_COLUMNS " FROM open_runs WHERE id >= ? AND firing IN ??",
+        if (!runs_read(store,
+                       "SELECT " RUN_COLUMNS " FROM open_runs WHERE id >= ? AND firing IN ??",
                        SQL_ARGS(sql_int(wanted.from_id), page_of(firings, start)), runs, error))
             return NULL;
     g_array_sort(runs, compare_run_ids);

@@ -15,7 +15,7 @@ typedef struct {
     const char *executor;
     int64_t since_ms, until_ms; /* since <= due < until, for any instant that a record covers. */
     int64_t ended_since_ms, ended_until_ms; /* Likewise, of those that have ended. */
-    int64_t before_id;          /* The last of the page before. */
+    int64_t before_id;                      /* The last of the page before. */
     int limit;
 } RunQuery;
 

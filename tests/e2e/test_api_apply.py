@@ -146,7 +146,8 @@ def test_a_renamed_job_keeps_its_id_and_its_history(rig, node, app):
     node.wait_run(f"{app}/old")
     renamed = job(app, "new", renamed_from="old")
 
-    assert f"{app}/before" in try_apply(node, {"jobs": [renamed]}).json["detail"]
+    left_behind = {"jobs": [renamed, job(app, "before", then=["old"])]}
+    assert f"{app}/before" in try_apply(node, left_behind).json["detail"]
     assert try_apply(node, {"jobs": [renamed, job(app, "old")]}).status == 400
     file = {"jobs": [renamed, job(app, "before", then=["new"])]}
     apply(node, file, set=app, prune=True)

@@ -25,6 +25,14 @@ def test_a_pause_to_come_and_a_resume_to_come(node, app):
     assert parse_ms(status["next"]) >= parse_ms(status["pause"]["until"])
 
 
+def test_a_fixed_delay_fires_after_its_resume_when_it_said(rig, node, app):
+    rig.linked(node, app)
+    job = node.add_job(app, fixed_delay="700ms", paused=True)
+    node.wait_run(job, "skipped")
+    said = node.api("POST", job_path(job) + "/resume", {"at": "+3s"})["status"]["next"]
+    assert node.wait_run(job, "succeeded")["due"] == said
+
+
 def test_a_job_past_its_end_has_ended(rig, node, app):
     rig.linked(node, app)
     end = instant(now_ms() + 3000)
@@ -135,23 +143,24 @@ def test_a_killed_scripts_log_ends_only_after_its_last_line(rig, node, app):
     assert node.cli("run", "log", run, "-f", timeout=30).stdout.endswith("last\n")
 
 
-def test_a_log_that_cannot_be_read_has_not_ended(rig, node, app):
+def test_a_stock_executors_log_is_followed_for_a_while_after_a_kill(rig, node, app):
     executor = rig.stock(node, app)
-    job = node.add_job(app)
-    node.trigger(job)
-    run = node.wait_run(job)["id"]
-    executor.close()
+    run = node.trigger(node.add_job(app, handler="hold"))["firing"]
+    executor.wait_run()
+    killed_ms = parse_ms(node.api("POST", f"/runs/{run}/kill")["ended"])
 
-    page = node.get(f"/runs/{run}/log")
-    assert (page["unavailable"], page["ended"]) == (True, False)
-    assert "did not give it" in node.cli("run", "log", run, "-f", status=1).stderr
+    wait_until(lambda: node.get(f"/runs/{run}/log", **{"from": 1000})["ended"])
+    assert now_ms() - killed_ms >= 4000
 
 
 def test_executors_are_found_by_a_part_of_their_name(rig, node, app):
     for name in ("Web-1", "web-2", "db-1"):
         rig.linked(node, app, name=name)
     node.wait_executors(app, 3)
-    assert {each["name"] for each in node.list("/executors", app=app, q="EB-")} == {"Web-1", "web-2"}
+    assert {each["name"] for each in node.list("/executors", app=app, q="EB-")} == {
+        "Web-1",
+        "web-2",
+    }
 
 
 def test_a_pending_run_says_what_it_waits_for(node, app):

@@ -1,5 +1,6 @@
 """A backfill says what it leaves out and what it cannot know, and what waits can be cancelled."""
 
+from support import wait_until
 from support.node import job_path
 
 DAYS = ("--from", "2024-03-01", "--to", "2024-03-04 23:59")
@@ -38,7 +39,9 @@ def test_waiting_instants_are_shown_and_cancelled(rig, node, app):
     first = executor.wait_run()
     assert "Backfill:      3 waiting" in node.cli("job", "show", job).stdout
 
-    assert "2 cancelled" in node.cli("job", "backfill", job, "--cancel", "--from", "2024-03-03").stdout
+    assert (
+        "2 cancelled" in node.cli("job", "backfill", job, "--cancel", "--from", "2024-03-03").stdout
+    )
     assert days(node.cli_json("job", "backfill", job, "--list")) == [2]
     assert "1 cancelled" in node.cli("job", "backfill", job, "--cancel").stdout
     assert "backfill" not in node.job(job)["status"]
@@ -51,6 +54,22 @@ def test_waiting_instants_are_shown_and_cancelled(rig, node, app):
 
 def test_a_last_date_says_that_its_day_is_left_out(node, app):
     job = daily(node, app)
-    done = node.cli("job", "backfill", job, "--from", "2024-03-01", "--to", "2024-03-03", "--dry-run")
+    done = node.cli(
+        "job", "backfill", job, "--from", "2024-03-01", "--to", "2024-03-03", "--dry-run"
+    )
     assert "2024-03-03T02:00:00+00:00 is left out" in done.stderr
     assert node.cli("job", "backfill", job, *DAYS, "--dry-run").stderr == ""
+
+
+def test_a_range_that_retention_has_trimmed_is_a_warning(rig):
+    node = rig.node("--keep-runs-max", "1")
+    app = node.add_app()
+    executor = rig.linked(node, app)
+    job = daily(node, app)
+    assert node.cli("job", "backfill", job, *DAYS).stderr == ""
+    executor.wait_runs(4)
+    wait_until(lambda: [run["state"] for run in node.runs(job)] == ["succeeded"])
+
+    warning = node.cli("job", "backfill", job, *DAYS, "--dry-run").stderr
+    assert "cannot be known whether the first 3" in warning
+    assert node.cli("job", "backfill", daily(node, app), *DAYS, "--dry-run").stderr == ""

@@ -65,7 +65,9 @@ def test_whatever_comes_from_the_environment_is_a_secret(rig, node, app):
     for path in ("/jobs", "/export", "/audit", f"/apps/{app}/jobs/env/versions"):
         said += json.dumps(node.get(path))
     assert "hunter2" not in said
-    assert node.run_log(node.cli_json("job", "trigger", f"{app}/env", "--wait")["id"]) == "hunter2\n"
+    assert (
+        node.run_log(node.cli_json("job", "trigger", f"{app}/env", "--wait")["id"]) == "hunter2\n"
+    )
 
 
 def test_so_is_a_channels_header(node, app):
@@ -94,6 +96,10 @@ def test_an_end_that_is_a_date_says_that_it_leaves_that_day_out(node, app):
     job = {"app": app, "name": "j", "handler": "h", "cron": "0 2 * * *", "ends": "2037-12-22"}
     assert "2037-12-22T02:00" in node.apply({"jobs": [job]}).stderr
     assert node.apply({"jobs": [job | {"cron": "0 0 * * *"}]}).stderr == ""
+
+
+def test_so_does_a_list_until_a_date(node):
+    assert "that day is left out" in node.cli("run", "list", "--until", "2024-03-03").stderr
 
 
 def test_every_list_takes_a_limit(rig, node, app):
@@ -166,8 +172,29 @@ def test_chinese_and_prose_are_no_cause_for_a_warning(node, app):
         ("jobs:\n- app: a\n  name\u200b: b\n", "line 3: the key has an invisible character"),
         ("jobs:\n- \u201capp\u201d: a\n", "line 2: the key has a curly quote"),
         ("jobs\uff1a []\n", "line 1: has a full-width colon"),
+        ('{"jobs": []\uff0c"apps": []}', "line 1: has a full-width comma"),
+        ("> jobs:\n>   - app: a\n", "line 1: starts with >"),
+        ("Copy code\njobs: []\n", "line 1: is the label of a web page's code block"),
         ("```yaml\njobs: []\n```\n", "line 1: is Markdown's fence"),
     ],
 )
 def test_what_it_did_to_the_structure_is_an_error_that_names_it(node, text, words):
     assert words in node.apply(text, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("timeout: 30m\u00a0", "no-break space"), ("overlap: skip\u200b", "invisible character")],
+)
+def test_a_value_that_looks_right_is_refused_with_what_cannot_be_seen(node, app, line, words):
+    assert words in node.apply(job_file(app, f"handler: h\n    {line}"), status=1).stderr
+
+
+def test_a_flag_with_a_long_dash_is_told_as_that(node):
+    assert "long dash" in node.cli("job", "list", "\u2013app", "billing", status=2).stderr
+
+
+def test_a_config_file_is_warned_of_too(rig):
+    config = rig.folder / "pasted.yaml"
+    config.write_text("node_name: \u201cfirst\u201d\n")
+    assert "node_name: has a curly quote" in rig.node("--config", config).log

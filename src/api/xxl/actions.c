@@ -32,9 +32,8 @@ App *xxl_find_app(const Call *call, const json_t *form, const char *key, GError 
     g_autoptr(App) app = xxl_read_id(form, key, INT32_MAX, &id, error)
                              ? store_find_app_id(call->store, (int32_t)id, error)
                              : NULL;
-    return app && require_sight(call, app->name, "jobGroup", app->id, error)
-               ? g_steal_pointer(&app)
-               : NULL;
+    return app && require_sight(call, app->name, "jobGroup", app->id, error) ? g_steal_pointer(&app)
+                                                                             : NULL;
 }
 
 Job *xxl_find_job(const Call *call, const json_t *form, const char *key, GError **error) {
@@ -43,7 +42,7 @@ Job *xxl_find_job(const Call *call, const json_t *form, const char *key, GError 
                              ? store_find_job_id(call->store, (int32_t)id, error)
                              : NULL;
     return job && require_sight(call, job->app, "job", job->id, error) ? g_steal_pointer(&job)
-                                                                             : NULL;
+                                                                       : NULL;
 }
 
 bool xxl_app_ids(const Call *call, const json_t *form, GArray **out_ids, GError **error) {

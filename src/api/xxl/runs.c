@@ -120,7 +120,9 @@ json_t *xxl_read_log(Call *call, json_t *form, GError **error) {
         return NULL;
     /* Clients put it into their pages as it comes. */
     g_autofree char *text = g_markup_escape_text(xxl_row_text(log, "text"), -1);
-    json_t *ended = json_object_get(log, "ended");
+    /* As in XXL-JOB, a log ends with its run, even while killed work is still stopping. */
+    bool is_stopping = json_object_get(log, "stopping") && !*text;
+    json_t *ended = is_stopping ? json_true() : json_object_get(log, "ended");
     return json_pack("{sI sO ss sO sO}", "fromLineNum", from, "toLineNum",
                      json_object_get(log, "next"), "logContent", text, "end", ended, "isEnd",
                      ended);
