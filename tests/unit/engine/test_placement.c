@@ -266,9 +266,9 @@ static void a_hanging_executor_gets_little_and_delays_nobody(void **state) {
     }
     world_run(world, 6 * SECOND_MS);
     assert_int_equal(instants_in(world, 0, RUN_RUNNING), 32);
-    assert_int_equal(starts_on(world, "well"), 1000 - 64);
+    assert_int_equal(starts_on(world, "well"), 1000 - 32);
     world_run(world, 30 * SECOND_MS);
-    assert_in_range(instants_in(world, 0, RUN_RUNNING), 64, 64 + 3);
+    assert_in_range(instants_in(world, 0, RUN_RUNNING), 32, 32 + 3);
 }
 
 static void a_full_executor_costs_no_attempt(void **state) {
