@@ -8,6 +8,7 @@ enum {
     FORWARD_AFTER_MS = 5,
     NEXT_POLL_WITHIN_MS = 3000,
     NEXT_POLL_AFTER_HANG_UP_MS = 1000,
+    MAIL_BYTES = 128 * 1024, /* Of the offers in one row, which a database may limit to 1 MB. */
     FORWARD_BYTES_MAX = 16 * 1024 * 1024,
 };
 
@@ -42,12 +43,29 @@ static void item_free(void *item) {
     g_free(item);
 }
 
-static void fill(Inbox *inbox, Letter *letter) {
+static int64_t offer_life_ms(const Inbox *inbox) {
+    if (!inbox->poll) /* The node that has the poll decides. */
+        return LETTER_LIFE_MS;
+    return roster_offer_life_ms(inbox->links->roster, inbox->app_id, inbox->incarnation,
+                                LETTER_LIFE_MS);
+}
+
+/* Any offer fits in a letter that has none. */
+static bool fits(const Letter *letter, const Item *item, size_t most_bytes) {
+    const Effect *effect = &item->effect;
+    size_t size = effect->kind == EFFECT_START && effect->job ? strlen(job_task(effect->job)) : 0;
+    return !letter_is_full(letter) &&
+           (letter_size(letter) == 0 || letter_size(letter) + size <= most_bytes);
+}
+
+static void fill(Inbox *inbox, Letter *letter, size_t most_bytes) {
     const Sink *sink = inbox->links->sink;
     int64_t now_ms = clock_now_ms(inbox->links->clock);
-    while (inbox->items.length > 0 && !letter_is_full(letter)) {
+    int64_t life_ms = offer_life_ms(inbox);
+    while (inbox->items.length > 0 && fits(letter, g_queue_peek_head(&inbox->items), most_bytes)) {
         Item *item = g_queue_pop_head(&inbox->items);
-        if (now_ms - item->queued_ms < LETTER_LIFE_MS &&
+        bool is_offer = item->effect.kind == EFFECT_START;
+        if (now_ms - item->queued_ms <= (is_offer ? life_ms : LETTER_LIFE_MS) &&
             sink->may_send(sink->data, item->effect.run.id))
             letter_add(letter, &item->effect);
         item_free(item);
@@ -100,7 +118,7 @@ static void forward(Inbox *inbox) {
     while (sink->forward && inbox->items.length > 0 && bytes < FORWARD_BYTES_MAX) {
         int64_t made_ms = ((Item *)g_queue_peek_head(&inbox->items))->queued_ms;
         g_autoptr(Letter) letter = letter_new();
-        fill(inbox, letter);
+        fill(inbox, letter, MAIL_BYTES);
         if (letter_is_empty(letter))
             continue;
         char *mail = letter_to_mail(letter, made_ms);
@@ -115,7 +133,7 @@ static void on_timer(void *data) {
     if (inbox->poll) {
         g_autoptr(Letter) letter =
             inbox->forwarded ? g_steal_pointer(&inbox->forwarded) : letter_new();
-        fill(inbox, letter);
+        fill(inbox, letter, SIZE_MAX);
         answer(inbox, letter);
         roster_expect(inbox->links->roster, inbox->app_id, inbox->incarnation, NEXT_POLL_WITHIN_MS);
     } else {
@@ -207,7 +225,8 @@ bool links_take_letter(Links *links, const char *to, const char *letter) {
         return false;
     if (!inbox->forwarded)
         inbox->forwarded = letter_new();
-    letter_add_mail(inbox->forwarded, letter, clock_now_ms(links->clock));
+    int64_t life_cut_ms = LETTER_LIFE_MS - offer_life_ms(inbox); /* It counts as that much older. */
+    letter_add_mail(inbox->forwarded, letter, clock_now_ms(links->clock) + life_cut_ms);
     loop_timer_start(inbox->timer, 0);
     return true;
 }

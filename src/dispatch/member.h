@@ -9,6 +9,8 @@ typedef struct {
     int64_t heard_ms;     /* Its last poll here. */
     int64_t collected_ms; /* The poll that is being written to the store. */
     int64_t shared_ms;    /* Its last poll, at any node, that the store is known to have. */
+    int64_t length_ms;    /* Its app's lost_after. */
+    int64_t regained_ms;  /* Since when no node can have given it up, after a lapse. */
     bool turned_away;
     /* The rest is for one that does not heed when_cut_off, whose runs the node must stop itself. */
     GHashTable *stoppable; /* Run id to when it was noted; may be NULL. */
@@ -56,7 +58,7 @@ struct Roster {
     int64_t read_ms; /* When heartbeats were last read; 0 if never. */
     GHashTable *read_drains;
     int64_t read_stoppable_ms; /* Monotonic. */
-    GArray *unwritten; /* Of Heartbeat. */
+    GArray *unwritten;         /* Of Heartbeat. */
 };
 
 /* An incarnation, or an address less any trailing slash. The caller owns the result. */
@@ -79,9 +81,11 @@ void roster_merge(Roster *roster, const Heartbeat *beat);
 /* Takes over a set of drain_key. */
 void roster_set_drains(Roster *roster, GHashTable *drains);
 
-/* These two need the lock held: a poll has come here, or the store shows one that came elsewhere. */
+/* These three need the lock held: a poll has come here, the store shows one that came elsewhere, or
+ * it has taken the one that was collected. */
 void lease_note_poll(const Roster *roster, Member *member, const Executor *executor);
 void lease_note_stored(const Roster *roster, Member *member, const Heartbeat *beat);
+void lease_note_written(Roster *roster, Member *member);
 /* For roster_share: learns which runs the executors hold that cannot stop them by themselves. */
 bool roster_read_stoppable(Roster *roster, Store *store, GError **error);
 

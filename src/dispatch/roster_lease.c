@@ -8,6 +8,7 @@
 enum {
     READ_STOPPABLE_MS = 1000,
     CANCELS_MAX = LINK_MAX_BATCH / 4, /* In one reply. */
+    SPREADS_MS = 1000,                /* From a stored poll to every node. */
     TURNED_AWAY_AFTER_MS = 5000,      /* By a node that has lost the store. */
 };
 
@@ -18,23 +19,57 @@ static bool needs_stopping(const Roster *roster, const Executor *executor) {
            !executor->heeds_cut_off;
 }
 
+static bool has_lapsed(const Lease *lease, int64_t at_ms) {
+    return lease->shared_ms != 0 && at_ms - lease->shared_ms > lease->length_ms * 2 / 3;
+}
+
+static void note_shared(const Roster *roster, Lease *lease, int64_t heard_ms) {
+    if (lease->shared_ms != 0 && heard_ms <= lease->shared_ms)
+        return;
+    int64_t now_ms = loop_monotonic_ms();
+    if (has_lapsed(lease, now_ms))
+        lease->regained_ms = now_ms + (roster->is_shared ? SPREADS_MS : 0);
+    lease->shared_ms = heard_ms;
+}
+
 void lease_note_poll(const Roster *roster, Member *member, const Executor *executor) {
     Lease *lease = &member->lease;
     int64_t now_ms = loop_monotonic_ms();
-    if (lease->shared_ms == 0) /* If another node has heard it, that was after the last share. */
+    lease->length_ms = apps_find_id(roster->apps, executor->app_id)->lost_after_ms;
+    if (!roster->is_shared)
+        note_shared(roster, lease, now_ms);
+    else if (lease->shared_ms ==
+             0) /* If another node has heard it, that was after the last share. */
         lease->shared_ms = roster->shared_ms;
     /* Nodes that have lost the store too would have sent it here sooner. */
-    int64_t lease_ms = apps_find_id(roster->apps, executor->app_id)->lost_after_ms;
     int64_t elsewhere_ms = now_ms - MAX(lease->heard_ms, roster->shared_ms);
-    if (needs_stopping(roster, executor) && elsewhere_ms > TURNED_AWAY_AFTER_MS + lease_ms / 2)
+    if (needs_stopping(roster, executor) &&
+        elsewhere_ms > TURNED_AWAY_AFTER_MS + lease->length_ms / 2)
         lease->has_strayed = true;
     lease->heard_ms = now_ms;
 }
 
 void lease_note_stored(const Roster *roster, Member *member, const Heartbeat *beat) {
     int64_t age_ms = MAX(clock_now_ms(roster->clock) - beat->seen_ms, 0);
+    member->lease.length_ms = apps_find_id(roster->apps, beat->executor->app_id)->lost_after_ms;
     if (beat->presence == PRESENCE_LIVE && beat->order > member->beat.order)
-        member->lease.shared_ms = MAX(member->lease.shared_ms, loop_monotonic_ms() - age_ms);
+        note_shared(roster, &member->lease, loop_monotonic_ms() - age_ms);
+}
+
+void lease_note_written(Roster *roster, Member *member) {
+    if (member->lease.collected_ms != 0)
+        note_shared(roster, &member->lease, member->lease.collected_ms);
+}
+
+int64_t roster_offer_life_ms(Roster *roster, int32_t app_id, const char *incarnation,
+                             int64_t longest_ms) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
+    const Member *member = roster_linked(roster, app_id, incarnation);
+    int64_t now_ms = loop_monotonic_ms();
+    if (!member || has_lapsed(&member->lease, now_ms))
+        return -1;
+    return member->lease.regained_ms ? MIN(longest_ms, now_ms - member->lease.regained_ms)
+                                     : longest_ms;
 }
 
 void renewal_clear(Renewal *renewal) {
@@ -64,7 +99,8 @@ Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, in
     if (!lease->stoppable || g_hash_table_size(lease->stoppable) == 0)
         return renewal;
     /* The cancels go at half the lease. Should they not arrive, the executor stops all its runs two
-     * thirds into the lease that it was last given, which is to be by three quarters of the real. */
+     * thirds into the lease that it was last given, which is to be by three quarters of the real.
+     */
     if (renewal.unshared_ms >= lease_ms / 2)
         renewal.cancels = some_ids(lease->stoppable);
     else
@@ -132,7 +168,8 @@ static gboolean was_noted_before(void *run_id G_GNUC_UNUSED, void *noted_ms, voi
     return (int64_t)GPOINTER_TO_SIZE(noted_ms) < *(const int64_t *)limit_ms;
 }
 
-/* A run is stored before it is offered, so the read has found each earlier one that is still open. */
+/* A run is stored before it is offered, so the read has found each earlier one that is still open.
+ */
 static void forget_older(void *member, void *read_ms) {
     Lease *lease = &((Member *)member)->lease;
     lease->has_strayed = false;

@@ -18,6 +18,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Renewal, renewal_clear)
 
 Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, int64_t lease_ms);
 
+/* How old an offer may be, to be handed out now; negative if none may. One that is older was made
+ * before a lapse of the lease ended, so its run may have been given up and repeated since. */
+int64_t roster_offer_life_ms(Roster *roster, int32_t app_id, const char *incarnation,
+                             int64_t longest_ms);
+
 /* These two keep the list: a reply's offers join it, and refused or cancelled runs leave it. */
 void roster_note_reply(Roster *roster, int32_t app_id, const char *incarnation, const char *reply);
 void roster_note_acknowledgements(Roster *roster, const Executor *executor, const LinkPoll *poll);

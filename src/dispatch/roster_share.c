@@ -35,10 +35,6 @@ static void collect(void *key G_GNUC_UNUSED, void *value, void *beats) {
     g_array_append_val((GArray *)beats, beat);
 }
 
-static void note_written(Roster *roster G_GNUC_UNUSED, Member *member) {
-    member->lease.shared_ms = MAX(member->lease.shared_ms, member->lease.collected_ms);
-}
-
 static bool write_heartbeats(Roster *roster, Store *store, int64_t now_ms, GError **error) {
     /* Those of a write that failed go first, and are not added to, so that they stay few. */
     if (roster->unwritten->len == 0) {
@@ -94,7 +90,7 @@ bool roster_share(Roster *roster, Store *store, GError **error) {
         return true;
     g_mutex_lock(&roster->lock);
     roster->shared_ms = began_ms;
-    roster_visit(roster, note_written);
+    roster_visit(roster, lease_note_written);
     g_mutex_unlock(&roster->lock);
     return roster_read_stoppable(roster, store, error);
 }

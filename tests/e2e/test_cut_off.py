@@ -30,6 +30,19 @@ def test_an_offer_says_what_to_do(rig, node, app):
         assert [offer.get("when_cut_off") for offer in offers] == expected
 
 
+def test_an_offer_does_not_outlast_its_run(rig, node):
+    app = node.add_app(lost_after="1s")
+    for _ in range(2):  # A node that has just started waits longer before it gives a run up.
+        executor = rig.linked(node, app, start=False)
+        job = node.add_job(app, retries=1, retry_delay="1h")
+        node.trigger(job)
+        assert executor.poll().status == 200
+        node.wait_run(job, "lost")
+
+        assert executor.poll(wait_ms=200).json["runs"] == []
+        executor.leave()
+
+
 def test_each_run_goes_on_for_as_long_as_its_offer_allows(rig):
     scripted = rig.own(ScriptedNode(lease_ms=4500))
     executor = sdk_executor(rig, scripted.url, "demo")

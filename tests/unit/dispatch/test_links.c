@@ -10,7 +10,7 @@ static bool may_send(void *data, int64_t run_id) {
 
 /* The links of a cluster's node at which no poll waits, so that all is forwarded. */
 typedef struct {
-    size_t forwarded_bytes;
+    size_t forwarded_bytes, largest_mail;
     Sink sink;
     Clock clock;
     Loop *loop;
@@ -19,6 +19,7 @@ typedef struct {
 
 static void count_bytes(void *node, const char *to, char *letter) {
     ((Node *)node)->forwarded_bytes += strlen(letter);
+    ((Node *)node)->largest_mail = MAX(((Node *)node)->largest_mail, strlen(letter));
     g_free(letter);
 }
 
@@ -66,6 +67,13 @@ static void what_is_forwarded_at_once_is_bounded(void **state) {
     assert_in_range(await_forwarding(*state), 16 * MIB, 21 * MIB);
 }
 
+static void a_mail_fits_a_database_with_small_packets(void **state) {
+    Node *node = *state;
+    offer_scripts(node, 100, 50000);
+    assert_true(await_forwarding(node) > 5000000);
+    assert_in_range(node->largest_mail, 100000, MIB / 7);
+}
+
 static void an_offer_holds_its_partition_until_it_has_left(void **state) {
     Node *node = *state;
     offer_scripts(node, 1, 10);
@@ -79,6 +87,7 @@ static void an_offer_holds_its_partition_until_it_has_left(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         on_node(what_is_forwarded_at_once_is_bounded),
+        on_node(a_mail_fits_a_database_with_small_packets),
         on_node(an_offer_holds_its_partition_until_it_has_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "dispatch/member.h"
 #include "dispatch/roster_lease.h"
 #include "model/error.h"
+#include "schedule/duration.h"
 
 enum {
     APP = 1,
@@ -171,6 +172,19 @@ static void a_dead_incarnation_stays_dead(void **state) {
     assert_news(scene, "+a -a:dead");
 }
 
+static void a_death_is_told_even_after_an_expiry(void **state) {
+    Scene *scene = *state;
+    g_autoptr(Executor) executor = executor_of(APP, "a", "1");
+    beat(scene, executor, 1, 0);
+    pass(scene, LOST_AFTER_MS);
+    pass(scene, HOUR_MS);
+    beat(scene, executor, 2, 0);
+    pass(scene, LOST_AFTER_MS);
+    merge(scene, executor, PRESENCE_DEAD, 0);
+    merge(scene, executor, PRESENCE_DEAD, 0);
+    assert_news(scene, "+a -a:expired +a -a:expired -a:dead");
+}
+
 static void an_incarnation_keeps_its_name(void **state) {
     Scene *scene = *state;
     g_autoptr(Executor) executor = executor_of(APP, "a", "1");
@@ -264,6 +278,7 @@ int main(void) {
         roster_test(one_that_stops_polling_gets_no_runs),
         roster_test(an_overtaken_poll_changes_nothing),
         roster_test(a_dead_incarnation_stays_dead),
+        roster_test(a_death_is_told_even_after_an_expiry),
         roster_test(an_incarnation_keeps_its_name),
         roster_test(the_latest_heartbeat_of_any_node_stands),
         roster_test(one_app_cannot_end_anothers_executor),
