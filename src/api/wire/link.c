@@ -191,6 +191,29 @@ static void report_results(void *data) {
     owner_report(delivery->wire->owner, events, report->result_count, end_delivery, delivery);
 }
 
+/* The log's readers are told when a run that was stopped has printed its last. */
+static bool was_stopped(const LinkResult *result) {
+    return result->state != LINK_SUCCEEDED && result->state != LINK_FAILED;
+}
+
+static bool bears_on_output(const LinkReport *report) {
+    for (size_t i = 0; i < report->result_count; i++)
+        if (was_stopped(&report->results[i]))
+            return true;
+    return report->output_count > 0 || report->progress_count > 0;
+}
+
+static bool end_output(Store *store, Delivery *delivery, int64_t now_ms) {
+    const LinkReport *report = &delivery->report;
+    g_autofree int64_t *ids = g_new(int64_t, report->result_count);
+    size_t count = 0;
+    for (size_t i = 0; i < report->result_count; i++)
+        if (was_stopped(&report->results[i]))
+            ids[count++] = report->results[i].id;
+    return count == 0 ||
+           store_end_output(store, delivery->app_id, ids, count, now_ms, &delivery->error);
+}
+
 static void store_output(Store *store, void *data) {
     Delivery *delivery = data;
     const LinkReport *report = &delivery->report;
@@ -206,7 +229,9 @@ static void store_output(Store *store, void *data) {
     }
     OutputReport output = { delivery->app_id, chunks, report->output_count, progress,
                             report->progress_count };
-    if (!store_write_output(store, &output, owner_now_ms(delivery->wire->owner), &delivery->error))
+    int64_t now_ms = owner_now_ms(delivery->wire->owner);
+    if (!store_write_output(store, &output, now_ms, &delivery->error) ||
+        !end_output(store, delivery, now_ms))
         delivery->error->code = BELFRY_ERROR_UNAVAILABLE;
     loop_post(delivery->wire->loop, report_results, delivery);
 }
@@ -228,8 +253,10 @@ void wire_report(Wire *wire, HttpExchange *exchange) {
     }
     delivery->app_id = app->id;
     /* Output is stored first, so that whoever sees a run end can read all of it. */
+    if (bears_on_output(report) && api_run(wire->api, store_output, delivery))
+        return;
     if (report->output_count == 0 && report->progress_count == 0)
         report_results(delivery);
-    else if (!api_run(wire->api, store_output, delivery))
+    else
         end_delivery(false, delivery);
 }
