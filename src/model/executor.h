@@ -24,8 +24,8 @@ typedef struct Executor {
     int32_t capacity; /* 0: not stated. */
     double weight;    /* 1, unless discovery says otherwise. */
     int64_t cpu_millis, memory_bytes;
-    GStrv handlers;     /* As announced; NULL when it announces none. */
-    bool runs_scripts;  /* This and the next two are a linked executor's abilities. */
+    GStrv handlers;    /* As announced; NULL when it announces none. */
+    bool runs_scripts; /* This and the next two are a linked executor's abilities. */
     bool runs_commands;
     bool heeds_cut_off; /* It follows a job's when_cut_off. */
     bool draining;      /* It keeps its runs, and gets no new ones. */

@@ -65,8 +65,8 @@ typedef struct {
     bool scripts;
     bool commands;
     bool heeds_cut_off; /* it follows `when_cut_off` in an offer, and `unshared_ms` in a reply */
-    bool draining; /* offer nothing more */
-    bool leaving;  /* the last poll: answer at once, and forget the incarnation */
+    bool draining;      /* offer nothing more */
+    bool leaving;       /* the last poll: answer at once, and forget the incarnation */
     int64_t wait_ms;
     LinkAck *accepted;
     size_t accepted_count;
@@ -88,11 +88,11 @@ typedef struct {
     int64_t shard;
     int64_t shard_count;
     const char *shard_param;
-    const char *params; /* with placeholders expanded */
-    int64_t timeout_ms; /* 0 for none */
+    const char *params;       /* with placeholders expanded */
+    int64_t timeout_ms;       /* 0 for none */
     const char *when_cut_off; /* LINK_CUT_OFF_STOP, LINK_CUT_OFF_CONTINUE or "" */
-    json_t *task;       /* the job's own fields: see docs/link.md */
-    json_t *needs;      /* for a workflow step, {step: result message}; else NULL */
+    json_t *task;             /* the job's own fields: see docs/link.md */
+    json_t *needs;            /* for a workflow step, {step: result message}; else NULL */
 } LinkOffer;
 
 typedef enum {

@@ -242,9 +242,10 @@ void belfry_executor_free(BelfryExecutor *executor) {
     if (atomic_load(&executor->stop_requests) == 0)
         belfry_executor_stop(executor);
     belfry_executor_wait(executor);
-    char *texts[] = { executor->app,     executor->name,        executor->token,
-                      executor->data,    executor->ca_file,     executor->listen,
-                      executor->address, executor->incarnation };
+    char *texts[] = {
+        executor->app,     executor->name,   executor->token,   executor->data,
+        executor->ca_file, executor->listen, executor->address, executor->incarnation
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(executor->servers);

@@ -87,7 +87,7 @@ struct BelfryExecutor {
     Phase phase;
     LoopTimer *deadline; /* of the phase */
     bool grace_has_begun;
-    unsigned server;     /* the one in use */
+    unsigned server; /* the one in use */
     bool is_failing;
     GHashTable *troubles; /* those that were logged since calls last began to succeed */
 };

@@ -6,12 +6,14 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
     LOCK_TRIES =
         100, /* A killed agent's runs hold the lock for the moment that they take to end. */
     LOCK_PAUSE_US = 20000,
+    RESERVE_MAX = 96 * 1024 * 1024,
 };
 
 #define LOCK_FILE "executor.lock"
@@ -119,6 +121,14 @@ const char *folder_predecessor(const Folder *folder) {
 
 int folder_lock_fd(const Folder *folder) {
     return folder->lock_fd;
+}
+
+bool folder_has_room_for_output(const Folder *folder, size_t size) {
+    struct statvfs disk;
+    if (statvfs(folder->reports, &disk) != 0 || disk.f_blocks == 0)
+        return true;
+    uint64_t reserve = MIN(disk.f_blocks * disk.f_frsize * 3 / 8, RESERVE_MAX);
+    return disk.f_bavail * disk.f_frsize >= reserve + size;
 }
 
 char *folder_save_report(Folder *folder, const char *text, GError **error) {

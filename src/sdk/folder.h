@@ -19,6 +19,8 @@ const char *folder_predecessor(const Folder *folder);
 /* A process that inherits this keeps the folder from the next incarnation until it ends. */
 int folder_lock_fd(const Folder *folder);
 
+/* Output leaves room for results, and for a node's store on the same disk. */
+bool folder_has_room_for_output(const Folder *folder, size_t size);
 /* The caller frees the file's path. */
 char *folder_save_report(Folder *folder, const char *text, GError **error);
 GPtrArray *folder_list_reports(const Folder *folder); /* Paths, oldest first. */

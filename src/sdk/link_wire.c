@@ -11,7 +11,7 @@ enum {
     SHORT_WAIT_MS = 150,
     CALL_TIMEOUT_MS = 15000,
     NODE_TURNS_AWAY_MS = 4000, /* one that is cut off for longer refuses every other poll */
-    NO_NEWS_PAUSE_MS = 25, /* keeps a node that repeats itself from spinning us */
+    NO_NEWS_PAUSE_MS = 25,     /* keeps a node that repeats itself from spinning us */
 };
 
 /* What the poll in flight said. */
@@ -159,8 +159,8 @@ static void take_reply(Link *link, const LinkReply *reply) {
     loop_timer_start(link->lease_timer, lease_left_ms);
     /* A node that knows of no later poll in the store does not undo what another has said. */
     int64_t now_ms = link->sent.sent_ms + age_ms;
-    int64_t store_left_ms = MAX(lease_left_ms - reply->unshared_ms,
-                                MIN(link->store_until_ms - now_ms, lease_left_ms));
+    int64_t store_left_ms =
+        MAX(lease_left_ms - reply->unshared_ms, MIN(link->store_until_ms - now_ms, lease_left_ms));
     link->store_until_ms = now_ms + store_left_ms;
     loop_timer_start(link->store_timer, store_left_ms);
 
@@ -318,7 +318,7 @@ static void on_store_lease_end(void *data) {
     Link *link = data;
     cut_off(link, TETHER_STORE,
             link->is_node_cut_off ? "the executor's node was cut off from the store"
-                        : "the executor was cut off from the node");
+                                  : "the executor was cut off from the node");
 }
 
 static void on_declared(const HttpReply *reply, void *data) {

@@ -246,7 +246,8 @@ static char *encode_items(const LinkSender *sender, const GPtrArray *items) {
             output[report.output_count++] = (LinkChunk){ item->lane->id, item->number, text };
             break;
         case ITEM_PROGRESS:
-            progress[report.progress_count++] = (LinkProgress){ item->lane->id, item->number, text };
+            progress[report.progress_count++] =
+                (LinkProgress){ item->lane->id, item->number, text };
             break;
         case ITEM_RESULT:
             results[report.result_count++] = item->result;

@@ -16,6 +16,7 @@ typedef struct {
     char *text;
     size_t weight;
     GPtrArray *items; /* the outbox's own; NULL for a batch that an earlier process left */
+    bool is_saved;    /* as far as there was room */
     char *path;       /* of its copy in the data folder, or NULL */
 } Batch;
 

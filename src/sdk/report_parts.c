@@ -83,3 +83,11 @@ bool report_parts_give_up_text(GQueue *parts) {
     replace_first(parts, &report, NULL);
     return true;
 }
+
+char *report_only_results(const char *text) {
+    g_auto(LinkReport) report = { 0 };
+    if (!link_report_decode(text, strlen(text), &report, NULL) || report.result_count == 0)
+        return NULL;
+    return link_report_encode(&(LinkReport){ report.sender, .results = report.results,
+                                             .result_count = report.result_count });
+}

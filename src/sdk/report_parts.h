@@ -4,8 +4,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Replaces it by two that say the same, output before results. False if it is too small for that. */
+/* Replaces it by two that say the same, output before results. False if it is too small for that.
+ */
 bool report_parts_split(GQueue *parts);
 /* For one that cannot be split: drops its output or progress, or shortens its result's message.
  * False if it is a bare result. */
 bool report_parts_give_up_text(GQueue *parts);
+
+/* An encoded report less its output and progress, or NULL if it has no result. The caller frees it.
+ */
+char *report_only_results(const char *text);

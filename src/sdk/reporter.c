@@ -52,10 +52,15 @@ static bool add_batch(GQueue *batches, Batch *batch) {
 }
 
 static bool save(Reporter *reporter, Batch *batch) {
-    if (!batch || batch->path)
+    if (!batch || batch->is_saved)
         return true;
+    Folder *folder = reporter->executor->folder;
+    bool has_room = folder_has_room_for_output(folder, strlen(batch->text));
+    g_autofree char *results = has_room ? NULL : report_only_results(batch->text);
     g_autoptr(GError) error = NULL;
-    batch->path = folder_save_report(reporter->executor->folder, batch->text, &error);
+    if (has_room || results)
+        batch->path = folder_save_report(folder, has_room ? batch->text : results, &error);
+    batch->is_saved = !error;
     if (error && !reporter->cannot_save)
         executor_log(reporter->executor, G_LOG_LEVEL_WARNING, "results are held only in memory: %s",
                      error->message);
@@ -264,6 +269,7 @@ static void inherit(Reporter *reporter) {
             continue;
         Batch *batch = g_new0(Batch, 1);
         batch->text = g_steal_pointer(&text);
+        batch->is_saved = true;
         batch->path = g_strdup(paths->pdata[i]);
         g_queue_push_tail(&reporter->bulk, batch);
         reporter->inherited++;

@@ -83,7 +83,7 @@ LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **e
         return NULL;
     g_autofree char *server = port ? g_strdup_printf("http://127.0.0.1:%d", http_server_port(port))
                                    : g_strdup(spec->server);
-    const char *argv[] = { self,   "agent",  "--app",        APP_LOCAL, "--server",
+    const char *argv[] = { self,   "agent",  "--app",        APP_LOCAL,      "--server",
                            server, "--data", spec->data_dir, "--spare-data", NULL };
     LocalAgent *agent = g_new(LocalAgent, 1);
     *agent = (LocalAgent){

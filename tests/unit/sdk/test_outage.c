@@ -66,6 +66,30 @@ static void progress_is_replaced_and_output_is_joined(void **state) {
     assert_int_equal(strlen(report.output[0].text), 101);
 }
 
+static void a_quiet_run_passes_a_flood_and_results_settle_in_order(void **state) {
+    g_autoptr(Outbox) outbox = outbox_open(&sender, ignore, NULL);
+    g_autofree char *line = g_strnfill(8000, 'x');
+    outbox_set_away(outbox, true);
+    while (outbox_add_output(outbox, 1, 0, line, strlen(line)))
+        continue;
+    outbox_add_result(outbox, &(LinkResult){ .id = 1 });
+    assert_true(outbox_add_output(outbox, 2, 0, line, strlen(line)));
+    outbox_add_result(outbox, &(LinkResult){ .id = 2 });
+
+    Batch *batch = outbox_seal_quick(outbox);
+    g_auto(LinkReport) report = { 0 };
+    assert_true(link_report_decode(batch->text, strlen(batch->text), &report, NULL));
+    outbox_release(outbox, batch);
+    assert_true(report.output_count == 1 && report.result_count == 1);
+    assert_int_equal(report.results[0].id, 2);
+    assert_null(outbox_seal_quick(outbox));
+    assert_int_equal(outbox_results_settled(outbox), 0);
+
+    while ((batch = outbox_seal(outbox)))
+        outbox_release(outbox, batch);
+    assert_int_equal(outbox_results_settled(outbox), 2);
+}
+
 static void the_ledger_forgets_only_well_after_the_node_has_heard(void **state) {
     g_autoptr(Ledger) ledger = ledger_new();
     int64_t now_ms = 0;
@@ -90,6 +114,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_hour_of_outage_stays_bounded_and_loses_no_result),
         cmocka_unit_test(progress_is_replaced_and_output_is_joined),
+        cmocka_unit_test(a_quiet_run_passes_a_flood_and_results_settle_in_order),
         cmocka_unit_test(the_ledger_forgets_only_well_after_the_node_has_heard),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
