@@ -7,6 +7,7 @@ import pytest
 from support import instant
 from support.checker import violations
 from support.executor import Delivery
+from support.lives import Life
 
 
 def record(run_id, due_ms, state, **fields):
@@ -28,7 +29,11 @@ SOUND = {
     "deliveries": [delivery(1, 1000)],
     "acknowledged": [(1, "succeeded")],
 }
+FIRST, RETRY = Life(1, "a/j", 1, 0, 1, 1000, 1500), Life(4, "a/j", 1, 0, 2, 1501, 2000)
+RETRIED = {"runs": [RAN, MISSED, record(4, 1000, "lost", firing=1, attempt=2)]}
 BROKEN = {
+    "alive together": RETRIED | {"lives": [FIRST, replace(RETRY, first_ms=1400)]},
+    "ran, but the store has None": {"lives": [RETRY]},
     "accounted for 0 times": {"runs": [RAN]},
     "accounted for 2 times": {"runs": [RAN, MISSED, record(3, 3000, "lost")]},
     "accounted for 1 times": {"runs": [RAN, MISSED, record(3, 1500, "lost")]},
@@ -45,6 +50,7 @@ BROKEN = {
 
 def test_a_sound_history_passes():
     assert violations(**SOUND) == []
+    assert violations(**SOUND | RETRIED, lives=[FIRST, RETRY]) == []
 
 
 @pytest.mark.parametrize("complaint", BROKEN)

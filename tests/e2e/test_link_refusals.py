@@ -35,7 +35,9 @@ def test_behind_a_proxy_with_a_limit_a_run_ends_with_all_its_output(rig, node, a
     assert node.run_log(run["id"]) == PRINTED
 
 
-@pytest.mark.parametrize("refusal", [DROP, Reply("", 502), Reply("", 400)], ids=["drop", "502", "400"])
+@pytest.mark.parametrize(
+    "refusal", [DROP, Reply("", 502), Reply("", 400)], ids=["drop", "502", "400"]
+)
 def test_a_limit_that_shows_in_another_way_loses_nothing_either(rig, scripted, refusal):
     guard(scripted, limit(32 * KIB, refusal))
     rig.agent(scripted, "demo", wait=False)

@@ -12,17 +12,6 @@ def cluster(request, tmp_path_factory):
         yield Cluster(rig, request.param, proxied=False)
 
 
-def jobs_of_every_node(cluster, app, **fields):
-    """A job's partition is its id modulo 64."""
-    state = cluster.nodes[0].get("/cluster")
-    owners = {number: node["name"] for node in state["nodes"] for number in node["partitions"]}
-    jobs = {}
-    while len(jobs) < len(cluster.nodes):
-        job = cluster.nodes[0].add_job(app, **fields)
-        jobs[owners[cluster.nodes[0].job(job)["id"] % 64]] = job
-    return list(jobs.values())
-
-
 def test_the_command_shows_every_node(cluster):
     table = cluster.nodes[0].cli("cluster").stdout
     assert all(node.name in table for node in cluster.nodes)
@@ -33,7 +22,7 @@ def test_a_live_log_and_a_kill_go_through_other_nodes(cluster, rig):
     app = first.add_app()
     rig.agent(first, app)
     script = {"language": "shell", "source": "echo started; sleep 600"}
-    for job in jobs_of_every_node(cluster, app, script=script):
+    for job in cluster.jobs_of_every_node(app, script=script):
         run_id = second.trigger(job)["firing"]
         path = f"/runs/{run_id}"
         wait_until(lambda path=path: third.get(f"{path}/log")["text"] == "started\n", "the output")
@@ -45,7 +34,7 @@ def test_a_live_log_and_a_kill_go_through_other_nodes(cluster, rig):
 def test_a_stock_executor_that_knows_one_node_serves_all(cluster, rig):
     _, second, third = cluster.nodes
     app = cluster.add_app()
-    jobs = jobs_of_every_node(cluster, app)
+    jobs = cluster.jobs_of_every_node(app)
     executor = rig.stock(second, app)
     for job in jobs:
         third.cli("job", "trigger", job, "--wait")
@@ -66,7 +55,7 @@ def test_a_drain_reaches_every_node(cluster, rig):
         node.wait_until(
             lambda node=node: any(one["draining"] for one in node.executors(app)), "the drain"
         )
-    for job in jobs_of_every_node(cluster, app) * 2:
+    for job in cluster.jobs_of_every_node(app) * 2:
         first.cli("job", "trigger", job, "--wait")
     assert (len(drained.runs), len(kept.runs)) == (0, 6)
 
@@ -84,7 +73,7 @@ def test_then_fires_once_across_nodes(cluster, rig):
     node = cluster.nodes[0]
     app = cluster.add_app()
     rig.linked(cluster.balancer, app)
-    children = jobs_of_every_node(cluster, app)
+    children = cluster.jobs_of_every_node(app)
     node.cli("job", "trigger", node.add_job(app, then=children), "--wait")
     for child in children:
         assert node.wait_run(child)["state"] == "succeeded"

@@ -7,11 +7,13 @@ import time
 
 import pytest
 
-from support import Rig, now_ms, request, wait_until
+from support import Rig, instant, now_ms, request, wait_until
 from support.checker import PARAMS, Load
 from support.cluster import Cluster, FalseClock, frozen
 from support.http import NO_ANSWER
+from support.lives import Lives
 from support.node import ADMIN_TOKEN, job_path
+from support.proxy import Proxy
 
 
 class Editor(threading.Thread):
@@ -77,10 +79,44 @@ class Loaded(Cluster):
             load.add_job(app, "sharded", 1000, shards={"count": 3})
             load.add_job(app, "retried", 1000, retries=1, retry_delay="100ms")
             load.add_workflow(app, "flow", 2000, ["extract", "publish"])
+        self.add_scripts(rig)
         load.start(node)
         self.editor = rig.own(Editor(self.balancer.url, edited))
         self.editor.start()
         load.wait_resumed(node)
+
+    def add_scripts(self, rig):
+        """Each node has an agent that knows no other, and scripts there outlast their lease."""
+        self.scripted = app = self.add_app(lost_after="10s")
+        self.doors = [rig.own(Proxy(lambda node=node: [node.port])) for node in self.nodes]
+        self.agents = [rig.agent(door, app, "--grace", "1ms", wait=False) for door in self.doors]
+        self.nodes[0].wait_executors(app, 3)
+        self.load.lives = lives = Lives(rig.new_folder("lives"))
+        for name, reassign in {"retried": False, "moved": True}.items():
+            shards = {"count": 3, "reassign": reassign}
+            policy = {"retries": 0 if reassign else 2, "overlap": "skip", "shards": shards}
+            retry = {} if reassign else {"retry_delay": "100ms"}
+            self.load.add_job(
+                app, name, 1000, script=lives.script(15, deaf=True), **policy, **retry
+            )
+
+    def await_script(self, agent):
+        """Waits until a script has just begun there. Returns a wait for its next attempt."""
+        node = self.nodes[1]
+
+        def fresh():
+            runs = node.runs(app=self.scripted, executor=agent.name, state="running", since=since)
+            young = {one.id for one in self.load.lives.all() if one.first_ms > now_ms() - 2000}
+            return [run for run in runs if run["id"] in young]
+
+        since = instant(now_ms())
+        run = wait_until(fresh, f"a script to begin on {agent.name}", 90)[0]
+        work = run["firing"], run["shard"], run["attempt"] + 1
+
+        def is_repeated():
+            return work in [(one.firing, one.shard, one.attempt) for one in self.load.lives.all()]
+
+        return lambda: wait_until(is_repeated, f"another attempt after {run}", 90)
 
     def check(self):
         self.wait_balanced()
@@ -147,9 +183,25 @@ class Faults:
 
     def test_a_node_is_cut_off_from_the_database(self, cluster):
         node = cluster.nodes[0]
+        wait_repeated = cluster.await_script(cluster.agents[0])
         with cluster.links[node].cut():
+            wait_repeated()
             cluster.wait_taken_over(node)
             assert not node.ready()
+        cluster.check()
+
+    def test_an_agent_is_cut_off_from_its_node(self, cluster):
+        wait_repeated = cluster.await_script(cluster.agents[2])
+        with cluster.doors[2].cut():
+            wait_repeated()
+        cluster.check()
+
+    def test_an_agent_is_killed(self, cluster):
+        agent = cluster.agents[1]
+        wait_repeated = cluster.await_script(agent)
+        agent.kill()
+        agent.start()
+        wait_repeated()
         cluster.check()
 
     def test_replies_to_commits_are_lost(self, cluster):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from .basics import instant, now_ms, parse_ms, wait_until
+from .lives import together
 from .node import OPEN_STATES
 
 # With these params, a delivery says for itself which piece of work it is.
@@ -16,11 +17,12 @@ class Load:
         self.schedules = {}  # Job to its first instant and its period.
         self.steps = {}  # Workflow to the jobs of its steps.
         self.executors = []
+        self.lives = None  # Of the scripts that real agents run, if there are any.
         self.file = {"jobs": [], "workflows": []}
         self.starts_ms = now_ms() + 3000
 
     def add_job(self, app, name, period_ms=None, **fields):
-        job = {"handler": "succeed", "params": PARAMS} | fields
+        job = fields if "script" in fields else {"handler": "succeed", "params": PARAMS} | fields
         self.file["jobs"].append(job | self._schedule(app, name, period_ms))
 
     def add_workflow(self, app, name, period_ms, steps):
@@ -81,12 +83,15 @@ class Load:
         wait_until(lambda: not unsettled(), lambda: f"these to end: {unsettled()[:5]}", timeout)
         runs = node.runs()
         deliveries = [run for executor in self.executors for run in executor.runs]
-        found = violations(self.schedules, self.steps, until_ms, runs, deliveries, acknowledged)
+        lives = self.lives.all() if self.lives else []
+        found = violations(
+            self.schedules, self.steps, until_ms, runs, deliveries, acknowledged, lives
+        )
         assert not found, f"{len(found)} violations:\n" + "\n".join(found[:20])
         return Counter(run["state"] for run in runs)
 
 
-def violations(schedules, steps, until_ms, runs, deliveries, acknowledged):
+def violations(schedules, steps, until_ms, runs, deliveries, acknowledged, lives=()):
     stored = {run["id"]: run for run in runs}
     settled = [run for run in runs if parse_ms(run["due"]) <= until_ms]
     in_time = [seen for seen in deliveries if due_ms_of(seen) <= until_ms]
@@ -97,7 +102,9 @@ def violations(schedules, steps, until_ms, runs, deliveries, acknowledged):
         *early(deliveries),
         *unaccounted(schedules, until_ms, settled),
         *unrecorded(stored, in_time),
-        *invented(steps, settled, deliveries),
+        *invented(steps, settled, [*deliveries, *lives]),
+        *together(lives),
+        *unknown(stored, [life for life in lives if life.first_ms <= until_ms]),
         *forgotten(stored, acknowledged),
     ]
 
@@ -142,6 +149,14 @@ def unrecorded(stored, deliveries):
         params = seen.params.partition(" #")[0]  # A trigger may be numbered.
         if work != (seen.job_id, params) or run["state"] in ("missed", "skipped"):
             yield f"{seen} was delivered, but the store has {run}"
+
+
+def unknown(stored, lives):
+    for life in lives:
+        run = stored.get(life.id)
+        work = run and (run["job"], run["firing"], run["shard"], run["attempt"])
+        if work != (life.job, life.firing, life.shard, life.attempt):
+            yield f"{life} ran, but the store has {run}"
 
 
 def invented(steps, runs, deliveries):

@@ -98,6 +98,16 @@ class Cluster:
         wait_until(lambda: all(map(knows, self.nodes)), f"every node to know {app}")
         return app
 
+    def jobs_of_every_node(self, app, **fields):
+        """A job's partition is its id modulo 64."""
+        state = self.nodes[0].get("/cluster")
+        owners = {number: node["name"] for node in state["nodes"] for number in node["partitions"]}
+        jobs = {}
+        while len(jobs) < len(self.nodes):
+            job = self.nodes[0].add_job(app, **fields)
+            jobs[owners[self.nodes[0].job(job)["id"] % 64]] = job
+        return list(jobs.values())
+
     def others(self, node):
         return [other for other in self.nodes if other is not node]
 
