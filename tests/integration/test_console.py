@@ -9,18 +9,12 @@ from playwright.sync_api import expect
 
 from support import TOP, Reply, need, request, unique
 from support.access import PASSWORD, new_user
-from support.browser import PHONE, Console, chromium, every_page
+from support.browser import PHONE, every_page, script
 from support.node import app_token, job_path
 from support.process import BINARY
 
 MARKUP = '<img src=x onerror="alert(1)"><b id=marked>bold</b>'
 TOOLS = TOP / "console"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -34,49 +28,8 @@ def packages():
 
 
 @pytest.fixture(scope="module")
-def app(module_rig, node):
-    """One app, with an agent."""
-    name = node.add_app()
-    module_rig.agent(node, name)
-    return name
-
-
-@pytest.fixture
-def window(browser, node):
-    """Opens windows, and fails the test if a script or the page's policy failed in any."""
-    opened = []
-
-    def open_window(url=node.url, **options):
-        opened.append(Console(browser, url, **options))
-        return opened[-1]
-
-    yield open_window
-    for console in opened:
-        console.close()
-    assert [fault for console in opened for fault in console.faults] == []
-
-
-@pytest.fixture
-def console(window, node):
-    return window().sign_in("admin", node.password)
-
-
-def script(source):
-    return {"script": {"source": source}}
-
-
-def state(console):
-    return console.page.locator(".page-title .badge")
-
-
-def write_source(console, source):
-    console.field("Source").press("Control+a")
-    console.page.keyboard.insert_text(source)
-
-
-def save(console, action="Save"):
-    console.button(action).click()
-    expect(console.button(action)).to_have_count(0)
+def app(agent_app):
+    return agent_app
 
 
 def test_the_generated_types_are_current(packages, tmp_path):
@@ -114,7 +67,7 @@ def test_the_first_load_is_small_and_leaves_the_editor_for_later(console, node, 
     console.visit("", "canvas")
     first = loaded()
     assert all(name.startswith(node.url) for name, _ in first)
-    assert 20_000 < sum(size for _, size in first) < 300_000
+    assert 20_000 < sum(size for _, size in first) < 250_000
     assert not any("/part-" in name and size > 20_000 for name, size in first)
     console.visit(f"jobs/{node.add_job(app, **script('true'))}/edit", ".cm-line")
     assert any("/part-" in name and size > 20_000 for name, size in loaded())
@@ -126,24 +79,24 @@ def test_a_script_job_is_written_watched_killed_and_rolled_back(console, node, a
     page = console.open(f"jobs/new?app={app}")
     console.field("Name").fill("nightly")
     console.button("Script").click()
-    write_source(console, first)
-    save(console, "Create")
+    console.write_source(first)
+    console.save("Create")
 
     console.button("Trigger").click()
     console.field("Parameters").fill("a, b")
     console.confirm("Trigger")
     expect(console.field("Log")).to_contain_text("got a, b")
-    expect(state(console)).to_have_text("Running")
+    expect(console.state).to_have_text("Running")
     gate.touch()
     expect(console.field("Log")).to_contain_text("later")
     console.button("Kill").click()
     console.confirm("Kill")
-    expect(state(console)).to_have_text("Killed")
+    expect(console.state).to_have_text("Killed")
     expect(page.get_by_text("Somebody killed it.")).to_be_visible()
 
     console.open(f"jobs/{app}/nightly/edit")
-    write_source(console, "echo second")
-    save(console)
+    console.write_source("echo second")
+    console.save()
     console.link("Versions").click()
     expect(page.locator(".cm-deletedChunk")).to_contain_text("sleep 600")
     expect(page.locator(".cm-changedLine")).to_have_text("echo second")
@@ -166,12 +119,12 @@ def test_a_workflow_is_drawn_and_retried_from_a_step(console, node, app, tmp_pat
     console.button("Add a step").click()
     console.field("Job").last.fill("load")
     console.field("Needs").last.select_option("fetch")
-    save(console, "Create")
+    console.save("Create")
     assert node.job(f"{app}/import")["steps"][1]["needs"] == ["fetch"]
 
     console.button("Trigger").click()
     console.confirm("Trigger")
-    expect(state(console)).to_have_text("Failed")
+    expect(console.state).to_have_text("Failed")
     expect(page.locator(".graph li")).to_have_text(["fetchSucceeded", "loadFailed"])
     mended.touch()
     console.button("Retry from load").click()
@@ -218,7 +171,7 @@ def test_saving_changes_only_what_was_edited(console, node, app, fields):
     console.open(f"jobs/{job}/edit")
     console.field("Retries").fill("2")
     console.field("Name").fill(f"{before['name']}-renamed")
-    save(console)
+    console.save()
     after = node.job(f"{job}-renamed")
     changed = {key for key in before | after if before.get(key) != after.get(key)}
     assert changed - {"status", "renamed_from"} == {"retries", "name", "version"}
@@ -228,7 +181,7 @@ def test_an_overlap_scope_that_was_not_chosen_follows_the_route(console, node, a
     job = node.add_job(app)
     console.open(f"jobs/{job}/edit")
     console.field("Route").select_option("broadcast")
-    save(console)
+    console.save()
     assert node.job(job)["overlap_scope"] == "executor"
 
 
@@ -262,19 +215,6 @@ def test_an_error_stands_beside_its_field_even_a_folded_one(console, node, app):
     expect(console.field("Retry delay")).to_be_focused()
     expect(console.field("Retry delay")).to_have_accessible_description(re.compile("soon"))
     assert node.job(job)["version"] == 1
-
-
-def test_a_concurrent_edit_is_caught(console, node, app):
-    job = node.add_job(app)
-    page = console.open(f"jobs/{job}/edit")
-    console.field("Timeout").fill("5m")
-    node.api("PUT", job_path(job), {"handler": "theirs"})
-    console.button("Save").click()
-    expect(page.get_by_text("Not saved")).to_be_visible()
-    assert "timeout" not in node.job(job)
-    console.button("Put my changes on top").click()
-    save(console)
-    assert (node.job(job)["handler"], node.job(job)["timeout"]) == ("theirs", "5m")
 
 
 def test_jobs_are_found_and_acted_on_together(console, node, app):
@@ -316,20 +256,47 @@ def test_a_job_is_found_and_triggered_by_keyboard(console, node, app):
     console.visit("jobs", "tbody")
     keyboard = console.page.keyboard
 
-    def tab_to(target):
-        for _ in range(30):
-            keyboard.press("Tab")
-            if target.evaluate("element => element === document.activeElement"):
-                return keyboard.press("Enter")
-        pytest.fail(f"Tab does not reach {target}")
-
     keyboard.type(f"/{name}")
     expect(console.page.locator("tbody tr")).to_have_count(1)
-    tab_to(console.page.locator("tbody a"))
+    console.tab_to(console.page.locator("tbody a").first)
+    keyboard.press("Enter")
     expect(console.button("Trigger")).to_be_visible()
-    tab_to(console.button("Trigger"))
-    tab_to(console.dialog.get_by_role("button", name="Trigger"))
+    for button in (console.button("Trigger"), console.dialog.get_by_role("button", name="Trigger")):
+        console.tab_to(button)
+        keyboard.press("Enter")
     assert node.wait_run(job)["state"] == "succeeded"
+
+
+def test_a_job_is_edited_by_keyboard(console, node, app):
+    job = node.add_job(app, **script("echo old"))
+    page = console.open(f"jobs/{job}")
+    keyboard = page.keyboard
+
+    def use(target, key="Enter"):
+        console.tab_to(target)
+        keyboard.press(key)
+
+    use(console.link("Edit"))
+    use(console.field("Source"), "Control+a")
+    keyboard.type("echo $MODE")
+    keyboard.press("Escape")
+    use(page.get_by_text("Account, environment and resources"))
+    use(console.field("Environment").get_by_role("button", name="Add"))
+    console.tab_to(console.field("Key"), "Shift+Tab")
+    keyboard.type("MODE\tfast")
+    use(console.button("Fixed rate"), "Space")
+    console.tab_to(console.field("Every"))
+    keyboard.type("1h")
+    use(console.field("Route"), "ArrowDown")
+    route = console.field("Route").input_value()
+    console.tab_to(console.field("Retries"))
+    keyboard.type("2")
+    use(console.button("Save"))
+    expect(console.button("Save")).to_have_count(0)
+    saved = node.job(job)
+    assert (saved["script"]["source"], saved["env"]) == ("echo $MODE", {"MODE": "fast"})
+    assert (saved["every"], saved["retries"], saved["route"]) == ("1h", 2, route)
+    assert route != "round-robin"
 
 
 def test_a_backfill_is_counted_before_it_runs(console, node, app):
@@ -409,12 +376,17 @@ def test_administration(window, rig):
     expect(console.dialog).to_have_count(0)
     assert node.get("/calendars/work")["exclude"] == ["2099-10-01", "2099-10-02"]
 
-    add("tokens", "New token", Name="ci")
+    console.open("tokens")
+    console.button("New token").click()
+    console.field("Name").fill("ci")
+    console.button("Add a role").click()
+    console.field("App").select_option("*")
+    console.button("Save").click()
     token = console.dialog.locator("pre").inner_text()
     assert node.api("GET", "/session", token=token)["roles"] == {"*": "viewer"}
 
     add("users", "New user", Name="admin")
-    expect(console.field("Name")).to_have_accessible_description("This user already exists.")
+    expect(console.field("Name")).to_have_accessible_description("This name is taken.")
     console.field("Name").fill("ann")
     console.button("Save").click()
     window(node.url).sign_in("ann", console.dialog.locator("pre").inner_text())
@@ -464,7 +436,7 @@ def test_markup_stays_text(console, node, pages, rig):
 def test_a_viewer_is_offered_no_action(window, node, pages):
     console = window().sign_in(new_user(node, {"*": "viewer"}), PASSWORD)
     verbs = "Trigger|Pause|Backfill|Retry|Kill|Edit|Save|Remove|New |Drain|Rotate|Show token|Send a"
-    main, named = console.page.locator("main"), re.compile(f"^({verbs}|Settings)")
+    main, named = console.page.locator("main"), re.compile(f"^({verbs}|Settings|Make a)")
     actions = main.get_by_role("button", name=named).or_(main.get_by_role("link", name=named))
     refused = {"job-new", "users", "tokens", "audit"}
     for name, (place, shown) in pages.items():
@@ -529,12 +501,12 @@ def test_behind_a_path_prefix_and_through_an_outage(window, rig):
     job = node.add_job(node.add_app(), **script("true"))
     console = window(rig.server(forward).url + "/tools/belfry").sign_in("admin", node.password)
     console.visit(f"jobs/{job}/edit", ".cm-line")
-    write_source(console, "false")
+    console.write_source("false")
 
     notice = console.page.get_by_text("The node cannot be reached")
     node.stop()
     expect(notice).to_be_visible()
     node.start()
     expect(notice).to_have_count(0)
-    save(console)
+    console.save()
     assert node.job(job)["script"]["source"] == "false"

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from .basics import PATIENCE, need
 
 DESKTOP = {"width": 1360, "height": 860}
-PHONE = {"width": 390, "height": 800}
+PHONE = {"width": 375, "height": 800}
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -30,6 +30,7 @@ class Console:
         self.context.set_default_timeout(PATIENCE * 1000)
         self.page = self.context.new_page()
         self.dialog = self.page.get_by_role("dialog")
+        self.state = self.page.locator(".page-title .badge")
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         self.page.on("console", self._note)
@@ -46,12 +47,26 @@ class Console:
         return self.page
 
     def sign_in(self, name, password):
-        page = self.open()
+        self.open()
+        return self.sign_in_here(name, password)
+
+    def sign_in_here(self, name, password):
+        """Without leaving the address, as after a session has ended."""
+        page = self.page
         page.locator("[autocomplete=username]").fill(name)
         page.locator("[type=password]").fill(password)
         page.keyboard.press("Enter")
         expect(page.locator(".frame")).to_be_visible()
         return self
+
+    def end_session(self):
+        self.context.clear_cookies()
+        self.refresh()
+        expect(self.page.locator(".sign-in")).to_be_visible()
+
+    def refresh(self):
+        """As when the tab comes into sight: everything on the page is read again."""
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def visit(self, place, shown):
         """Opens a page, and waits for it to be whole. `shown` selects a part that comes late."""
@@ -72,6 +87,26 @@ class Console:
     def confirm(self, action):
         self.dialog.get_by_role("button", name=action, exact=True).click()
         expect(self.dialog).to_have_count(0)
+
+    def save(self, action="Save"):
+        self.button(action).click()
+        expect(self.button(action)).to_have_count(0)
+
+    def write_source(self, source):
+        self.field("Source").press("Control+a")
+        self.page.keyboard.insert_text(source)
+
+    def tab_to(self, target, key="Tab"):
+        expect(target).to_be_visible()
+        for _ in range(60):
+            self.page.keyboard.press(key)
+            if target.evaluate("element => element === element.getRootNode().activeElement"):
+                return
+        raise AssertionError(f"{key} does not reach {target}")
+
+
+def script(source):
+    return {"script": {"source": source}}
 
 
 def every_page(job, workflow, run, workflow_run):

@@ -1,10 +1,11 @@
-import { api, unlessChanged } from "../api/client";
+import { api, reply } from "../api/client";
 import { useCalendars } from "../api/lists";
 import { listOf, type Schemas } from "../api/types";
 import { translate } from "../core/language";
 import { common } from "../core/text";
+import { ConflictNotice } from "../form/ConflictNotice";
+import { useEdit, useLatest } from "../form/edit";
 import { Field } from "../form/Field";
-import { editable, useForm } from "../form/form";
 import { choiceLabels, WEEKDAYS } from "../form/text";
 import { ActionDialog } from "../ui/Dialog";
 import { Empty, Loaded, Warnings } from "../ui/Notice";
@@ -15,22 +16,23 @@ import { calendarLabels, text } from "./text";
 
 type Calendar = Schemas["Calendar"];
 
-function CalendarDialog({ stored }: { stored?: Calendar }) {
-  const form = useForm("CalendarFields", calendarLabels, editable(stored ?? {}));
-  const request = {
-    ...named(form.draft.name ?? ""),
-    headers: unlessChanged(stored),
-    body: form.draft,
-  };
+function CalendarDialog({ row }: { row?: Calendar }) {
+  const form = useEdit("CalendarFields", calendarLabels, {
+    stored: useLatest(row, ({ name }) => reply(api.GET("/calendars/{name}", named(name)))),
+  });
+  const request = { ...named(form.fields.name ?? ""), body: form.fields };
+  const put = (headers: Record<string, string>) =>
+    reply(api.PUT("/calendars/{name}", { ...request, headers }));
   return (
     <ActionDialog
-      title={stored?.name ?? text.newCalendar}
+      title={row?.name ?? text.newCalendar}
       action={common.save}
       form={form}
-      onSubmit={() => api.PUT("/calendars/{name}", request)}
+      onSubmit={async () => (await form.save(put)).status}
       done={common.saved}
     >
-      <Field form={form} path="name" required disabled={!!stored} />
+      <ConflictNotice of={form.conflict} />
+      <Field form={form} path="name" required disabled={!!form.base} />
       <Field form={form} path="weekdays" kind="subset" choices={WEEKDAYS} />
       <Field form={form} path="exclude" />
       <Field form={form} path="include" />
@@ -56,7 +58,7 @@ const dateCount = (field: "exclude" | "include"): Column<Calendar> => ({
 export function CalendarsPage() {
   const query = useCalendars();
   const actions = actionsColumn<Calendar>({
-    edit: (calendar) => <CalendarDialog stored={calendar} />,
+    edit: (calendar) => <CalendarDialog row={calendar} />,
     remove: (name) => api.DELETE("/calendars/{name}", named(name)),
   });
   return (

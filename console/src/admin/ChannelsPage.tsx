@@ -1,10 +1,12 @@
-import { api, reply, unlessChanged } from "../api/client";
+import { api, reply } from "../api/client";
 import { useChannels } from "../api/lists";
 import type { Schemas } from "../api/types";
 import { common } from "../core/text";
-import { without } from "../form/draft";
+import { ConflictNotice } from "../form/ConflictNotice";
+import { type Draft, without } from "../form/draft";
+import { useEdit, useLatest } from "../form/edit";
 import { Field } from "../form/Field";
-import { editable, type PathOf, useForm } from "../form/form";
+import type { PathOf } from "../form/form";
 import { choiceLabels } from "../form/text";
 import { Button } from "../ui/Button";
 import { ActionDialog } from "../ui/Dialog";
@@ -18,7 +20,7 @@ import { channelLabels, text } from "./text";
 type Channel = Schemas["Channel"];
 
 const FIELDS: Record<Channel["type"], PathOf<"ChannelFields">[]> = {
-  webhook: ["url", "secret", "body", "headers"],
+  webhook: ["url", "secret", "body", "headers", "secret_keys"],
   dingtalk: ["url", "secret", "keyword"],
   feishu: ["url", "secret", "keyword"],
   wecom: ["url"],
@@ -26,27 +28,43 @@ const FIELDS: Record<Channel["type"], PathOf<"ChannelFields">[]> = {
   email: ["to", "from", "host", "port", "tls", "username", "password"],
 };
 
-function ChannelDialog({ stored }: { stored?: Channel }) {
-  const form = useForm("ChannelFields", channelLabels, editable(stored ?? { type: "webhook" }));
-  const { name = "", type = "webhook" } = form.draft;
-  const unused = Object.values(FIELDS)
-    .flat()
-    .filter((path) => !FIELDS[type].includes(path));
-  const request = {
-    ...named(name),
-    headers: unlessChanged(stored),
-    body: without(form.draft, unused),
-  };
+const OF_ANY_TYPE = Object.values(FIELDS).flat();
+
+/** The draft keeps the fields of other types, so that a change of mind loses nothing. */
+function ofItsType(draft: Draft): Draft {
+  const used = FIELDS[(draft.type ?? "webhook") as Channel["type"]];
+  return without(
+    draft,
+    OF_ANY_TYPE.filter((path) => !used.includes(path)),
+  );
+}
+
+const wholes = (mine: Draft, theirs: Draft) =>
+  mine.type === theirs.type ? [] : [["type", ...OF_ANY_TYPE]];
+
+function ChannelDialog({ row }: { row?: Channel }) {
+  const form = useEdit("ChannelFields", channelLabels, {
+    stored: useLatest(row, ({ name }) => reply(api.GET("/channels/{name}", named(name)))),
+    blank: { type: "webhook" },
+    close: ofItsType,
+  });
+  const { name = "", type = "webhook" } = form.fields;
+  // Left out, `secret_keys` would be kept.
+  const cleared = type === "webhook" && form.base?.secret_keys && { secret_keys: [] };
+  const body = { ...cleared, ...form.fields };
+  const put = (headers: Record<string, string>) =>
+    reply(api.PUT("/channels/{name}", { ...named(name), headers, body }));
   return (
     <ActionDialog
-      title={stored?.name ?? text.newChannel}
+      title={row?.name ?? text.newChannel}
       action={common.save}
       form={form}
-      onSubmit={() => api.PUT("/channels/{name}", request)}
+      onSubmit={() => form.save(put)}
       done={common.saved}
     >
+      <ConflictNotice of={form.conflict} wholes={wholes} />
       <div class="fields">
-        <Field form={form} path="name" required disabled={!!stored} />
+        <Field form={form} path="name" required disabled={!!form.base} />
         <Field form={form} path="type" required />
         {FIELDS[type].map((path) =>
           path === "url" ? (
@@ -75,7 +93,7 @@ async function test(name: string): Promise<void> {
 export function ChannelsPage() {
   const actions = actionsColumn<Channel>({
     other: ({ name }) => <Button label={text.test} look="quiet" onClick={() => test(name)} />,
-    edit: (channel) => <ChannelDialog stored={channel} />,
+    edit: (channel) => <ChannelDialog row={channel} />,
     remove: (name) => api.DELETE("/channels/{name}", named(name)),
   });
   return (

@@ -27,9 +27,19 @@ function NodeState({ of: { live, stopping } }: { of: Node }) {
   );
 }
 
-const COLUMNS: Column<Node>[] = [
+const columnsOf = (nodes: Node[]): Column<Node>[] => [
   nameColumn,
-  { title: common.state, cell: (node) => <NodeState of={node} /> },
+  {
+    title: common.state,
+    cell: (node) => (
+      <>
+        <NodeState of={node} />{" "}
+        {nodes.some((other) => other.live && other.format > node.format) && (
+          <Badge tone="timed-out" label={text.behind} />
+        )}
+      </>
+    ),
+  },
   { title: text.partitions, cell: (node) => node.partitions.length, look: "number" },
   { title: text.address, cell: (node) => node.url, look: "fill", minor: true },
   { title: text.version, cell: (node) => node.version, minor: true },
@@ -46,7 +56,7 @@ const COLUMNS: Column<Node>[] = [
 export function ClusterPage() {
   const query = useQuery("cluster", () => reply(api.GET("/cluster")), CALM_MS);
   const backup = may("admin", ALL_APPS) && (
-    <a class="button" href={`${nodeUrl}/api/v1/backup`} download>
+    <a class="button" href={`${nodeUrl}/api/v1/backup`} download="">
       <Icon name="download" />
       {text.backup}
     </a>
@@ -54,12 +64,13 @@ export function ClusterPage() {
   return (
     <Page title={text.cluster} actions={backup}>
       <Loaded query={query}>
-        {({ store, partitions, unowned, nodes }) => (
+        {({ store, format, partitions, unowned, nodes }) => (
           <>
             <Card padded>
               <Facts
                 of={[
                   [text.store, STORES[store]],
+                  [text.format, format],
                   [text.partitions, partitions],
                   [text.unowned, unowned ? <Badge tone="failed" label={String(unowned)} /> : 0],
                 ]}
@@ -67,7 +78,7 @@ export function ClusterPage() {
               {store === "sqlite" && <p class="muted">{text.single}</p>}
             </Card>
             <Card title={text.nodes}>
-              <Table rows={nodes} keyOf={({ id }) => id} columns={COLUMNS} />
+              <Table rows={nodes} keyOf={({ id }) => id} columns={columnsOf(nodes)} />
             </Card>
           </>
         )}

@@ -12,48 +12,62 @@ import { text } from "./text";
 
 type Grant = [app: string, role: Role];
 
-export const LEAST_ROLES: Roles = { [ALL_APPS]: "viewer" };
+const BLANK: Grant = ["", "viewer"];
 
 const appLabel = (app: string) => (app === ALL_APPS ? common.allApps : app);
 
-export const rolesColumn: Column<{ roles: Roles }> = {
+export const rolesColumn: Column<{ roles: Roles; removed_apps?: string[] }> = {
   title: text.roles,
-  cell: (holder) => (
-    <Tags
-      of={Object.entries(holder.roles).map(([app, role]) => `${roles[role]} · ${appLabel(app)}`)}
-    />
-  ),
+  cell: ({ roles: held, removed_apps }) => {
+    const tags = Object.entries(held).map(
+      ([app, role]) =>
+        `${roles[role]} · ${removed_apps?.includes(app) ? text.removedApp(app) : appLabel(app)}`,
+    );
+    return tags.length ? <Tags of={tags} /> : <span class="muted">{text.noRoles}</span>;
+  },
   look: "fill",
 };
 
+/** No app is chosen for the admin, so that nobody is given more than was meant. */
 export function RolesField({ form }: { form: Form<"UserRequest" | "TokenRequest"> }) {
   const [grants, setGrants] = useState<Grant[]>(Object.entries(form.draft.roles ?? {}));
-  const apps = [ALL_APPS, ...namesOf(useApps().data)];
+  const known = useApps().data;
+  const apps = [ALL_APPS, ...namesOf(known)];
   const free = apps.filter((app) => !grants.some(([held]) => held === app));
+  function labelOf(app: string): string {
+    if (!app) return text.chooseApp;
+    return known && !apps.includes(app) ? text.removedApp(app) : appLabel(app);
+  }
   function change(next: Grant[]) {
-    const held = Object.fromEntries(next.filter(([app]) => app));
-    setGrants(Object.entries(held));
-    form.set("roles", held);
+    const chosen = next.filter(([app]) => app);
+    setGrants(next);
+    form.set("roles", chosen.length ? Object.fromEntries(chosen) : undefined);
   }
   return (
-    <Labelled label={text.roles} errors={form.errorsAt("roles")}>
+    <Labelled
+      label={text.roles}
+      hint={grants.length ? undefined : text.noRolesHint}
+      errors={form.errorsAt("roles")}
+    >
       {(control) => (
         <Rows
           labelledBy={control["aria-labelledby"]}
           rows={grants}
-          blank={[free[0] ?? "", "viewer"]}
+          blank={BLANK}
+          add={text.addRole}
           onChange={change}
         >
           {([app, role], replace) => (
             <>
               <select
                 aria-label={common.app}
+                required
                 value={app}
                 onChange={(event) => replace([event.currentTarget.value, role])}
               >
                 {[app, ...free].map((name) => (
                   <option key={name} value={name}>
-                    {appLabel(name)}
+                    {labelOf(name)}
                   </option>
                 ))}
               </select>

@@ -1,5 +1,7 @@
 import { api, reply } from "../api/client";
 import { usePages } from "../api/query";
+import type { Schemas } from "../api/types";
+import { inViewerZone, viewerZone } from "../core/format";
 import { common } from "../core/text";
 import { Field } from "../form/Field";
 import { useForm } from "../form/form";
@@ -7,24 +9,35 @@ import { showSecret } from "../ui/Copyable";
 import { ActionDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Notice";
 import { Card, Page } from "../ui/Page";
+import { Badge } from "../ui/State";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
-import { actionsColumn, AddButton, nameColumn, named } from "./actions";
-import { LEAST_ROLES, rolesColumn, RolesField } from "./Roles";
+import { actionsColumn, AddButton, named } from "./actions";
+import { rolesColumn, RolesField } from "./Roles";
 import { text, tokenLabels } from "./text";
 
 function TokenDialog() {
-  const form = useForm("TokenRequest", tokenLabels, { roles: LEAST_ROLES });
+  const form = useForm("TokenRequest", tokenLabels);
   async function create() {
-    const { name, token = "" } = await reply(api.POST("/tokens", { body: form.draft }));
+    const { roles = {}, expires } = form.draft as Partial<Schemas["TokenRequest"]>;
+    const body = { ...form.draft, roles, expires: expires && inViewerZone(expires) };
+    const { name, token = "" } = await reply(api.POST("/tokens", { body }));
     showSecret(name, text.shownOnce, token);
   }
   return (
     <ActionDialog title={text.newToken} action={common.save} form={form} onSubmit={create}>
       <Field form={form} path="name" required />
       <RolesField form={form} />
-      <Field form={form} path="expires" placeholder="+90d" />
+      <Field form={form} path="expires" placeholder="+90d" hint={text.expiresHint(viewerZone)} />
     </ActionDialog>
+  );
+}
+
+function TokenName({ of: { name, expired } }: { of: Schemas["Token"] }) {
+  return (
+    <>
+      <span class="name">{name}</span> {expired && <Badge tone="failed" label={text.expired} />}
+    </>
   );
 }
 
@@ -41,7 +54,7 @@ export function TokensPage() {
           keyOf={({ name }) => name}
           empty={<Empty title={text.noTokens} hint={text.noTokensHint} />}
           columns={[
-            nameColumn,
+            { title: common.name, cell: (token) => <TokenName of={token} /> },
             rolesColumn,
             { title: text.by, cell: (token) => token.by, minor: true },
             { title: text.created, cell: (token) => <Time of={token.created} />, minor: true },

@@ -1,10 +1,10 @@
-import { useState } from "preact/hooks";
-import { api, ApiError, everyPage, reply } from "../api/client";
+import { api, ApiError, asApiError, reply } from "../api/client";
 import { usePages } from "../api/query";
 import type { Schemas } from "../api/types";
 import { common } from "../core/text";
+import { ConflictNotice } from "../form/ConflictNotice";
+import { useEdit, useLatest } from "../form/edit";
 import { Field } from "../form/Field";
-import { useForm } from "../form/form";
 import { TextInput } from "../form/inputs";
 import { Labelled } from "../form/Labelled";
 import { showSecret } from "../ui/Copyable";
@@ -13,45 +13,58 @@ import { Card, Page } from "../ui/Page";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { actionsColumn, AddButton, nameColumn, named } from "./actions";
-import { LEAST_ROLES, rolesColumn, RolesField } from "./Roles";
+import { rolesColumn, RolesField } from "./Roles";
 import { text, userLabels } from "./text";
 
 type User = Schemas["User"];
 
-/** A PUT would replace the roles of a user of that name. */
-async function refuseIfTaken(name: string): Promise<void> {
-  const users = await everyPage((query) => api.GET("/users", { params: { query } }));
-  if (users.some((user) => user.name === name))
-    throw new ApiError(text.userExists, 409, [{ path: "name", message: text.userExists }]);
+/** With these, the node refuses a change that would leave nobody to administer. */
+const keepingAdmin = (name: string) => ({
+  params: { path: { name }, query: { keep_admin: true } },
+});
+
+function explainRefusal(error: unknown): never {
+  throw asApiError(error).status === 409 ? new ApiError(text.lastAdmin, 409) : error;
 }
 
-function UserDialog({ stored }: { stored?: User }) {
-  const [name = "", setName] = useState(stored?.name);
-  const form = useForm("UserRequest", userLabels, { roles: stored?.roles ?? LEAST_ROLES });
+function UserDialog({ row }: { row?: User }) {
+  const form = useEdit("UserRequest", userLabels, {
+    stored: useLatest(row, ({ name }) => reply(api.GET("/users/{name}", named(name)))),
+    fieldsOf: ({ name, roles }) => ({ name, roles }),
+  });
+  const name = (form.get("name") as string | undefined) ?? "";
   async function save() {
-    if (!stored) await refuseIfTaken(name);
-    const { password } = await reply(
-      api.PUT("/users/{name}", { ...named(name), body: form.draft }),
+    const body = { roles: form.fields.roles ?? {}, password: form.fields.password };
+    const user = await form.save((headers) =>
+      reply(api.PUT("/users/{name}", { ...keepingAdmin(name), headers, body })).catch(
+        explainRefusal,
+      ),
     );
-    if (password) showSecret(text.passwordOf(name), text.shownOnce, password);
+    if (user.password) showSecret(text.passwordOf(name), text.shownOnce, user.password);
+    return user;
   }
   return (
     <ActionDialog
-      title={stored?.name ?? text.newUser}
+      title={row?.name ?? text.newUser}
       action={common.save}
       form={form}
       onSubmit={save}
       done={common.saved}
     >
-      {!stored && (
+      <ConflictNotice of={form.conflict} />
+      {!form.base && (
         <Labelled label={common.name} errors={form.errorsAt("name")}>
           {(control) => (
-            <TextInput control={{ ...control, required: true }} value={name} onChange={setName} />
+            <TextInput
+              control={{ ...control, required: true }}
+              value={name}
+              onChange={(name) => form.set("name", name)}
+            />
           )}
         </Labelled>
       )}
       <RolesField form={form} />
-      <Field form={form} path="password" kind="password" hint={stored && text.keepPassword} />
+      <Field form={form} path="password" kind="password" hint={form.base && text.keepPassword} />
     </ActionDialog>
   );
 }
@@ -69,8 +82,9 @@ export function UsersPage() {
             rolesColumn,
             { title: text.created, cell: (user) => <Time of={user.created} />, minor: true },
             actionsColumn<User>({
-              edit: (user) => <UserDialog stored={user} />,
-              remove: (name) => api.DELETE("/users/{name}", named(name)),
+              edit: (user) => <UserDialog row={user} />,
+              remove: (name) =>
+                api.DELETE("/users/{name}", keepingAdmin(name)).catch(explainRefusal),
             }),
           ]}
         />

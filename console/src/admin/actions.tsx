@@ -3,13 +3,24 @@ import { ALL_APPS, may } from "../api/access";
 import { common } from "../core/text";
 import { Button } from "../ui/Button";
 import { confirmRemoval, openDialog } from "../ui/Dialog";
+import { UnreadableBadge } from "../ui/State";
 import type { Column } from "../ui/Table";
+
+interface Named {
+  name: string;
+  unreadable?: string;
+}
 
 export const named = (name: string) => ({ params: { path: { name } } });
 
-export const nameColumn: Column<{ name: string }> = {
+export const nameColumn: Column<Named> = {
   title: common.name,
-  cell: ({ name }) => <span class="name">{name}</span>,
+  cell: (row) => (
+    <>
+      <span class="name">{row.name}</span>
+      <UnreadableBadge of={row} />
+    </>
+  ),
 };
 
 export function AddButton({ label, dialog }: { label: string; dialog: VNode }) {
@@ -18,7 +29,7 @@ export function AddButton({ label, dialog }: { label: string; dialog: VNode }) {
 }
 
 /** For an admin of all apps; else no column. */
-export function actionsColumn<Row extends { name: string }>(actions: {
+export function actionsColumn<Row extends Named>(actions: {
   other?: (row: Row) => ComponentChildren;
   edit?: (row: Row) => VNode;
   remove: (name: string) => Promise<unknown>;
@@ -26,8 +37,10 @@ export function actionsColumn<Row extends { name: string }>(actions: {
   const { other, edit, remove } = actions;
   const cell = (row: Row) => (
     <>
-      {other?.(row)}
-      {edit && <Button label={common.edit} look="quiet" onClick={() => openDialog(edit(row))} />}
+      {!row.unreadable && other?.(row)}
+      {edit && !row.unreadable && (
+        <Button label={common.edit} look="quiet" onClick={() => openDialog(edit(row))} />
+      )}
       <Button
         label={common.remove}
         look="quiet"

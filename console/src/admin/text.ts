@@ -27,7 +27,15 @@ export const text = catalog({
   roles: ["Roles", "角色"],
   role: ["Role", "角色"],
   created: ["Created", "创建时间"],
-  userExists: ["This user already exists.", "该用户已存在。"],
+  addRole: ["Add a role", "添加角色"],
+  chooseApp: ["Choose an app", "请选择应用"],
+  noRoles: ["No role", "无角色"],
+  noRolesHint: ["With no role, no app can be seen.", "没有角色时，看不到任何应用。"],
+  removedApp: [(app: string) => `${app} (removed)`, (app: string) => `${app}（已删除）`],
+  lastAdmin: [
+    "This is the only admin of all apps. Make another user one first.",
+    "这是唯一拥有全部应用管理员角色的用户，请先把该角色授予其他用户。",
+  ],
   passwordOf: [(name: string) => `Password of ${name}`, (name: string) => `${name} 的密码`],
   shownOnce: ["Copy it now: it is not shown again.", "请立即复制，之后不会再显示。"],
   keepPassword: ["Unchanged, if empty", "留空则不修改"],
@@ -40,6 +48,11 @@ export const text = catalog({
     "建议为每个脚本或 CI 流水线单独创建一个。",
   ],
   expires: ["Expires", "过期时间"],
+  expiresHint: [
+    (zone: string) => `A time in ${zone}, or +90d. Never, if empty.`,
+    (zone: string) => `具体时间（${zone}）或 +90d；留空则永不过期`,
+  ],
+  expired: ["Expired", "已过期"],
   by: ["By", "操作人"],
 
   audit: ["Audit trail", "审计日志"],
@@ -56,6 +69,8 @@ export const text = catalog({
   nodes: ["Nodes", "节点"],
   live: ["Live", "在线"],
   stopping: ["Stopping", "停止中"],
+  behind: ["Behind", "版本落后"],
+  format: ["Store format", "存储格式"],
   gone: ["Gone", "已离线"],
   address: ["Address", "地址"],
   version: ["Version", "版本"],
@@ -78,6 +93,7 @@ export const auditWords = catalog({
   resume: ["Resumed", "恢复"],
   trigger: ["Triggered", "触发"],
   backfill: ["Backfilled", "补跑"],
+  "cancel-backfill": ["Cancelled backfill", "取消补跑"],
   kill: ["Killed", "终止"],
   retry: ["Retried", "重试"],
   drain: ["Drained", "排空"],
@@ -123,6 +139,10 @@ export const channelLabels = catalog({
   tls: [["TLS"], ["TLS"]],
   username: [["User"], ["用户名"]],
   password: [["Password"], ["密码"]],
+  secret_keys: [
+    ["Further secrets", "Values to mask whatever their key, such as headers.X-Tenant"],
+    ["其他密文", "无论键名都隐藏的值，如 headers.X-Tenant"],
+  ],
 });
 
 export const calendarLabels = catalog({
@@ -150,8 +170,5 @@ export const userLabels = catalog({
 export const tokenLabels = catalog({
   name: [["Name"], ["名称"]],
   roles: [["Roles"], ["角色"]],
-  expires: [
-    ["Expires", "A time, or +90d. Never, if empty."],
-    ["过期时间", "具体时间或 +90d；留空则永不过期"],
-  ],
+  expires: [["Expires"], ["过期时间"]],
 });

@@ -47,6 +47,14 @@ export const nodeUrl = new URL(".", location.href).href.replace(/\/$/, "");
 /** Every call throws an ApiError unless it succeeds. */
 export const api = createClient<paths>({ baseUrl: `${nodeUrl}/api/v1`, fetch: send });
 
+// A browser resolves "." and ".." in a path, so the node would never hear of such a name.
+api.use({
+  onRequest({ params }) {
+    if (Object.values(params.path ?? {}).some((part) => part === "." || part === ".."))
+      throw new ApiError(common.dotName, 400, [{ path: "name", message: common.dotName }]);
+  },
+});
+
 export async function reply<Data>(call: Promise<{ data?: Data }>): Promise<Data> {
   return (await call).data as Data;
 }

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { route, turnPage } from "../core/router";
 import { type ApiError, asApiError } from "./client";
 import type { Page } from "./types";
 
@@ -80,24 +81,26 @@ export function useSettled<Value>(value: Value): Value {
 
 export interface Pages<Item> extends Query<Page<Item>> {
   back?: () => void;
+  /** In place of `back`, for a reader who came by a link: cursors lead only forward. */
+  restart?: () => void;
   forward?: () => void;
 }
 
-/** One page of a list at a time. A new `key` returns to the first. */
+/** One page of a list at a time. Which one is part of the address. */
 export function usePages<Item>(
   key: unknown,
   load: (cursor?: string) => Promise<Page<Item>>,
   everyMs = 0,
 ): Pages<Item> {
-  const identity = JSON.stringify(key);
-  const [trail, setTrail] = useState({ identity, cursors: [] as string[] });
-  const cursors = trail.identity === identity ? trail.cursors : [];
-  const query = useQuery([key, cursors], () => load(cursors.at(-1)), everyMs);
+  const { filters, trail } = route.value;
+  const { page } = filters;
+  const query = useQuery([key, page], () => load(page), everyMs);
   const next = query.data?.next;
-  const moveTo = (cursors: string[]) => () => setTrail({ identity, cursors });
+  const came = trail.length > 0;
   return {
     ...query,
-    back: cursors.length ? moveTo(cursors.slice(0, -1)) : undefined,
-    forward: next && next !== cursors.at(-1) ? moveTo([...cursors, next]) : undefined,
+    back: page && came ? () => turnPage(trail.at(-1), trail.slice(0, -1)) : undefined,
+    restart: page && !came ? () => turnPage(undefined) : undefined,
+    forward: next && next !== page ? () => turnPage(next, [...trail, page ?? ""]) : undefined,
   };
 }

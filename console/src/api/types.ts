@@ -20,4 +20,10 @@ export interface Page<Item> {
 /** The API takes one item in place of a list. */
 export const listOf = (value: string | string[] | undefined): string[] => [value ?? []].flat();
 
-export const isOpen = (state: RunState): boolean => state === "pending" || state === "running";
+export const OPEN: RunState[] = ["pending", "running"];
+/** A killed or skipped run was somebody's wish. */
+export const WENT_WRONG: RunState[] = ["failed", "timed-out", "lost", "missed"];
+/** Skipped instants are counted apart. */
+export const ENDED: RunState[] = ["succeeded", ...WENT_WRONG, "killed"];
+
+export const isOpen = (state: RunState): boolean => OPEN.includes(state);

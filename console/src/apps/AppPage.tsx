@@ -2,35 +2,39 @@ import { may } from "../api/access";
 import { api, reply } from "../api/client";
 import { CALM_MS, useQuery } from "../api/query";
 import type { App } from "../api/types";
-import { link } from "../core/router";
+import { hasDraft } from "../core/drafts";
+import { appLink, link, runsLink } from "../core/links";
 import { common } from "../core/text";
 import { Button } from "../ui/Button";
-import { Loaded, Warnings } from "../ui/Notice";
+import { Loaded, Unreadable, Warnings } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Tabs } from "../ui/Tabs";
 import { ExecutorCount } from "./AppsPage";
 import { Connect } from "./Connect";
 import { Executors } from "./Executors";
-import { Settings } from "./Settings";
+import { RemoveAppButton, Settings } from "./Settings";
 import { text } from "./text";
 
 function Tab({ app, tab }: { app: App; tab: string }) {
-  if (tab === "settings" && may("admin", app.name)) return <Settings app={app} />;
   return tab === "connect" ? <Connect app={app} /> : <Executors app={app.name} />;
 }
 
 export function AppPage({ name, tab = "executors" }: { name: string; tab?: string }) {
   const read = () => reply(api.GET("/apps/{app}", { params: { path: { app: name } } }));
   const query = useQuery(name, read, CALM_MS);
+  const editable = may("admin", name) && !query.data?.unreadable;
+  // A draft stays in sight, whatever has become of its app or of its author's role.
+  const editing = tab === "settings" && (hasDraft("page") || (query.data && editable));
+  const gone = query.error?.status === 404;
   const tabs = {
     executors: common.executors,
     connect: text.connect,
-    settings: may("admin", name) && text.settings,
+    settings: editable && text.settings,
   };
   const actions = (
     <>
       <Button label={common.jobs} icon="jobs" href={link(["jobs"], { app: name })} />
-      <Button label={common.runs} icon="runs" href={link(["runs"], { app: name })} />
+      <Button label={common.runs} icon="runs" href={runsLink({ app: name })} />
     </>
   );
   return (
@@ -43,22 +47,21 @@ export function AppPage({ name, tab = "executors" }: { name: string; tab?: strin
       <Loaded query={query}>
         {(app) => (
           <>
-            <Tabs
-              label={name}
-              tabs={tabs}
-              current={tab}
-              hrefOf={(tab) => link(["apps", name, tab])}
-            />
+            <Tabs label={name} tabs={tabs} current={tab} hrefOf={(tab) => appLink(name, tab)} />
+            <Unreadable of={app}>
+              <RemoveAppButton app={name} />
+            </Unreadable>
             <Warnings
               of={[
                 ...app.status.warnings,
                 ...(app.status.stale ? [text.stale(app.status.stale)] : []),
               ]}
             />
-            <Tab app={app} tab={tab} />
+            {!editing && <Tab app={app} tab={tab} />}
           </>
         )}
       </Loaded>
+      {editing && <Settings name={name} stored={gone ? null : query.data} />}
     </Page>
   );
 }

@@ -1,28 +1,29 @@
 import { ALL_APPS, may } from "../api/access";
-import { api, reply, unlessChanged } from "../api/client";
+import { api, reply } from "../api/client";
 import { CALM_MS, usePages } from "../api/query";
 import type { App } from "../api/types";
 import { formatCount } from "../core/format";
-import { appLink, type Filters, go, link } from "../core/router";
+import { allJobsLink, appLink, link } from "../core/links";
+import { go } from "../core/router";
 import { common } from "../core/text";
+import { useEdit } from "../form/edit";
 import { Field } from "../form/Field";
-import { useForm } from "../form/form";
 import { Button } from "../ui/Button";
 import { ActionDialog, openDialog } from "../ui/Dialog";
 import { Dash } from "../ui/Time";
 import { Empty } from "../ui/Notice";
 import { Card, Page } from "../ui/Page";
-import { Badge } from "../ui/State";
+import { Badge, UnreadableBadge } from "../ui/State";
 import { type Column, PagedTable } from "../ui/Table";
 import { appLabels, text } from "./text";
 
 function NewAppDialog() {
-  const form = useForm("AppFields", appLabels);
+  const form = useEdit<"AppFields", App>("AppFields", appLabels, { stored: undefined });
   async function create() {
     const app = form.draft.name ?? "";
-    const request = { params: { path: { app } }, headers: unlessChanged(undefined) };
-    await api.PUT("/apps/{app}", { ...request, body: form.draft });
-    go(link(["apps", app, "connect"]));
+    const request = { params: { path: { app } }, body: form.fields };
+    await form.save((headers) => reply(api.PUT("/apps/{app}", { ...request, headers })));
+    go(appLink(app, "connect"));
   }
   return (
     <ActionDialog title={text.newApp} action={common.add} form={form} onSubmit={create}>
@@ -32,21 +33,20 @@ function NewAppDialog() {
   );
 }
 
-export function ExecutorCount({ of: { status } }: { of: App }) {
+export function ExecutorCount({ of: app }: { of: App }) {
+  const { status } = app;
+  if (app.unreadable) return <UnreadableBadge of={app} />;
   if (status.executors) return <Badge tone="succeeded" label={text.online(status.executors)} />;
   return <Badge tone={status.jobs ? "timed-out" : "skipped"} label={text.noExecutors} />;
 }
 
 type Counted = "jobs" | "workflows" | "paused" | "failing";
 
-function countColumn(title: string, key: Counted, filters: Filters = {}): Column<App> {
-  const list = key === "workflows" ? key : "jobs";
+function countColumn(title: string, key: Counted): Column<App> {
+  const listOf = (app: string) =>
+    key === "jobs" || key === "workflows" ? link([key], { app }) : allJobsLink(app, key);
   const cell = ({ name, status }: App) =>
-    status[key] ? (
-      <a href={link([list], { app: name, ...filters })}>{formatCount(status[key])}</a>
-    ) : (
-      <Dash />
-    );
+    status[key] ? <a href={listOf(name)}>{formatCount(status[key])}</a> : <Dash />;
   return { title, cell, look: "number", minor: key !== "jobs" };
 }
 
@@ -63,8 +63,8 @@ const COLUMNS: Column<App>[] = [
   { title: common.executors, cell: (app) => <ExecutorCount of={app} /> },
   countColumn(common.jobs, "jobs"),
   countColumn(common.workflows, "workflows"),
-  countColumn(text.paused, "paused", { state: "paused" }),
-  countColumn(text.failing, "failing", { state: "failing" }),
+  countColumn(text.paused, "paused"),
+  countColumn(text.failing, "failing"),
 ];
 
 export function AppsPage() {

@@ -2,33 +2,20 @@ import { useState } from "preact/hooks";
 import { LOCAL_APP, may } from "../api/access";
 import { api, nodeUrl, reply } from "../api/client";
 import type { App, Schemas } from "../api/types";
-import { Field } from "../form/Field";
-import { useForm } from "../form/form";
 import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
-import { ActionDialog, openDialog } from "../ui/Dialog";
+import { openDialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
 import { Card } from "../ui/Page";
 import { Segments } from "../ui/Tabs";
 import { Time } from "../ui/Time";
+import { RotateDialog } from "./RotateDialog";
 import { SNIPPET_NAMES, SNIPPETS } from "./snippets";
-import { rotateLabels, text } from "./text";
+import { text } from "./text";
 
 type Token = Schemas["AppToken"];
 
 const ABOUT_AUTH = { token: text.tokenHidden, shared: text.tokenShared, none: text.tokenNone };
-
-function RotateDialog({ app, onDone }: { app: string; onDone: (token: Token) => void }) {
-  const form = useForm("RotateTokenRequest", rotateLabels);
-  const request = { params: { path: { app } }, body: form.draft };
-  const rotate = () => reply(api.POST("/apps/{app}/rotate-token", request)).then(onDone);
-  return (
-    <ActionDialog title={text.rotateTitle} action={text.rotate} form={form} onSubmit={rotate}>
-      <Field form={form} path="grace" placeholder="1h" />
-      <Field form={form} path="token" kind="password" />
-    </ActionDialog>
-  );
-}
 
 export function Connect({ app: { name: app, auth = "token" } }: { app: App }) {
   const [shown, setShown] = useState<Token>();

@@ -1,8 +1,8 @@
 import { may } from "../api/access";
 import { api, reply } from "../api/client";
 import { CALM_MS, refresh, usePages } from "../api/query";
-import type { Executor } from "../api/types";
-import { link } from "../core/router";
+import { type Executor, OPEN } from "../api/types";
+import { appLink, runsLink } from "../core/links";
 import { common } from "../core/text";
 import { Button } from "../ui/Button";
 import { ActionDialog, openDialog } from "../ui/Dialog";
@@ -20,16 +20,24 @@ const DIALECTS: Record<Executor["dialect"], string> = {
   sdk: "SDK",
 };
 
-function Health({ of: { unreachable, draining, open_runs, old_token } }: { of: Executor }) {
+function Condition({ of: { unreachable, draining, open_runs, old_token } }: { of: Executor }) {
   if (unreachable) return <Badge tone="failed" label={text.unreachable} />;
   if (draining) return <Badge tone="skipped" label={open_runs ? text.draining : text.drained} />;
-  if (old_token) return <Badge tone="timed-out" label={text.oldToken} />;
-  return <Badge tone="succeeded" label={text.healthy} />;
+  return old_token ? null : <Badge tone="succeeded" label={text.healthy} />;
+}
+
+function Health({ of: executor }: { of: Executor }) {
+  return (
+    <>
+      <Condition of={executor} />{" "}
+      {executor.old_token && <Badge tone="timed-out" label={text.oldToken} />}
+    </>
+  );
 }
 
 function Load({ of: { app, name, open_runs, capacity } }: { of: Executor }) {
   return (
-    <a class="load" href={link(["runs"], { app, executor: name })}>
+    <a class="load" href={runsLink({ app, executor: name, states: OPEN })}>
       {capacity && (
         <progress class="minor" aria-label={text.load} max={capacity} value={open_runs} />
       )}
@@ -86,7 +94,7 @@ export function Executors({ app }: { app: string }) {
         columns={[...COLUMNS, may("operator", app) && drain]}
         empty={
           <Empty title={text.noExecutors} hint={text.noExecutorsHint}>
-            <Button label={text.snippet} look="primary" href={link(["apps", app, "connect"])} />
+            <Button label={text.snippet} look="primary" href={appLink(app, "connect")} />
           </Empty>
         }
       />

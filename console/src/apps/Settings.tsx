@@ -1,21 +1,23 @@
-import { useState } from "preact/hooks";
 import { ALL_APPS, may } from "../api/access";
-import { api, reply, unlessChanged } from "../api/client";
+import { api, reply } from "../api/client";
 import { shapes } from "../api/generated/shapes";
-import { refresh } from "../api/query";
 import type { App } from "../api/types";
-import { go, link } from "../core/router";
+import { discardDrafts } from "../core/drafts";
+import { link } from "../core/links";
+import { go } from "../core/router";
 import { common } from "../core/text";
 import { ChannelsField } from "../form/ChannelsField";
+import { ConflictNotice } from "../form/ConflictNotice";
 import { without } from "../form/draft";
+import { useEdit } from "../form/edit";
 import { Field, Fields } from "../form/Field";
 import { Fold } from "../form/Fold";
-import { editable, type Form, type PathOf, useForm } from "../form/form";
+import { editable, type Form, type PathOf } from "../form/form";
 import { FormFrame } from "../form/FormFrame";
 import { Button } from "../ui/Button";
 import { confirmRemoval } from "../ui/Dialog";
 import { Card } from "../ui/Page";
-import { toast } from "../ui/Toast";
+import { toastDone } from "../ui/Toast";
 import { appLabels, text } from "./text";
 
 const PATHS = Object.keys(shapes.AppFields) as PathOf<"AppFields">[];
@@ -31,36 +33,39 @@ function Registry({ form, name }: { form: Form<"AppFields">; name: "Nacos" | "Co
   );
 }
 
-export function Settings({ app }: { app: App }) {
-  const [base, setBase] = useState(app);
-  const form = useForm("AppFields", appLabels, without(editable(app), ["token"]));
-  const params = { path: { app: app.name } };
+export function RemoveAppButton({ app }: { app: string }) {
+  async function remove() {
+    await api.DELETE("/apps/{app}", { params: { path: { app } } });
+    discardDrafts();
+    go(link(["apps"]));
+  }
+  if (!may("admin", ALL_APPS)) return null;
+  return <Button label={common.remove} look="danger" onClick={() => confirmRemoval(app, remove)} />;
+}
+
+export function Settings({ name, stored }: { name: string; stored?: App | null }) {
+  const form = useEdit("AppFields", appLabels, {
+    stored,
+    fieldsOf: (app) => without(editable(app), ["token"]),
+  });
   const ofAll = may("admin", ALL_APPS);
   async function save() {
-    const request = { params, headers: unlessChanged(base), body: form.draft };
-    setBase(await reply(api.PUT("/apps/{app}", request)));
-    toast(common.saved);
-    refresh();
-  }
-  async function remove() {
-    await api.DELETE("/apps/{app}", { params });
-    go(link(["apps"]));
+    const request = { params: { path: { app: name } }, body: form.fields };
+    const app = await form.save((headers) =>
+      reply(api.PUT("/apps/{app}", { ...request, headers })),
+    );
+    toastDone(common.saved, app.status.warnings);
   }
   const buttons = (
     <>
-      {ofAll && (
-        <Button
-          label={common.remove}
-          look="danger"
-          onClick={() => confirmRemoval(app.name, remove)}
-        />
-      )}
+      {stored && <RemoveAppButton app={name} />}
       <Button label={common.save} look="primary" submit />
     </>
   );
   return (
     <div class="editor">
       <FormFrame form={form} onSubmit={save} buttons={buttons}>
+        <ConflictNotice of={form.conflict} />
         <Card padded>
           <div class="fields">
             <Field form={form} path="title" />

@@ -56,6 +56,11 @@ export const text = catalog({
   ],
   discovery: ["Discovery", "服务发现"],
   rare: ["Addresses and behaviour", "固定地址与行为"],
+  rotateAnyway: ["Rotate anyway", "仍然轮换"],
+  cutOff: [
+    (names: string) => `These executors use a token that will stop working at once: ${names}`,
+    (names: string) => `以下执行器使用的令牌将立即失效：${names}`,
+  ],
 });
 
 export const sources = catalog({
@@ -73,6 +78,7 @@ export const rotateLabels = catalog({
     ["New token", "A random one, if empty"],
     ["新令牌", "留空则随机生成"],
   ],
+  dry_run: [["Only check"], ["仅检查"]],
 });
 
 export const appLabels = catalog({

@@ -7,6 +7,7 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { languageSupport } from "./languages";
 import { look } from "./look";
+import { countMatches, type Search } from "./matches";
 import { phrases } from "./text";
 
 export interface Options {
@@ -17,6 +18,7 @@ export interface Options {
   original?: string;
   /** Without it, the text cannot be edited. */
   onChange?: (text: string) => void;
+  onSearch?: (search?: Search) => void;
 }
 
 export interface Code {
@@ -57,7 +59,7 @@ function comparing(original: string): Extension {
 }
 
 export function mount(host: HTMLElement, options: Options): Code {
-  const { label, text, original, onChange } = options;
+  const { label, text, original, onChange, onSearch } = options;
   const language = new Compartment();
   const view = new EditorView({
     // In a shadow root its styles are constructed sheets, which need no 'unsafe-inline'.
@@ -73,6 +75,7 @@ export function mount(host: HTMLElement, options: Options): Code {
       EditorState.phrases.of(phrases),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       onChange ? editing(onChange) : [EditorState.readOnly.of(true), EditorView.editable.of(false)],
+      onSearch ? countMatches(onSearch) : [],
       original === undefined ? [] : comparing(original),
     ],
   });

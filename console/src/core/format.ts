@@ -27,6 +27,18 @@ export function formatTime(time: string | number): string {
   return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
 
+const CLOCK_TIME = /^(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d:\d\d)(:\d\d(?:\.\d+)?)?)?$/i;
+
+/** Adds the viewer's offset to a typed time that has none. The node judges the rest. */
+export function inViewerZone(typed: string): string {
+  const [, day, clock = "00:00", seconds = ":00"] = CLOCK_TIME.exec(typed.trim()) ?? [];
+  const time = `${day ?? ""}T${clock}${seconds}`;
+  const westMinutes = new Date(time).getTimezoneOffset();
+  if (!day || Number.isNaN(westMinutes)) return typed;
+  const offset = new Date(Math.abs(westMinutes) * MINUTE_MS).toISOString().slice(11, 16);
+  return `${time}${westMinutes > 0 ? "-" : "+"}${offset}`;
+}
+
 const relative = new Intl.RelativeTimeFormat(locale, { style: "narrow" });
 const UNITS = [
   ["day", DAY_MS],

@@ -1,9 +1,7 @@
 // Places are in the URL's fragment, so the node serves one page, under any path prefix.
 import { signal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
-import { common } from "./text";
-
-export type Filters = Record<string, string | undefined>;
+import { discardDrafts, mayDiscard } from "./drafts";
+import { type Filters, link } from "./links";
 
 function decode(part: string): string {
   try {
@@ -16,50 +14,45 @@ function decode(part: string): string {
 function current() {
   const [path = "", ...query] = location.hash.slice(1).split("?");
   const filters: Filters = Object.fromEntries(new URLSearchParams(query.join("?")));
-  return { hash: location.hash, path, parts: path.split("/").filter(Boolean).map(decode), filters };
+  /** The cursors of the list's pages before this one, if the reader came through them. */
+  const trail = (history.state ?? []) as string[];
+  const parts = path.split("/").filter(Boolean).map(decode);
+  return { hash: location.hash, path, parts, filters, trail };
 }
 
 export const route = signal(current());
 
-export function link(parts: (string | number)[], filters: Filters = {}): string {
-  const given = Object.entries(filters).filter((entry): entry is [string, string] => !!entry[1]);
-  const query = new URLSearchParams(given).toString();
-  return `#/${parts.map(encodeURIComponent).join("/")}${query && "?"}${query}`;
-}
-
-/** `job` is APP/NAME. */
-export const jobLink = (job: string, ...rest: string[]) =>
-  link(["jobs", ...job.split("/"), ...rest]);
-export const runLink = (id: number) => link(["runs", id]);
-export const appLink = (app: string) => link(["apps", app]);
-
-let unsaved = false;
-
-/** Goes there without asking about unsaved changes. */
 export function go(hash: string): void {
-  unsaved = false;
   location.hash = hash;
 }
 
-export function setFilters(changes: Filters): void {
-  const { parts, filters } = route.value;
-  history.replaceState(null, "", link(parts, { ...filters, ...changes }));
+/** Gives what is shown its proper address, with no step in the browser's history. */
+export function redirect(hash: string, trail: string[] = []): void {
+  history.replaceState(trail, "", hash);
   route.value = current();
 }
 
-export function useLeaveWarning(changed: boolean): void {
-  useLayoutEffect(() => {
-    unsaved = changed;
-    return () => {
-      unsaved = false;
-    };
-  }, [changed]);
+const addressWith = (changes: Filters) =>
+  link(route.value.parts, { ...route.value.filters, ...changes });
+
+/** Returns to the list's first page. */
+export function setFilters(changes: Filters): void {
+  redirect(addressWith({ ...changes, page: undefined }));
+}
+
+/** Stays on the list's page. */
+export function setChoice(changes: Filters): void {
+  redirect(addressWith(changes), route.value.trail);
+}
+
+export function turnPage(page: string | undefined, trail: string[] = []): void {
+  history.pushState(trail, "", addressWith({ page }));
+  route.value = current();
 }
 
 addEventListener("hashchange", () => {
-  if (unsaved && !confirm(common.discardChanges)) history.pushState(null, "", route.value.hash);
-  else route.value = current();
-});
-addEventListener("beforeunload", (event) => {
-  if (unsaved) event.preventDefault();
+  if (mayDiscard()) {
+    discardDrafts();
+    route.value = current();
+  } else history.pushState(route.value.trail, "", route.value.hash);
 });

@@ -55,6 +55,15 @@ export const common = catalog({
   ],
   discardChanges: ["Leave, and discard your changes?", "有未保存的修改，确定离开吗？"],
   timesIn: [(zone: string) => `Times in ${zone}`, (zone: string) => `时区：${zone}`],
+  secretChanged: ["The secret changed", "密文已修改"],
+  firstPage: ["First page", "第一页"],
+  unreadable: ["Unreadable", "无法读取"],
+  unreadableBecause: [
+    (why: string) => `This node cannot read the stored definition: ${why}`,
+    (why: string) => `当前节点无法读取已保存的定义：${why}`,
+  ],
+  dotName: ["A name cannot start with a dot.", "名称不能以点号开头。"],
+  chooseName: ["Which one do you mean?", "请选择要查看的名称"],
 });
 
 /** In the order in which they are listed and stacked. */

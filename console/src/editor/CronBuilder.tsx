@@ -4,54 +4,41 @@ import { Fold } from "../form/Fold";
 import { ChecksInput } from "../form/inputs";
 import { Labelled } from "../form/Labelled";
 import { choiceLabels, WEEKDAYS } from "../form/text";
+import { Button } from "../ui/Button";
+import {
+  BLANK_PLAN,
+  type Dialect,
+  dialectOf,
+  expressionOf,
+  intervalsOf,
+  numbers,
+  type Plan,
+  planOf,
+} from "./cron";
 import { repeats, text } from "./text";
 
-interface Plan {
-  repeat: keyof typeof repeats | "";
-  interval: string;
-  time: string;
-  minute: string;
-  weekdays: string[];
-  day: string;
+interface Props {
+  cron?: string;
+  /** The job's own, if it names one. */
+  dialect?: Dialect;
+  onChange: (cron: string) => void;
 }
 
-const numbers = (from: number, to: number) =>
-  Array.from({ length: to - from + 1 }, (_, i) => String(from + i));
-
-/** A step starts again in each larger unit, so only divisors give an even rhythm. */
-function intervalsOf(repeat: Plan["repeat"]): string[] {
-  const whole = repeat === "hours" ? 24 : 60;
-  return numbers(1, whole / 2).filter((step) => whole % Number(step) === 0);
-}
-
-function expressionOf({ repeat, interval, time, minute, weekdays, day }: Plan): string {
-  const clock = `0 ${time.split(":").map(Number).reverse().join(" ")}`;
-  const step = interval === "1" ? "*" : `*/${interval}`;
-  return {
-    seconds: `${step} * * * * ?`,
-    minutes: `0 ${step} * * * ?`,
-    hours: `0 ${minute} ${step} * * ?`,
-    daily: `${clock} * * ?`,
-    weekly: `${clock} ? * ${weekdays.join(",").toUpperCase() || "*"}`,
-    monthly: `${clock} ${day} * ?`,
-  }[repeat || "daily"];
-}
-
-export function CronBuilder({ onChange }: { onChange: (cron: string) => void }) {
-  const [plan, setPlan] = useState<Plan>({
-    repeat: "",
-    interval: "1",
-    time: "02:00",
-    minute: "0",
-    weekdays: ["mon"],
-    day: "1",
-  });
+function Choices({
+  plan,
+  dialect,
+  onChange,
+}: {
+  plan: Plan;
+  dialect?: Dialect;
+  onChange: (plan: Plan) => void;
+}) {
   function change(changes: Partial<Plan>) {
     const next = { ...plan, ...changes };
     if (!intervalsOf(next.repeat).includes(next.interval)) next.interval = "1";
-    setPlan(next);
-    if (next.repeat && next.time) onChange(expressionOf(next));
+    onChange(next);
   }
+  const offered = (choice: string) => dialect !== "unix" || !["seconds", "L"].includes(choice);
   const pick = (
     key: Exclude<keyof Plan, "weekdays">,
     label: string,
@@ -65,7 +52,7 @@ export function CronBuilder({ onChange }: { onChange: (cron: string) => void }) 
           value={plan[key]}
           onChange={(event) => change({ [key]: event.currentTarget.value })}
         >
-          {values.map((value) => (
+          {values.filter(offered).map((value) => (
             <option value={value}>{translate(names, value) || "–"}</option>
           ))}
         </select>
@@ -74,7 +61,7 @@ export function CronBuilder({ onChange }: { onChange: (cron: string) => void }) 
   );
   const is = (...wanted: Plan["repeat"][]) => wanted.includes(plan.repeat);
   return (
-    <Fold title={text.builder}>
+    <>
       {pick("repeat", text.repeat, ["", ...Object.keys(repeats)], repeats)}
       {is("seconds", "minutes", "hours") &&
         pick("interval", text.interval, intervalsOf(plan.repeat))}
@@ -104,6 +91,35 @@ export function CronBuilder({ onChange }: { onChange: (cron: string) => void }) 
             />
           )}
         </Labelled>
+      )}
+    </>
+  );
+}
+
+/** Shows the expression as choices. One that they cannot express is replaced only on request. */
+export function CronBuilder({ cron = "", dialect, onChange }: Props) {
+  // Half-made choices, such as no weekday, are not in the expression.
+  const [made, setMade] = useState<{ plan: Plan; cron: string }>();
+  const written = dialect ?? dialectOf(cron);
+  const read = cron ? planOf(cron, written) : BLANK_PLAN;
+  const plan = made?.cron === cron ? made.plan : read;
+  function change(plan: Plan) {
+    const whole = plan.repeat && plan.time && (plan.repeat !== "weekly" || plan.weekdays.length);
+    const next = whole ? expressionOf(plan, written) : cron;
+    setMade({ plan, cron: next });
+    if (next !== cron) onChange(next);
+  }
+  return (
+    <Fold title={text.builder}>
+      {plan ? (
+        <Choices plan={plan} dialect={dialect} onChange={change} />
+      ) : (
+        <div class="field wide">
+          <p class="muted">{text.beyondBuilder}</p>
+          <div class="row">
+            <Button label={text.buildAnew} onClick={() => change(BLANK_PLAN)} />
+          </div>
+        </div>
       )}
     </Fold>
   );

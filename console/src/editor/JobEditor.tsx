@@ -1,20 +1,22 @@
-import { useState } from "preact/hooks";
-import { api, ApiError, asApiError, reply, unlessChanged } from "../api/client";
-import { refresh } from "../api/query";
-import type { Job, JobFields } from "../api/types";
-import { go, link, useLeaveWarning } from "../core/router";
+import { api, reply } from "../api/client";
+import type { Job, JobFields, Step } from "../api/types";
+import { discardDrafts } from "../core/drafts";
+import { link } from "../core/links";
+import { go } from "../core/router";
 import { common } from "../core/text";
-import { type Draft, without, withValue } from "../form/draft";
-import { editable, useForm } from "../form/form";
+import { ConflictNotice } from "../form/ConflictNotice";
+import { useEdit } from "../form/edit";
 import { FormFrame } from "../form/FormFrame";
+import { useDifference } from "../jobs/Difference";
 import { addressOf, fullName, pageOf } from "../jobs/parts";
 import { Button } from "../ui/Button";
-import { Changes, changesBetween } from "../ui/Changes";
 import { confirmRemoval } from "../ui/Dialog";
-import { Notice } from "../ui/Notice";
-import { toast } from "../ui/Toast";
+import { toastDone } from "../ui/Toast";
+import { stepName } from "../workflows/Graph";
+import { closeJob, fieldsOf, type JobEdit, openJob } from "./draft";
 import { jobLabels } from "./labels";
-import { chosenFields, defaultScope, type Modes, modesOf } from "./modes";
+import { fieldsOfOtherModes, type Modes } from "./modes";
+import { Paste } from "./Paste";
 import { Alerts, Basics, Policies } from "./sections";
 import { Steps } from "./Steps";
 import { text } from "./text";
@@ -22,51 +24,31 @@ import { What } from "./What";
 import { When } from "./When";
 import { Where } from "./Where";
 
-/**
- * Left out, `paused` keeps its stored value, so that saving never undoes a colleague's pause, and
- * `overlap_scope` follows the route.
- */
-function fieldsOf(job: Job): JobFields {
-  const implied = job.overlap_scope === defaultScope(job) ? ["overlap_scope"] : [];
-  return without(editable(job), ["paused", ...implied]);
-}
-
-async function put(fields: JobFields, base?: Job): Promise<Job> {
+function put({ fields, base }: JobEdit, headers: Record<string, string>): Promise<Job> {
   const { app = "", name = "" } = fields;
-  const renamed = base && base.name !== name;
-  const body = renamed ? { ...fields, renamed_from: base.name } : fields;
-  const request = { params: addressOf({ app, name }), headers: unlessChanged(base), body };
-  try {
-    return await reply(api.PUT("/apps/{app}/jobs/{name}", request));
-  } catch (error) {
-    if (asApiError(error).status !== 412) throw error;
-    if (!base) throw new ApiError(text.nameTaken, 412, [{ path: "name", message: text.nameTaken }]);
-    refresh();
-    throw new ApiError(text.changedMeanwhile, 412);
-  }
+  const body = { ...fields };
+  if (base && base.name !== name) body.renamed_from = base.name;
+  if (base?.secret_keys) body.secret_keys ??= []; // Left out, they would be kept.
+  const request = { params: addressOf({ app, name }), headers, body };
+  return reply(api.PUT("/apps/{app}/jobs/{name}", request));
 }
 
-function Conflict(props: { base: Job; stored: Job; mine: Draft; onSettle: (next: Draft) => void }) {
-  const [base, theirs] = [fieldsOf(props.base), fieldsOf(props.stored)];
-  const merged = changesBetween(base, props.mine).reduce<Draft>(
-    (draft, { field, after }) => withValue(draft, field, after),
-    theirs,
-  );
+function JobConflict({ form: { conflict, base }, stored }: { form: JobEdit; stored?: Job | null }) {
+  const changes = useDifference(stored, { from: base?.version, to: stored?.version }).data;
   return (
-    <Notice tone="warn">
-      <b role="alert">{text.conflict(props.stored.version)}</b>
-      <Changes of={changesBetween(base, theirs)} />
-      <div class="row">
-        <Button label={text.keepMine} onClick={() => props.onSettle(merged)} />
-        <Button label={text.takeTheirs} onClick={() => props.onSettle(theirs)} />
-      </div>
-    </Notice>
+    <ConflictNotice
+      of={conflict}
+      wholes={fieldsOfOtherModes}
+      nameOf={(step) => stepName(step as Step)}
+      changedSecrets={changes?.flatMap(({ field, secret }) => (secret ? field : []))}
+    />
   );
 }
 
-function RemoveButton({ job }: { job: Job }) {
+export function RemoveJobButton({ job }: { job: Job }) {
   async function remove() {
     await api.DELETE("/apps/{app}/jobs/{name}", { params: addressOf(job) });
+    discardDrafts();
     go(link([job.steps ? "workflows" : "jobs"]));
   }
   return (
@@ -78,37 +60,30 @@ function RemoveButton({ job }: { job: Job }) {
   );
 }
 
-interface Props {
-  /** The version that editing began from, and the latest. A new job has neither. */
-  base?: Job;
-  stored?: Job;
-  initial: JobFields;
-  onSettle?: (draft: Draft) => void;
-}
-
-export function JobFormView({ base, stored, initial, onSettle }: Props) {
-  const form = useForm("JobFields", jobLabels, initial);
-  const [modes, setModes] = useState(modesOf(initial));
-  const fields = chosenFields(form.draft, modes);
-  useLeaveWarning(changesBetween(base ? fieldsOf(base) : initial, fields).length > 0);
+/** `stored` may move on while the form is open. A new job has `blank` instead. */
+export function JobEditor({ stored, blank }: { stored?: Job | null; blank?: JobFields }) {
+  const subject = { stored, blank, fieldsOf, open: openJob, close: closeJob };
+  const form = useEdit("JobFields", jobLabels, subject);
+  const { base, fields } = form;
 
   async function save() {
-    go(pageOf(await put(fields, base)));
-    toast(common.saved);
-    refresh();
+    const job = await form.save((headers) => put(form, headers));
+    go(pageOf(job));
+    toastDone(common.saved, job.status.warnings);
   }
+  const modes = form.get("modes") as Modes;
   const section = {
     form,
     modes,
-    setModes: (changes: Partial<Modes>) => setModes({ ...modes, ...changes }),
+    setModes: (changes: Partial<Modes>) => form.set("modes", { ...modes, ...changes }),
   };
-  const workflow = "steps" in initial;
+  const workflow = !!fields.steps;
   const buttons = (
     <>
-      {base && <RemoveButton job={base} />}
+      {stored && <RemoveJobButton job={stored} />}
       <Button
         label={common.cancel}
-        href={base ? pageOf(base) : link([workflow ? "workflows" : "jobs"])}
+        href={stored ? pageOf(stored) : link([workflow ? "workflows" : "jobs"])}
       />
       <Button label={base ? common.save : text.create} look="primary" submit />
     </>
@@ -116,30 +91,15 @@ export function JobFormView({ base, stored, initial, onSettle }: Props) {
   return (
     <div class="editor">
       <FormFrame form={form} onSubmit={save} buttons={buttons}>
-        {base && stored && onSettle && stored.version > base.version && (
-          <Conflict base={base} stored={stored} mine={fields} onSettle={onSettle} />
-        )}
+        {form.conflict && <JobConflict form={form} stored={stored} />}
+        {!base && <Paste form={form} />}
         <Basics form={form} isNew={!base} />
         {workflow ? <Steps form={form} /> : <What {...section} />}
-        <When {...section} />
+        <When {...section} fields={fields} base={base} />
         {!workflow && <Where {...section} />}
-        <Policies form={form} workflow={workflow} scope={defaultScope(fields)} />
+        <Policies form={form} workflow={workflow} fields={fields} />
         <Alerts form={form} />
       </FormFrame>
     </div>
-  );
-}
-
-/** `stored` may move on while the form is open; the form then asks what to do. */
-export function JobEditor({ stored }: { stored: Job }) {
-  const [{ base, initial }, restart] = useState({ base: stored, initial: fieldsOf(stored) });
-  return (
-    <JobFormView
-      key={base.version}
-      base={base}
-      stored={stored}
-      initial={initial}
-      onSettle={(draft) => restart({ base: stored, initial: draft })}
-    />
   );
 }

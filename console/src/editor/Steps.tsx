@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, reply } from "../api/client";
 import { useQuery, useSettled } from "../api/query";
-import { listOf, type Step } from "../api/types";
+import type { Step } from "../api/types";
 import { common } from "../core/text";
 import { Field } from "../form/Field";
 import { ChoiceInput, LinesInput, TextInput } from "../form/inputs";
@@ -9,7 +9,8 @@ import { Labelled } from "../form/Labelled";
 import { Rows } from "../form/Rows";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Page";
-import { Graph, nodeOf, stepName } from "../workflows/Graph";
+import { Graph, type GraphNode, stepName } from "../workflows/Graph";
+import { type DraftStep, nameOfNeed, type Need } from "./draft";
 import type { JobForm } from "./modes";
 import { text } from "./text";
 
@@ -25,18 +26,22 @@ function useJobChoices(app: string | undefined, typed: string): string[] {
 
 function Needs(props: {
   id: string;
-  of: string[];
-  among: string[];
-  onChange: (needs: string[]) => void;
+  step: DraftStep;
+  among: DraftStep[];
+  onChange: (needs: Need[]) => void;
 }) {
-  const { of: needs, onChange } = props;
+  const { step, among, onChange } = props;
+  const { needs = [] } = step;
+  const offered = among.filter(
+    (other) => other !== step && stepName(other) && !needs.includes(other.key),
+  );
   return (
     <div class="needs row">
       {needs.map((need) => (
         <span class="tag">
-          {need}
+          {nameOfNeed(among, need)}
           <Button
-            label={`${common.remove} ${need}`}
+            label={`${common.remove} ${nameOfNeed(among, need)}`}
             icon="cross"
             look="bare"
             onClick={() => onChange(needs.filter((other) => other !== need))}
@@ -46,40 +51,39 @@ function Needs(props: {
       <select
         id={props.id}
         value=""
-        onChange={(event) => onChange([...needs, event.currentTarget.value])}
+        onChange={({ currentTarget: { selectedIndex } }) => {
+          const chosen = offered[selectedIndex - 1];
+          if (chosen) onChange([...needs, chosen.key]);
+        }}
       >
         <option value="">{common.add}…</option>
-        {props.among
-          .filter((name) => name && !needs.includes(name))
-          .map((name) => (
-            <option key={name}>{name}</option>
-          ))}
+        {offered.map((other) => (
+          <option key={other.key}>{stepName(other)}</option>
+        ))}
       </select>
     </div>
   );
 }
 
-/** Steps that needed a step by its old name follow it to its new one, or forget it. */
-function follow(old: Step[], steps: Step[]): Step[] {
-  const names = steps.map(stepName);
-  const renamed = (need: string) => {
-    if (names.includes(need)) return need;
-    const index = old.findIndex((step) => stepName(step) === need);
-    return (old.length === steps.length ? names[index] : undefined) ?? [];
-  };
-  return steps.map((step) =>
-    step.needs ? { ...step, needs: listOf(step.needs).flatMap(renamed) } : step,
-  );
+function forgetRemoved(steps: DraftStep[]): DraftStep[] {
+  const keys = new Set(steps.map(({ key }) => key));
+  const stays = (need: Need) => typeof need === "string" || keys.has(need);
+  return steps.map((step) => ({ ...step, needs: step.needs?.filter(stays) }));
 }
 
+const nodeOf = (step: DraftStep): GraphNode => ({
+  ...step,
+  name: stepName(step),
+  needs: step.needs ?? [],
+});
+
 export function Steps({ form }: { form: JobForm }) {
-  const steps = form.draft.steps ?? [];
+  const steps = form.get("steps") as DraftStep[];
   const [typed, setTyped] = useState("");
   const jobs = useJobChoices(form.draft.app, typed);
 
-  function stepFields(step: Step, replace: (step: Step) => void, index: number) {
+  function stepFields(step: DraftStep, replace: (step: DraftStep) => void, index: number) {
     const errors = (field: string) => form.errorsAt(`steps[${index}].${field}`);
-    const others = steps.filter((other) => other !== step).map(stepName);
     function setJob(job = "") {
       setTyped(job);
       replace({ ...step, job });
@@ -110,8 +114,8 @@ export function Steps({ form }: { form: JobForm }) {
           {({ id }) => (
             <Needs
               id={id}
-              of={listOf(step.needs)}
-              among={others}
+              step={step}
+              among={steps}
               onChange={(needs) => replace({ ...step, needs })}
             />
           )}
@@ -144,9 +148,9 @@ export function Steps({ form }: { form: JobForm }) {
       <Graph nodes={useSettled(steps.filter((step) => step.job).map(nodeOf))} />
       <Rows
         rows={steps}
-        blank={{ job: "" }}
+        blank={{ job: "", key: Math.max(-1, ...steps.map(({ key }) => key)) + 1 }}
         add={text.addStep}
-        onChange={(next) => form.set("steps", follow(steps, next))}
+        onChange={(next) => form.set("steps", forgetRemoved(next))}
       >
         {stepFields}
       </Rows>

@@ -19,10 +19,7 @@ function Handler({ form }: { form: JobForm }) {
 function Script({ form }: { form: JobForm }) {
   const [label = "", hint] = form.labelOf("script.source");
   const { source = "", language = "shell" } = form.draft.script ?? {};
-  function change(source: string) {
-    form.set("script.source", source);
-    form.set("script.changed", undefined); // An import's date would keep Java on its cached copy.
-  }
+  const change = (source: string) => form.set("script.source", source);
   return (
     <>
       <Field form={form} path="script.language" placeholder="shell" />
@@ -86,6 +83,7 @@ export function What({ form, modes: { work }, setModes }: SectionProps) {
           paths={["user", "dir", "env", ...RESOURCES]}
         />
       )}
+      <FoldedFields title={text.secrets} form={form} paths={["secret_keys"]} />
     </Card>
   );
 }

@@ -1,19 +1,25 @@
 import { api, reply } from "../api/client";
 import { namesOf, useCalendars, useInfo } from "../api/lists";
 import { useQuery, useSettled } from "../api/query";
-import type { JobFields } from "../api/types";
+import type { Job, JobFields, Schemas } from "../api/types";
 import { locale } from "../core/language";
 import { Field, Fields } from "../form/Field";
 import { Fold } from "../form/Fold";
+import { fullName } from "../jobs/parts";
 import { scheduleInWords } from "../jobs/schedule";
-import { Notice } from "../ui/Notice";
+import { Notice, Warnings } from "../ui/Notice";
 import { Card } from "../ui/Page";
 import { Segments } from "../ui/Tabs";
 import { CronBuilder } from "./CronBuilder";
-import { chosenFields, inUse, type JobPath, type SectionProps } from "./modes";
+import { inUse, type JobPath, type SectionProps } from "./modes";
 import { schedules, text } from "./text";
 
 const LIMITS: JobPath[] = ["starts", "ends", "initial_delay", "jitter"];
+const ON_CALENDAR: JobPath[] = ["calendar_roll", "open_day"];
+const PREVIEWED = [
+  ...["cron", "cron_dialect", "every", "at", "zone", "starts", "ends", "initial_delay"],
+  ...["calendar", "calendar_roll", "open_day"],
+] as (keyof JobFields)[];
 const weekday = new Intl.DateTimeFormat(locale, { weekday: "short", timeZone: "UTC" });
 
 /** The node gives it on the clocks of the job's zone, and it is shown so. */
@@ -28,17 +34,12 @@ function Instant({ of }: { of: string }) {
   );
 }
 
-function Preview({ job }: { job: JobFields }) {
-  const { cron, every, at, zone, starts, ends, initial_delay, calendar } = job;
-  const body = useSettled({
-    cron,
-    every,
-    at,
-    zone,
-    starts,
-    ends,
-    initial_delay,
-    calendar,
+/** `base` gives the zone when the form has none, and the rhythm of an unchanged rate. */
+function Preview({ job, base }: { job: JobFields; base?: Job }) {
+  const previewed = Object.fromEntries(PREVIEWED.map((field) => [field, job[field]]));
+  const body: Schemas["PreviewRequest"] = useSettled({
+    ...previewed,
+    job: base && fullName(base),
     count: 5,
   });
   const { data, error } = useQuery(body, async () =>
@@ -47,21 +48,25 @@ function Preview({ job }: { job: JobFields }) {
   if (error) return <Notice tone="warn">{error.message}</Notice>;
   if (!data && !job.fixed_delay) return null;
   return (
-    <Notice tone="info">
-      <b>{scheduleInWords(job)}</b>
-      {data && (
-        <p class="muted">{data.instants.length ? text.nextInstants(data.zone) : text.never}</p>
-      )}
-      <ol class="instants">
-        {data?.instants.map((instant) => (
-          <Instant of={instant} />
-        ))}
-      </ol>
-    </Notice>
+    <>
+      <Notice tone="info">
+        <b>{scheduleInWords(job)}</b>
+        {data && (
+          <p class="muted">{data.instants.length ? text.nextInstants(data.zone) : text.never}</p>
+        )}
+        <ol class="instants">
+          {data?.instants.map((instant) => (
+            <Instant of={instant} />
+          ))}
+        </ol>
+      </Notice>
+      <Warnings of={data?.warnings} />
+    </>
   );
 }
 
-export function When({ form, modes, setModes }: SectionProps) {
+export function When(props: SectionProps & { fields: JobFields; base?: Job }) {
+  const { form, modes, setModes, fields, base } = props;
   const calendars = namesOf(useCalendars().data);
   const nodeZone = useInfo().data?.zone;
   const { schedule } = modes;
@@ -77,15 +82,23 @@ export function When({ form, modes, setModes }: SectionProps) {
     <Card title={text.when} actions={kinds} padded>
       <div class="fields">
         {schedule !== "none" && <Field key={schedule} form={form} path={schedule} required />}
-        <Field form={form} path="zone" placeholder={nodeZone} />
+        {schedule === "cron" && <Field form={form} path="cron_dialect" />}
+        <Field form={form} path="zone" placeholder={base?.zone ?? nodeZone} />
       </div>
       {schedule !== "none" && !form.errorsAt(schedule).length && (
-        <Preview job={chosenFields(form.draft, modes)} />
+        <Preview job={fields} base={base} />
       )}
-      {schedule === "cron" && <CronBuilder onChange={(cron) => form.set("cron", cron)} />}
-      <Fold title={text.limits} inUse={inUse(form, [...LIMITS, "calendar"])}>
+      {schedule === "cron" && (
+        <CronBuilder
+          cron={fields.cron}
+          dialect={fields.cron_dialect}
+          onChange={(cron) => form.set("cron", cron)}
+        />
+      )}
+      <Fold title={text.limits} inUse={inUse(form, [...LIMITS, "calendar", ...ON_CALENDAR])}>
         <Fields form={form} paths={LIMITS} />
         <Field form={form} path="calendar" kind="name" choices={calendars} />
+        <Fields form={form} paths={ON_CALENDAR} />
       </Fold>
     </Card>
   );

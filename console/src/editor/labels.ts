@@ -26,6 +26,10 @@ export const jobLabels = catalog({
     ["Cron expression", "Quartz, Spring or Unix"],
     ["Cron 表达式", "支持 Quartz、Spring 和 Unix 格式"],
   ],
+  cron_dialect: [
+    ["Cron dialect", "Recognised from the expression, if empty"],
+    ["Cron 方言", "留空则根据表达式自动识别"],
+  ],
   every: [
     ["Every", "Such as 30s or 1h30m"],
     ["频率", "如 30s、1h30m"],
@@ -52,8 +56,16 @@ export const jobLabels = catalog({
     ["结束时间", "按任务时区"],
   ],
   calendar: [
-    ["Calendar", "Its closed days are skipped"],
-    ["日历", "跳过日历中的休息日"],
+    ["Calendar", "Says which days are closed"],
+    ["日历", "规定哪些日子是休息日"],
+  ],
+  calendar_roll: [
+    ["On a closed day", "Skip the instant, or move it to an open day"],
+    ["遇休息日", "跳过，或改到相邻的工作日"],
+  ],
+  open_day: [
+    ["Only on these open days", "Of each month, such as 1, or -1 for the last"],
+    ["每月第几个工作日", "如 1；-1 表示最后一个"],
   ],
   jitter: [
     ["Jitter", "A fixed delay below this, to spread load"],
@@ -86,8 +98,14 @@ export const jobLabels = catalog({
   "http.headers": [["Headers"], ["请求头"]],
   "http.body": [["Body"], ["请求体"]],
   params: [
-    ["Parameters", "May hold {{due}}, {{due-1d:%Y-%m-%d}}, {{shard}}, {{shard_param}}, {{run_id}}"],
-    ["参数", "可用 {{due}}、{{due-1d:%Y-%m-%d}}、{{shard}}、{{shard_param}}、{{run_id}}"],
+    [
+      "Parameters",
+      "May hold {{due}}, {{due-1d:%F}}, {{due-1M:%Y-%m}}, {{due-1b:%F}}, {{shard}}, {{shard_param}}, {{run_id}}",
+    ],
+    [
+      "参数",
+      "可用 {{due}}、{{due-1d:%F}}、{{due-1M:%Y-%m}}、{{due-1b:%F}}、{{shard}}、{{shard_param}}、{{run_id}}",
+    ],
   ],
   properties: [["Properties"], ["属性"]],
   context_argument: [
@@ -100,6 +118,10 @@ export const jobLabels = catalog({
   ],
   dir: [["Folder"], ["工作目录"]],
   env: [["Environment"], ["环境变量"]],
+  secret_keys: [
+    ["Further secrets", "Values to mask whatever their key, such as env.DATABASE_URL"],
+    ["其他密文", "无论键名都隐藏的值，如 env.DATABASE_URL"],
+  ],
   "resources.cpu": [
     ["CPU", "Cores, such as 0.5"],
     ["CPU", "核数，如 0.5"],
@@ -148,6 +170,10 @@ export const jobLabels = catalog({
   start_within: [
     ["Start within", "How long to wait for an executor"],
     ["启动时限", "等待执行器上线的时长"],
+  ],
+  when_cut_off: [
+    ["When cut off", "What an agent or SDK does with a run when it hears no node"],
+    ["失联时", "agent 或 SDK 联系不上节点时如何处理运行"],
   ],
   timeout: [
     ["Timeout", "Such as 10m. None, if empty."],

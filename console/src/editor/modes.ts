@@ -1,18 +1,17 @@
 // A job has one kind of schedule, of work and of placement. While it is edited, the draft keeps
 // the fields of the other kinds too, so that a change of mind loses nothing.
 import type { JobFields } from "../api/types";
-import { type Draft, without } from "../form/draft";
+import { type Draft, same, without } from "../form/draft";
 import type { Form, PathOf } from "../form/form";
-import { same } from "../ui/Changes";
 
 export type JobForm = Form<"JobFields">;
 export type JobPath = PathOf<"JobFields">;
 
-const ON_AGENT = ["user", "dir", "env", "resources", "output_limit"];
+const ON_AGENT = ["user", "dir", "env", "resources", "output_limit", "when_cut_off"];
 
 const FIELDS = {
   schedule: {
-    cron: ["cron"],
+    cron: ["cron", "cron_dialect"],
     every: ["every"],
     fixed_delay: ["fixed_delay"],
     at: ["at"],
@@ -22,7 +21,7 @@ const FIELDS = {
     script: ["script", ...ON_AGENT],
     command: ["command", "context_argument", ...ON_AGENT],
     http: ["http"],
-    handler: ["handler", "properties", "resources", "output_limit"],
+    handler: ["handler", "properties", "resources", "output_limit", "when_cut_off"],
   },
   placement: { shards: ["shards"], route: ["route"] },
 };
@@ -56,6 +55,14 @@ export function chosenFields(draft: Draft, modes: Modes): JobFields {
     draft,
     all.filter((field) => !kept.includes(field)),
   );
+}
+
+/** For each aspect in which two edits chose different kinds, the fields of all its kinds. */
+export function fieldsOfOtherModes(mine: Draft, theirs: Draft): string[][] {
+  const [a, b] = [modesOf(mine), modesOf(theirs)];
+  return (Object.keys(FIELDS) as (keyof Modes)[])
+    .filter((aspect) => a[aspect] !== b[aspect])
+    .map((aspect) => Object.values<string[]>(FIELDS[aspect]).flat());
 }
 
 export const defaultScope = ({ route }: JobFields): string =>

@@ -1,10 +1,11 @@
 import { may } from "../api/access";
 import { namesOf, useApps } from "../api/lists";
+import type { JobFields } from "../api/types";
 import { ChannelsField } from "../form/ChannelsField";
 import { Field, Fields } from "../form/Field";
 import { Fold } from "../form/Fold";
 import { Card } from "../ui/Page";
-import { inUse, type JobForm, type JobPath } from "./modes";
+import { defaultScope, inUse, type JobForm, type JobPath } from "./modes";
 import { text } from "./text";
 
 export function FoldedFields(props: { title: string; form: JobForm; paths: JobPath[] }) {
@@ -33,14 +34,16 @@ export function Basics({ form, isNew }: { form: JobForm; isNew: boolean }) {
   );
 }
 
-export function Policies(props: { form: JobForm; workflow: boolean; scope: string }) {
-  const { form, workflow, scope } = props;
+export function Policies(props: { form: JobForm; workflow: boolean; fields: JobFields }) {
+  const { form, workflow, fields } = props;
+  const onExecutor = !fields.http;
   const ofRuns = (...paths: JobPath[]) => (workflow ? [] : paths);
   const rare: JobPath[] = [
     ...ofRuns("retry_delay", "retry_backoff", "start_within"),
     "queue_limit",
     "misfire",
     "misfire_after",
+    ...(onExecutor ? ofRuns("when_cut_off") : []),
   ];
   return (
     <Card title={text.policies} padded>
@@ -49,7 +52,7 @@ export function Policies(props: { form: JobForm; workflow: boolean; scope: strin
       </div>
       <Fold title={text.morePolicies} inUse={inUse(form, [...rare, "overlap_scope"])}>
         <Fields form={form} paths={rare} />
-        {!workflow && <Field form={form} path="overlap_scope" placeholder={scope} />}
+        {!workflow && <Field form={form} path="overlap_scope" placeholder={defaultScope(fields)} />}
       </Fold>
     </Card>
   );

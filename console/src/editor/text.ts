@@ -16,7 +16,6 @@ export const text = catalog({
   morePolicies: ["Backoff, queue and misfire", "退避、排队与错过策略"],
   moreAlerts: ["What to alert on, and how often", "告警条件与频率"],
   create: ["Create", "创建"],
-  viewYaml: ["View as YAML", "查看 YAML"],
   noApps: ["A job needs an app", "任务必须属于一个应用"],
   noAppsHint: ["Add one under Apps first.", "请先在“应用”中新建。"],
   nextInstants: [
@@ -24,17 +23,6 @@ export const text = catalog({
     (zone: string) => `接下来的触发时间（${zone}）`,
   ],
   never: ["It will never be due.", "今后不会再触发。"],
-  conflict: [
-    (version: number) => `Somebody saved version ${version} while you were editing. They changed:`,
-    (version: number) => `在你编辑期间，有人保存了版本 ${version}，改动如下：`,
-  ],
-  keepMine: ["Put my changes on top", "在其基础上保留我的修改"],
-  takeTheirs: ["Discard my changes", "放弃我的修改"],
-  changedMeanwhile: [
-    "Not saved: it was changed by somebody else. See the top of the form.",
-    "未保存：任务已被他人修改，请查看表单顶部的提示。",
-  ],
-  nameTaken: ["This name is taken.", "该名称已被占用。"],
   builder: ["Build the expression", "生成 Cron 表达式"],
   repeat: ["Repeat", "重复周期"],
   interval: ["Interval", "间隔"],
@@ -48,6 +36,28 @@ export const text = catalog({
   stepName: ["Step name", "步骤名称"],
   stepNeeds: ["Needs", "依赖步骤"],
   stepWhen: ["Runs on", "执行条件"],
+  beyondBuilder: [
+    "The builder cannot express this schedule, so it leaves it alone.",
+    "生成器无法表示当前的表达式，因此不会改动它。",
+  ],
+  buildAnew: ["Build another in its place", "重新生成并替换"],
+  secrets: ["Secrets", "密文"],
+  paste: ["Paste YAML", "粘贴 YAML"],
+  yaml: ["YAML", "YAML"],
+  pasteHint: [
+    "One job or workflow, as in a job file. It replaces what the form holds.",
+    "一个任务或工作流，写法同任务文件。它会替换表单中现有的内容。",
+  ],
+  fillIn: ["Fill in the form", "填入表单"],
+  pasteOne: [
+    "Paste one job or workflow, and nothing else. “belfry apply” takes a whole file.",
+    "请只粘贴一个任务或工作流；整个文件请用 belfry apply 导入。",
+  ],
+  originalGone: ["The job to copy no longer exists.", "要复制的任务已不存在。"],
+  secretsNotCopied: [
+    "Secrets are not copied. Give each of them again, or remove it.",
+    "密文不会被复制，请逐个重新输入或删除。",
+  ],
 });
 
 export const schedules = catalog({

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { translate } from "../core/language";
+import { MASK } from "./draft";
 import type { Form, FormName, PathOf } from "./form";
 import {
   ChecksInput,
@@ -10,8 +11,9 @@ import {
   TextInput,
   WordsInput,
 } from "./inputs";
-import { Labelled } from "./Labelled";
+import { type Control, Labelled } from "./Labelled";
 import { ItemsInput, MapInput } from "./Rows";
+import { hidingMask, RemoveSecret } from "./secret";
 import { choiceLabels } from "./text";
 
 const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")];
@@ -72,6 +74,23 @@ export function Field<Name extends FormName>({ form, path, ...props }: Props<Nam
   const shape = form.shapeOf(path);
   const kind = props.kind ?? (shape.kind in INPUTS ? (shape.kind as Kind) : "text");
   const [label = path, hint] = form.labelOf(path);
+  const stored = form.storedAt(path);
+  function input(control: Control) {
+    const inputProps: InputProps<unknown> = {
+      control: { ...control, required: props.required, disabled: props.disabled },
+      value: form.get(path),
+      stored,
+      onChange: (value) => form.set(path, value),
+      placeholder: props.placeholder ?? shape.default?.toString(),
+      choices: props.choices ?? shape.choices,
+    };
+    return (
+      <>
+        {(INPUTS[kind] as Input)(hidingMask(inputProps))}
+        {stored === MASK && !props.required && <RemoveSecret {...inputProps} />}
+      </>
+    );
+  }
   return (
     <Labelled
       key={path}
@@ -81,15 +100,7 @@ export function Field<Name extends FormName>({ form, path, ...props }: Props<Nam
       errors={form.errorsAt(path)}
       wide={props.wide ?? WIDE.includes(kind)}
     >
-      {(control) =>
-        (INPUTS[kind] as Input)({
-          control: { ...control, required: props.required, disabled: props.disabled },
-          value: form.get(path),
-          onChange: (value) => form.set(path, value),
-          placeholder: props.placeholder ?? shape.default?.toString(),
-          choices: props.choices ?? shape.choices,
-        })
-      }
+      {input}
     </Labelled>
   );
 }

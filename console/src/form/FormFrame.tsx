@@ -1,8 +1,10 @@
-import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { type ComponentChildren, Fragment } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asApiError } from "../api/client";
 import { Notice } from "../ui/Notice";
 import type { Submission } from "./form";
+
+const CONTROLS = "input, select, textarea";
 
 interface Props {
   form: Submission;
@@ -19,9 +21,29 @@ export function FormFrame({ form, onSubmit, buttons, children }: Props) {
   useEffect(() => {
     const field = element.current?.querySelector(".field.invalid");
     field?.closest("details")?.setAttribute("open", "");
-    field?.querySelector<HTMLElement>("input, select, textarea")?.focus();
+    field?.querySelector<HTMLElement>(CONTROLS)?.focus();
     field?.scrollIntoView({ block: "center" });
   }, [form.problem]);
+  // A conflict may be read only after the refusal that it caused.
+  const told = useRef<unknown>();
+  useEffect(() => {
+    const conflict = element.current?.querySelector<HTMLElement>(".conflict");
+    if (!conflict || !form.problem || told.current === form.problem) return;
+    told.current = form.problem;
+    conflict.focus();
+  });
+
+  // A new serial replaces the controls, and would leave the keyboard nowhere.
+  const focused = useRef<Element | null>();
+  focused.current = element.current?.contains(document.activeElement)
+    ? document.activeElement
+    : null;
+  useLayoutEffect(() => {
+    if (!focused.current || focused.current.isConnected) return;
+    const path = focused.current.closest<HTMLElement>("[data-path]")?.dataset.path;
+    const field = path ? `[data-path="${path}"]` : "";
+    element.current?.querySelector<HTMLElement>(`${field} :is(${CONTROLS}):enabled`)?.focus();
+  }, [form.serial]);
 
   async function submit(event: Event) {
     event.preventDefault();
@@ -33,7 +55,7 @@ export function FormFrame({ form, onSubmit, buttons, children }: Props) {
   }
   return (
     <form ref={element} class="stack" aria-busy={busy} onSubmit={(event) => void submit(event)}>
-      {children}
+      <Fragment key={form.serial}>{children}</Fragment>
       <footer class="row">
         {form.problem && <Notice tone="bad">{form.problem.message}</Notice>}
         {buttons}

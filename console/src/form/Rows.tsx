@@ -2,7 +2,9 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { common } from "../core/text";
 import { Button } from "../ui/Button";
+import { type Draft, own } from "./draft";
 import { type InputProps, LinesInput } from "./inputs";
+import { hidingMask } from "./secret";
 import { text } from "./text";
 
 interface Props<Row> {
@@ -57,7 +59,8 @@ export function ItemsInput({ control, value = [], onChange }: InputProps<string[
   );
 }
 
-export function MapInput({ control, value = {}, onChange }: InputProps<Record<string, string>>) {
+export function MapInput(props: InputProps<Record<string, string>>) {
+  const { control, value = {}, stored = {}, onChange } = props;
   const [pairs, setPairs] = useState(Object.entries(value));
   function change(next: [string, string][]) {
     setPairs(next);
@@ -77,10 +80,13 @@ export function MapInput({ control, value = {}, onChange }: InputProps<Record<st
             onInput={(event) => replace([event.currentTarget.value.trim(), item])}
           />
           <LinesInput
-            control={{ "aria-label": common.value }}
-            placeholder={common.value}
-            value={item}
-            onChange={(next = "") => replace([key, next])}
+            {...hidingMask({
+              control: { "aria-label": common.value },
+              placeholder: common.value,
+              value: item,
+              stored: own(stored as Draft, key),
+              onChange: (next = "") => replace([key, next]),
+            })}
           />
         </>
       )}

@@ -19,3 +19,21 @@ export function withValue(draft: Draft, path: string, value: unknown): Draft {
 export function without(draft: Draft, paths: readonly string[]): Draft {
   return paths.reduce((rest, path) => withValue(rest, path, undefined), draft);
 }
+
+/** How the node shows a secret. Sent back, it keeps the stored value. */
+export const MASK = "********";
+
+export const isObject = (value: unknown): value is Draft =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A key may be any text, such as "constructor". */
+export const own = (draft: Draft, key: string): unknown =>
+  Object.hasOwn(draft, key) ? draft[key] : undefined;
+
+/** The order of keys does not count, nor does a key whose value is undefined. */
+export function same(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => same(item, b[index]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  return Object.keys({ ...a, ...b }).every((key) => same(own(a, key), own(b, key)));
+}

@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import { shapes } from "../api/generated/shapes";
 import type { Schemas } from "../api/types";
-import { type Draft, valueAt, without, withValue } from "./draft";
+import { useDraft } from "../core/drafts";
+import { type Draft, own, same, valueAt, without, withValue } from "./draft";
 
 export interface Shape {
   kind: string;
@@ -16,18 +17,25 @@ export type Label = readonly string[];
 export type FormName = keyof typeof shapes;
 export type PathOf<Name extends FormName> = keyof (typeof shapes)[Name] & string;
 
+export type Labels<Name extends FormName> = Record<PathOf<Name>, Label>;
+
 export interface Submission {
   problem?: ApiError;
   setProblem: (problem?: ApiError) => void;
+  /** It rises when the whole draft is replaced, so that controls forget what they hold. */
+  serial?: number;
 }
 
 export interface Form<Name extends FormName> extends Submission {
   /** It has the request's type, but only the node knows whether it is valid. */
   draft: Schemas[Name];
-  reset: (draft: Draft) => void;
-  get: (path: PathOf<Name>) => unknown;
-  set: (path: PathOf<Name>, value: unknown) => void;
+  get: (path: string) => unknown;
+  set: (path: string, value: unknown) => void;
+  /** What the node has for this field, if the form edits something stored. */
+  storedAt: (path: string) => unknown;
   shapeOf: (path: PathOf<Name>) => Shape;
+  /** Empty for a path that is no field. */
+  kindOf: (path: string) => string;
   labelOf: (path: PathOf<Name>) => Label;
   /** What the node said of this field, or of a part of it. */
   errorsAt: (path: string) => string[];
@@ -39,32 +47,46 @@ export function useSubmission(): Submission {
 }
 
 /** A reply's own fields, which a request must not send back. */
-export const editable = (stored: Draft): Draft => without(stored, ["version", "status"]);
+export const editable = (stored: object): Draft => without({ ...stored }, ["version", "status"]);
 
 const isWithin = (path: string, field: string) =>
   path === field || path.startsWith(`${field}.`) || path.startsWith(`${field}[`);
 
-/** Edits one of the API's request bodies. Every field of it needs a label. */
-export function useForm<Name extends FormName>(
+/** The fields of one of the API's request bodies, over a draft that the caller holds. */
+export function useFields<Name extends FormName>(
   name: Name,
-  labels: Record<PathOf<Name>, Label>,
-  initial: Draft = {},
+  labels: Labels<Name>,
+  draft: Draft,
+  change: (update: (old: Draft) => Draft) => void,
 ): Form<Name> {
-  const [draft, reset] = useState(initial);
   const submission = useSubmission();
   const errors = submission.problem?.errors ?? [];
   return {
     ...submission,
     draft: draft as Schemas[Name],
-    reset,
     get: (path) => valueAt(draft, path),
     set: (path, value) => {
-      reset((old) => withValue(old, path, value));
+      change((old) => withValue(old, path, value));
       if (errors.some((error) => isWithin(error.path, path))) submission.setProblem(undefined);
     },
+    storedAt: () => undefined,
     shapeOf: (path) => shapes[name][path] as Shape,
+    kindOf: (path) => (own(shapes[name], path) as Shape | undefined)?.kind ?? "",
     labelOf: (path) => labels[path],
     errorsAt: (path) =>
       errors.filter((error) => isWithin(error.path, path)).map((error) => error.message),
   };
+}
+
+/** A form for a request. One for a stored definition is `useEdit`. */
+export function useForm<Name extends FormName>(
+  name: Name,
+  labels: Labels<Name>,
+  initial: Draft = {},
+): Form<Name> {
+  const [draft, change] = useDraft(
+    () => initial,
+    (draft) => !same(draft, initial),
+  );
+  return useFields(name, labels, draft, change);
 }

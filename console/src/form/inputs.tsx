@@ -7,6 +7,8 @@ import { choiceLabels } from "./text";
 export interface InputProps<Value> {
   control: Partial<Control> & { "aria-label"?: string; required?: boolean; disabled?: boolean };
   value: Value | undefined;
+  /** What the node has, if the form edits something stored. */
+  stored?: unknown;
   /** Undefined stands for an empty control. */
   onChange: (value: Value | undefined) => void;
   placeholder?: string;
@@ -64,7 +66,7 @@ export function NumberInput({ value, onChange, ...rest }: InputProps<number | st
 
 /** Items with commas or line breaks between them. */
 export function WordsInput(props: InputProps<(string | number)[]> & { numbers?: boolean }) {
-  const [typed, setTyped] = useState(props.value?.join(", "));
+  const [typed, setTyped] = useState<string | undefined>([props.value ?? []].flat().join(", "));
   const change = (text?: string) => {
     setTyped(text);
     const words = (text ?? "").split(/[,，\n]/).flatMap((word) => word.trim() || []);

@@ -8,6 +8,39 @@ export const text = catalog({
     "There are no channels yet. An admin adds them under Channels.",
     "还没有告警渠道，管理员可在“告警渠道”中添加。",
   ],
+  secretKept: ["Stored secret. Type to replace it.", "已保存的密文，输入即替换"],
+  secretRemoved: ["The secret will be removed", "保存后将删除该密文"],
+  secretNeeded: ["Give the secret again", "请重新输入密文"],
+  removeSecret: ["Remove the secret", "删除密文"],
+  keepSecret: ["Keep the secret", "保留密文"],
+  nameTaken: ["This name is taken.", "该名称已被占用。"],
+  changedMeanwhile: [
+    "Not saved: somebody else changed or removed it. See the top of the form.",
+    "未保存：已被他人修改或删除，请查看表单顶部的提示。",
+  ],
+  conflict: [
+    "Somebody saved this while you were editing. They changed:",
+    "在你编辑期间，有人保存了修改：",
+  ],
+  conflictUnseen: [
+    "Somebody saved this while you were editing. Nothing that is shown here changed, but a secret may have.",
+    "在你编辑期间，有人保存了修改。此处可见的内容没有变化，但密文可能已被修改。",
+  ],
+  clashes: [
+    "You changed these too. Choose which to keep:",
+    "以下内容你也修改了，请选择保留哪一方：",
+  ],
+  hiddenSecret: ["is a secret, and they may have changed it", "是密文，对方可能已修改"],
+  theirs: ["Theirs", "对方的"],
+  mine: ["Mine", "我的"],
+  chooseFirst: ["Choose a side for each of them first.", "请先为每一处冲突选择一方。"],
+  keepMine: ["Put my changes on top", "在其基础上保留我的修改"],
+  takeTheirs: ["Discard my changes", "放弃我的修改"],
+  removedMeanwhile: [
+    "Somebody removed this while you were editing. What you typed is still here.",
+    "在你编辑期间，它已被他人删除。你输入的内容仍保留在这里。",
+  ],
+  createAgain: ["Make it a new one", "以此内容重新创建"],
 });
 
 /** The values that fields may take. The English is what job files say. */
@@ -62,6 +95,13 @@ export const choiceLabels = catalog({
   fri: ["Fri", "周五"],
   sat: ["Sat", "周六"],
   sun: ["Sun", "周日"],
+  quartz: ["quartz", "Quartz"],
+  spring: ["spring", "Spring"],
+  unix: ["unix", "Unix"],
+  previous: ["previous", "提前到上一个工作日"],
+  next: ["next", "顺延到下一个工作日"],
+  stop: ["stop", "停止运行"],
+  continue: ["continue", "继续运行"],
 });
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];

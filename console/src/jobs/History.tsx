@@ -1,7 +1,8 @@
 import { may } from "../api/access";
 import { isOpen, type Job, type Run } from "../api/types";
 import { formatSpan, formatTime, HOUR_MS, MINUTE_MS } from "../core/format";
-import { go, link, runLink } from "../core/router";
+import { runLink, runsLink } from "../core/links";
+import { go } from "../core/router";
 import { common } from "../core/text";
 import { RunTable, useRuns } from "../runs/RunTable";
 import { BarChart } from "../ui/BarChart";
@@ -59,14 +60,14 @@ export function History({ job }: { job: Job }) {
           onClick={() => openDialog(<KillAllDialog job={job} />)}
         />
       )}
-      <Button label={text.allRuns} icon="search" href={link(["runs"], { job: fullName(job) })} />
+      <Button label={text.allRuns} icon="search" href={runsLink({ job: fullName(job) })} />
     </>
   );
   return (
     <>
       <Summary job={job} />
       {job.steps && <LatestGraph workflow={job} />}
-      {job.shards && <ShardMap job={job} runs={runs} />}
+      {job.shards && <ShardMap job={job} />}
       <Durations runs={runs} />
       <Card title={common.runs} actions={actions}>
         <RunTable

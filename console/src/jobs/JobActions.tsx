@@ -1,6 +1,7 @@
 import { may } from "../api/access";
 import { api } from "../api/client";
 import type { Job } from "../api/types";
+import { link } from "../core/links";
 import { Button } from "../ui/Button";
 import { ActionDialog, openDialog } from "../ui/Dialog";
 import { toast } from "../ui/Toast";
@@ -28,18 +29,23 @@ export function KillAllDialog({ job }: { job: Job }) {
 }
 
 export function JobActions({ job }: { job: Job }) {
-  if (!may("operator", job.app)) return null;
-  const verb = job.paused ? "resume" : "pause";
+  if (!may("operator", job.app) || job.unreadable) return null;
+  const { state, pause } = job.status;
+  const copy = link([job.steps ? "workflows" : "jobs", "new"], { copy: fullName(job) });
+  const ask = (verb: "pause" | "resume") => () =>
+    openDialog(<PauseDialog verb={verb} jobs={[fullName(job)]} />);
   return (
     <>
+      {may("editor", job.app) && <Button label={text.copy} icon="copy" href={copy} />}
       {(job.cron ?? job.every) && (
         <Button label={text.backfill} onClick={() => openDialog(<BackfillDialog job={job} />)} />
       )}
-      <Button
-        label={text[verb]}
-        icon={job.paused ? "retry" : "pause"}
-        onClick={() => openDialog(<PauseDialog verb={verb} jobs={[fullName(job)]} />)}
-      />
+      {(state !== "paused" || pause?.until) && (
+        <Button label={text.pause} icon="pause" onClick={ask("pause")} />
+      )}
+      {(state === "paused" || pause) && (
+        <Button label={text.resume} icon="retry" onClick={ask("resume")} />
+      )}
       <Button
         label={text.trigger}
         icon="play"

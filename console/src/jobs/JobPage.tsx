@@ -1,17 +1,21 @@
+import { useEffect, useRef } from "preact/hooks";
 import { may } from "../api/access";
-import { api, reply } from "../api/client";
+import { api, ApiError, reply } from "../api/client";
 import { CALM_MS, useQuery } from "../api/query";
 import type { Job } from "../api/types";
-import { link } from "../core/router";
+import { hasDraft } from "../core/drafts";
+import { link } from "../core/links";
+import { redirect, route } from "../core/router";
 import { common } from "../core/text";
-import { JobEditor } from "../editor/JobEditor";
+import { JobEditor, RemoveJobButton } from "../editor/JobEditor";
+import { baseOfPageDraft, orGone } from "../form/edit";
 import { Copyable } from "../ui/Copyable";
-import { Loaded, Warnings } from "../ui/Notice";
+import { Loaded, Unreadable, Warnings } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Tabs } from "../ui/Tabs";
 import { History } from "./History";
 import { JobActions } from "./JobActions";
-import { addressOf, JobState, pageOf } from "./parts";
+import { addressOf, JobState, pageOf, readJob } from "./parts";
 import { text } from "./text";
 import { Versions } from "./Versions";
 
@@ -23,34 +27,50 @@ function Yaml({ job }: { job: Job }) {
 }
 
 function Tab({ job, tab }: { job: Job; tab: string }) {
-  if (tab === "edit" && may("editor", job.app)) return <JobEditor stored={job} />;
   if (tab === "versions") return <Versions job={job} />;
   return tab === "yaml" ? <Yaml job={job} /> : <History job={job} />;
 }
 
-export function JobPage({
-  app,
-  name,
-  tab = "history",
-}: {
-  app: string;
-  name: string;
-  tab?: string;
-}) {
-  const read = () =>
-    reply(api.GET("/apps/{app}/jobs/{name}", { params: addressOf({ app, name }) }));
-  const query = useQuery([app, name], read, CALM_MS);
+/** Once it has been read, the job is followed by its id, through any rename. */
+function useJob(app: string, name: string) {
+  const last = useRef<Job>();
+  async function read(): Promise<Job> {
+    const edited = baseOfPageDraft() as Job | undefined;
+    const known = last.current ?? edited;
+    if (!known) return readJob({ app, name });
+    const namesake = await orGone(readJob(known));
+    if (namesake?.id === known.id) return namesake;
+    const { items } = await reply(api.GET("/jobs", { params: { query: { id: known.id } } }));
+    if (items[0]) return readJob(items[0]);
+    if (namesake && !edited) return namesake;
+    throw new ApiError(text.removed, 404);
+  }
+  return useQuery([app, name], async () => (last.current = await read()), CALM_MS);
+}
+
+export function JobPage(props: { app: string; name: string; tab?: string }) {
+  const { app, name, tab = "history" } = props;
+  const query = useJob(app, name);
   const job = query.data;
+  useEffect(() => {
+    if (job && job.name !== name && !hasDraft("page"))
+      redirect(pageOf(job, ...route.value.parts.slice(3)));
+  }, [job, name]);
+
   const list = job?.steps ? "workflows" : "jobs";
+  const editable = may("editor", app) && !job?.unreadable;
   const tabs = {
     history: text.history,
-    edit: may("editor", app) && common.edit,
+    edit: editable && common.edit,
     versions: text.versions,
-    yaml: text.yaml,
+    yaml: !job?.unreadable && text.yaml,
   };
+  // A draft stays in sight, whatever has become of its job or of its author's role.
+  const editing = tab === "edit" && (hasDraft("page") || (job && editable));
+  const gone = query.error?.status === 404;
   return (
     <Page
-      title={name}
+      title={job?.name ?? name}
       trail={[
         [common[list], link([list])],
         [app, link([list], { app })],
@@ -58,15 +78,21 @@ export function JobPage({
       badge={job && <JobState of={job} />}
       actions={job && <JobActions job={job} />}
     >
-      <Loaded query={query}>
-        {(job) => (
-          <>
-            <Tabs label={name} tabs={tabs} current={tab} hrefOf={(tab) => pageOf(job, tab)} />
-            <Warnings of={job.status.warnings} />
-            <Tab job={job} tab={tab} />
-          </>
-        )}
+      <Loaded query={editing && !job && gone ? { data: null } : query}>
+        {(job) =>
+          job && (
+            <>
+              <Tabs label={name} tabs={tabs} current={tab} hrefOf={(tab) => pageOf(job, tab)} />
+              <Unreadable of={job}>
+                {may("editor", app) && <RemoveJobButton job={job} />}
+              </Unreadable>
+              <Warnings of={job.status.warnings} />
+              {!editing && <Tab job={job} tab={tab} />}
+            </>
+          )
+        }
       </Loaded>
+      {editing && <JobEditor stored={gone ? null : job} />}
     </Page>
   );
 }

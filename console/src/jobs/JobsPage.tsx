@@ -15,6 +15,7 @@ import {
   JobName,
   JobState,
   type Kind,
+  LastFiring,
   NewJobButton,
   NoJobs,
   pageOf,
@@ -43,13 +44,13 @@ const COLUMNS: Column<Job>[] = [
   { title: text.recent, cell: (job) => <Strip recent={job.status.recent} />, minor: true },
   {
     title: text.lastFiring,
-    cell: (job) => <Relative of={job.status.last_ended} />,
+    cell: (job) => <LastFiring of={job} />,
     look: "number",
     minor: true,
   },
   {
     title: text.next,
-    cell: (job) => <Relative of={job.paused ? undefined : job.status.next} />,
+    cell: (job) => <Relative of={job.status.next} />,
     look: "number",
   },
 ];
@@ -70,8 +71,9 @@ function useSelection(jobs: Job[]): [Job[], Column<Job>] {
 }
 
 export function JobsPage({ kind }: { kind: Kind }) {
+  const both = filter("kind") === "all";
   const query = {
-    kind,
+    kind: both ? undefined : kind,
     q: filter("q"),
     app: filter("app"),
     tag: filter("tag"),
@@ -85,7 +87,7 @@ export function JobsPage({ kind }: { kind: Kind }) {
   const [chosen, selection] = useSelection(pages.data?.items ?? []);
   return (
     <Page
-      title={kind === "job" ? common.jobs : common.workflows}
+      title={both ? text.jobsAndWorkflows : common[`${kind}s`]}
       actions={<NewJobButton kind={kind} />}
     >
       <div class="filters row">

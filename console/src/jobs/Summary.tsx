@@ -5,7 +5,8 @@ import { choiceLabels } from "../form/text";
 import { Card, Facts } from "../ui/Page";
 import { Strip, Tags } from "../ui/State";
 import { Relative, Time } from "../ui/Time";
-import { JobName, Schedule } from "./parts";
+import { WaitingBackfill } from "./BackfillDialog";
+import { JobName, LastFiring, Schedule } from "./parts";
 import { text } from "./text";
 
 function workOf({ handler, script, command, http, steps }: Job): string | undefined {
@@ -19,20 +20,35 @@ function placementOf({ shards, route = "round-robin", steps, http }: Job): strin
   return shards ? text.shards(shards.count) : translate(choiceLabels, route);
 }
 
+function Jobs({ of, app }: { of: string[]; app: string }) {
+  return (
+    <>
+      {of.map((name) => (
+        <div>
+          <JobName of={name.includes("/") ? name : `${app}/${name}`} />
+        </div>
+      ))}
+    </>
+  );
+}
+
 export function Summary({ job }: { job: Job }) {
-  const { next, last_success, recent, pause, set } = job.status;
-  const followers = listOf(job.then).map((name) => (
-    <div>
-      <JobName of={name.includes("/") ? name : `${job.app}/${name}`} />
-    </div>
-  ));
+  const { state, next, last_firing, last_success, recent, pause, set } = job.status;
+  const { used_by = [], used_by_hidden = 0 } = job.status;
+  const users = used_by.length + used_by_hidden > 0 && (
+    <>
+      <Jobs of={used_by} app={job.app} />
+      {used_by_hidden > 0 && text.usedByHidden(used_by_hidden)}
+    </>
+  );
   return (
     <Card padded>
       {job.description && <p class="prose">{job.description}</p>}
       <Facts
         of={[
           [text.schedule, <Schedule of={job} />],
-          [text.next, !job.paused && next && <Time of={next} />],
+          [text.next, next && <Time of={next} />],
+          [text.lastFiring, !!last_firing && <LastFiring of={job} />],
           [text.lastSuccess, last_success && <Relative of={last_success} />],
           [text.recent, <Strip recent={recent} />],
           [text.work, <code>{workOf(job)}</code>],
@@ -40,7 +56,8 @@ export function Summary({ job }: { job: Job }) {
           [text.placement, placementOf(job)],
           [text.timeout, job.timeout],
           [text.retries, job.retries],
-          [text.then, followers.length > 0 && followers],
+          [text.then, listOf(job.then).length > 0 && <Jobs of={listOf(job.then)} app={job.app} />],
+          [text.usedBy, users],
           [text.owner, job.owner],
           [text.tags, job.tags && <Tags of={listOf(job.tags)} />],
           [text.set, set],
@@ -48,7 +65,7 @@ export function Summary({ job }: { job: Job }) {
       />
       {pause && (
         <div class="notice info">
-          <b>{text.pause}</b>
+          <b>{state === "paused" ? text.paused : text.pauseToCome}</b>
           <Facts
             of={[
               [text.pauseFrom, pause.from && <Time of={pause.from} />],
@@ -59,6 +76,7 @@ export function Summary({ job }: { job: Job }) {
           />
         </div>
       )}
+      <WaitingBackfill job={job} />
     </Card>
   );
 }

@@ -1,101 +1,113 @@
 import { useState } from "preact/hooks";
 import { may } from "../api/access";
 import { api, reply } from "../api/client";
-import { usePages, useQuery } from "../api/query";
+import { usePages } from "../api/query";
 import type { Job, Schemas } from "../api/types";
-import { CodeView } from "../code/CodeView";
+import { setChoice } from "../core/router";
 import { without } from "../form/draft";
-import { editable } from "../form/form";
 import { Button } from "../ui/Button";
 import { Changes, changesBetween } from "../ui/Changes";
 import { ActionDialog, openDialog } from "../ui/Dialog";
-import { Empty } from "../ui/Notice";
+import { filter } from "../ui/Filters";
+import { Loaded, Notice } from "../ui/Notice";
 import { Card } from "../ui/Page";
 import { PagedTable } from "../ui/Table";
 import { Segments } from "../ui/Tabs";
 import { Time } from "../ui/Time";
+import { Difference, useDifference } from "./Difference";
 import { addressOf } from "./parts";
 import { text } from "./text";
 
-type Version = Pick<Schemas["JobVersion"], "version" | "job">;
+type Version = Schemas["JobVersion"];
 
 const PAGE_SIZE = 15;
-const NOT_COMPARED = ["script.source", "script.changed", "paused", "id"];
-
-const readVersions = (job: Job, query: { limit: number; cursor?: string }) =>
-  reply(api.GET("/apps/{app}/jobs/{name}/versions", { params: { ...addressOf(job), query } }));
-
-function Difference({ from, to }: { from?: Version; to: Version }) {
-  const fieldsOf = (version?: Version) => without(editable(version?.job ?? {}), NOT_COMPARED);
-  const changes = changesBetween(fieldsOf(from), fieldsOf(to));
-  const [before = "", after = ""] = [from, to].map((version) => version?.job.script?.source);
-  if (!changes.length && before === after) return <Empty title={text.noDifference} />;
-  return (
-    <>
-      <Changes of={changes} />
-      {before !== after && (
-        <CodeView
-          key={[from?.version, to.version].join()}
-          label={text.source}
-          language={to.job.script?.language ?? "shell"}
-          original={from && before}
-          text={after}
-        />
-      )}
-    </>
-  );
-}
 
 function RollBackDialog({ job, version }: { job: Job; version: number }) {
   const request = { params: addressOf(job), body: { version } };
+  const rollBack = async () =>
+    (await reply(api.POST("/apps/{app}/jobs/{name}/rollback", request))).status;
   return (
     <ActionDialog
       title={text.rollBackTitle(version)}
       action={text.rollBack}
-      onSubmit={() => api.POST("/apps/{app}/jobs/{name}/rollback", request)}
+      onSubmit={rollBack}
       done={text.rolledBack}
     >
       <p>{text.rollBackHint}</p>
+      <Loaded query={useDifference(job, { to: version, rollback: true })}>
+        {(changes) => {
+          const secrets = changes.flatMap(({ field, secret }) => (secret ? field : []));
+          return (
+            <>
+              <Changes of={changes} />
+              {secrets.length > 0 && (
+                <Notice tone="warn">{text.rollBackSecrets(secrets.join(", "))}</Notice>
+              )}
+            </>
+          );
+        }}
+      </Loaded>
     </ActionDialog>
   );
 }
 
-function Comparison({ job, chosen, older }: { job: Job; chosen: Version; older?: Version }) {
+function Between(props: { job: Job; from: number; to: number; language?: string }) {
+  const { job, from, to, language } = props;
+  return (
+    <Loaded query={useDifference(job, { from, to })}>
+      {(changes) => <Difference of={changes} language={language} />}
+    </Loaded>
+  );
+}
+
+/** `oldest` is given if the chosen version has none before it. */
+function Comparison({ job, chosen, oldest }: { job: Job; chosen: number; oldest?: Version }) {
   const [against, setAgainst] = useState<"previous" | "current">("previous");
-  const isOld = chosen.version !== job.version;
-  const [from, to] =
-    isOld && against === "current" ? [chosen, { version: job.version, job }] : [older, chosen];
-  const rollBack = () => openDialog(<RollBackDialog job={job} version={chosen.version} />);
+  const isOld = chosen !== job.version;
+  const withCurrent = isOld && (against === "current" || (chosen === 1 && !oldest));
+  const [from, to] = withCurrent ? [chosen, job.version] : [chosen - 1, chosen];
+  const rollBack = () => openDialog(<RollBackDialog job={job} version={chosen} />);
   const actions = isOld && (
     <>
       <Segments
         label={text.compareWith}
         choices={{ previous: text.withPrevious, current: text.withCurrent }}
-        value={against}
+        value={withCurrent ? "current" : "previous"}
         onChange={setAgainst}
       />
       {may("editor", job.app) && <Button label={text.rollBack} icon="retry" onClick={rollBack} />}
     </>
   );
-  const title = from ? text.compare(from.version, to.version) : text.versionNumber(to.version);
+  const whole = !withCurrent && oldest?.job;
   return (
-    <Card title={title} actions={actions}>
-      <Difference from={from} to={to} />
+    <Card title={whole ? text.versionNumber(chosen) : text.compare(from, to)} actions={actions}>
+      {whole ? (
+        <Difference
+          of={changesBetween({}, without(whole, ["id", "paused", "script.changed"]))}
+          language={whole.script?.language}
+        />
+      ) : (
+        <Between key={[from, to].join()} {...{ job, from, to }} language={job.script?.language} />
+      )}
     </Card>
   );
 }
 
 export function Versions({ job }: { job: Job }) {
-  const pages = usePages(job.version, (cursor) => readVersions(job, { limit: PAGE_SIZE, cursor }));
+  const pages = usePages(job.version, (cursor) => {
+    const params = { ...addressOf(job), query: { limit: PAGE_SIZE, cursor } };
+    return reply(api.GET("/apps/{app}/jobs/{name}/versions", { params }));
+  });
   const { items = [], next } = pages.data ?? {};
-  const beyond = useQuery(next, async () =>
-    next ? (await readVersions(job, { limit: 1, cursor: next })).items[0] : undefined,
-  );
-  const [picked, setPicked] = useState<number>();
-  const chosen = items.find(({ version }) => version === picked) ?? items[0];
+  const chosen = Number(filter("version")) || items[0]?.version;
+  const oldest = next ? undefined : items.at(-1);
   const pick = ({ version }: Version) => (
     <>
-      <Button label={text.versionNumber(version)} look="quiet" onClick={() => setPicked(version)} />
+      <Button
+        label={text.versionNumber(version)}
+        look="quiet"
+        onClick={() => setChoice({ version: String(version) })}
+      />
       {version === job.version && <span class="tag">{text.current}</span>}
     </>
   );
@@ -105,7 +117,7 @@ export function Versions({ job }: { job: Job }) {
         <PagedTable
           pages={pages}
           keyOf={({ version }) => version}
-          isCurrent={(version) => version === chosen}
+          isCurrent={({ version }) => version === chosen}
           columns={[
             { title: text.version, cell: pick },
             { title: text.savedAt, cell: ({ at }) => <Time of={at} /> },
@@ -113,11 +125,11 @@ export function Versions({ job }: { job: Job }) {
           ]}
         />
       </Card>
-      {chosen && (
+      {pages.data && chosen && (
         <Comparison
           job={job}
           chosen={chosen}
-          older={items[items.indexOf(chosen) + 1] ?? beyond.data}
+          oldest={oldest?.version === chosen ? oldest : undefined}
         />
       )}
     </div>

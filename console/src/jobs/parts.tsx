@@ -1,19 +1,21 @@
 // The small views of a job that several pages share.
 import { mayOnSomeApp } from "../api/access";
+import { api, reply } from "../api/client";
 import type { Job } from "../api/types";
 import { viewerZone } from "../core/format";
 import { translate } from "../core/language";
-import { jobLink, link } from "../core/router";
+import { firingLink, jobLink, link } from "../core/links";
 import { Button } from "../ui/Button";
 import { filter } from "../ui/Filters";
 import { Empty } from "../ui/Notice";
-import { Badge } from "../ui/State";
+import { Badge, UnreadableBadge } from "../ui/State";
+import { Dash, Relative } from "../ui/Time";
 import { scheduleInWords } from "./schedule";
 import { text, troubles } from "./text";
 
 export type Kind = "job" | "workflow";
 
-const GRAVE = ["failed", "timed-out", "lost"];
+const GRAVE = ["failed", "timed-out", "lost", "unheard"];
 
 export const fullName = ({ app, name }: Job): string => `${app}/${name}`;
 
@@ -21,6 +23,9 @@ export const fullName = ({ app, name }: Job): string => `${app}/${name}`;
 export const addressOf = ({ app, name }: { app: string; name: string }) => ({
   path: { app, name },
 });
+
+export const readJob = (job: { app: string; name: string }): Promise<Job> =>
+  reply(api.GET("/apps/{app}/jobs/{name}", { params: addressOf(job) }));
 
 export const pageOf = (job: Job, ...rest: string[]): string =>
   link([job.steps ? "workflows" : "jobs", job.app, job.name, ...rest]);
@@ -37,11 +42,40 @@ export function JobName({ of, href }: { of: string; href?: string }) {
   );
 }
 
-export function JobState({ of: { paused, status } }: { of: Job }) {
-  if (paused) return <Badge tone="skipped" label={text.paused} />;
-  if (!status.trouble) return <Badge tone="succeeded" label={text.active} />;
-  const tone = GRAVE.includes(status.trouble) ? "failed" : "timed-out";
-  return <Badge tone={tone} label={translate(troubles, status.trouble)} />;
+function StateBadge({ of: { state, trouble } }: { of: Job["status"] }) {
+  if (state === "paused") return <Badge tone="skipped" label={text.paused} />;
+  if (!trouble && state === "ended") return <Badge tone="skipped" label={text.ended} />;
+  if (!trouble) return <Badge tone="succeeded" label={text.active} />;
+  const tone = GRAVE.includes(trouble) ? "failed" : "timed-out";
+  return <Badge tone={tone} label={translate(troubles, trouble)} />;
+}
+
+/** With the pause or the resume that is to come. */
+export function JobState({ of: job }: { of: Job }) {
+  if (job.unreadable) return <UnreadableBadge of={job} />;
+  const { state, pause } = job.status;
+  const [verb, time] =
+    state === "paused" ? [text.resumes, pause?.until] : [text.pauses, pause?.from];
+  return (
+    <span>
+      <StateBadge of={job.status} />
+      {time && (
+        <small>
+          {` ${verb} `}
+          <Relative of={time} />
+        </small>
+      )}
+    </span>
+  );
+}
+
+export function LastFiring({ of: { status } }: { of: Job }) {
+  if (!status.last_firing) return <Dash />;
+  return (
+    <a href={firingLink(status.last_firing)}>
+      <Relative of={status.last_ended} />
+    </a>
+  );
 }
 
 export function Schedule({ of: job }: { of: Job }) {

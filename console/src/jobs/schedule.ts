@@ -3,15 +3,16 @@ import "cronstrue/locales/zh_CN";
 import type { JobFields } from "../api/types";
 import { formatTime } from "../core/format";
 import { language } from "../core/language";
+import { dialectOf } from "../editor/cron";
 import { text } from "./text";
 
 /** What cannot be put into words is given back as it is. */
-function cronInWords(cron: string): string {
+function cronInWords(cron: string, dialect = dialectOf(cron)): string {
   try {
     return cronstrue.toString(cron.trim(), {
       locale: language === "zh" ? "zh_CN" : "en",
       use24HourTimeFormat: true,
-      dayOfWeekStartIndexZero: !cron.includes("?"), // Only Quartz counts Sunday as 1.
+      dayOfWeekStartIndexZero: dialect !== "quartz", // Only Quartz counts Sunday as 1.
       verbose: false,
     });
   } catch {
@@ -19,8 +20,8 @@ function cronInWords(cron: string): string {
   }
 }
 
-export function scheduleInWords({ cron, every, fixed_delay, at }: JobFields): string {
-  if (cron) return cronInWords(cron);
+export function scheduleInWords({ cron, cron_dialect, every, fixed_delay, at }: JobFields): string {
+  if (cron) return cronInWords(cron, cron_dialect);
   if (every) return text.every(every);
   if (fixed_delay) return text.fixedDelay(fixed_delay);
   if (at)

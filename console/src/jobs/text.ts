@@ -124,6 +124,48 @@ export const text = catalog({
     (span: string) => `每次结束后间隔 ${span}`,
   ],
   once: [(time: string) => `Once, at ${time}`, (time: string) => `仅在 ${time} 触发一次`],
+  ended: ["Ended", "已结束"],
+  pauses: ["pauses", "将暂停："],
+  resumes: ["resumes", "将恢复："],
+  pauseToCome: ["A pause is planned. Resume calls it off.", "已计划暂停；点“恢复”可取消。"],
+  plannedCount: [
+    (verb: string, n: number, time: string) =>
+      `${verb} planned for ${counted(n, "job")}, at ${time}`,
+    (verb: string, n: number, time: string) => `${n} 个任务将于 ${time} ${verb}`,
+  ],
+  jobsAndWorkflows: ["Jobs and workflows", "任务与工作流"],
+  removed: ["It has been removed.", "它已被删除。"],
+  copy: ["Make a copy", "创建副本"],
+  usedBy: ["Used by", "被引用于"],
+  usedByHidden: [
+    (n: number) => `${n} in apps that you cannot see`,
+    (n: number) => `${n} 个位于你无权查看的应用`,
+  ],
+  triggerSaved: [
+    "It runs as it was last saved. Your unsaved changes stay in the editor.",
+    "将按已保存的版本运行；未保存的修改仍保留在编辑器中。",
+  ],
+  rollBackSecrets: [
+    (fields: string) => `These secrets go back to what they were in that version too: ${fields}`,
+    (fields: string) => `以下密文也会恢复为该版本中的值：${fields}`,
+  ],
+  backfillUnderWay: [
+    (n: number) => `${n} already under way or waiting, and left out.`,
+    (n: number) => `另有 ${n} 个正在运行或等待中，不再重复补跑。`,
+  ],
+  backfillWaiting: [
+    (n: number) => `Backfill: ${counted(n, "instant")} waiting`,
+    (n: number) => `补跑：${n} 个时刻等待中`,
+  ],
+  cancelBackfill: ["Cancel the backfill", "取消补跑"],
+  cancelBackfillHint: [
+    "The instants that wait will not run. Open runs go on.",
+    "等待中的时刻将不再运行，已开始的运行不受影响。",
+  ],
+  backfillCancelled: [
+    (n: number) => `Cancelled ${counted(n, "instant")}`,
+    (n: number) => `已取消 ${n} 个补跑时刻`,
+  ],
 });
 
 export const troubles = catalog({
@@ -134,6 +176,7 @@ export const troubles = catalog({
   stalled: ["Stalled", "积压"],
   slow: ["Slow", "运行过慢"],
   silent: ["No recent success", "长时间未成功"],
+  unheard: ["Executor unheard", "执行器失联"],
 });
 
 export const triggerLabels = catalog({

@@ -1,21 +1,20 @@
 import type { Schemas } from "../api/types";
-import { appLink, link, runLink } from "../core/router";
+import { allJobsLink, appLink, link } from "../core/links";
 import { common } from "../core/text";
-import { fullName, JobName, JobState } from "../jobs/parts";
+import { fullName, JobName, JobState, LastFiring } from "../jobs/parts";
 import { text as jobText } from "../jobs/text";
 import { filter } from "../ui/Filters";
 import { Empty } from "../ui/Notice";
 import { Card } from "../ui/Page";
 import { Badge, Strip } from "../ui/State";
 import { Table } from "../ui/Table";
-import { Relative } from "../ui/Time";
 import { text } from "./text";
 
 const SHOWN = 10;
 
 export function Attention({ overview }: { overview: Schemas["Overview"] }) {
   const { attention, idle_apps } = overview;
-  const all = link(["jobs"], { app: filter("app"), state: "failing" });
+  const all = allJobsLink(filter("app"), "failing");
   return (
     <Card
       title={text.attention}
@@ -33,15 +32,7 @@ export function Attention({ overview }: { overview: Schemas["Overview"] }) {
             cell: (job) => <Strip recent={job.status.recent} />,
             minor: true,
           },
-          {
-            title: jobText.lastFiring,
-            cell: ({ status }) =>
-              status.last_firing && (
-                <a href={runLink(status.last_firing)}>
-                  <Relative of={status.last_ended} />
-                </a>
-              ),
-          },
+          { title: jobText.lastFiring, cell: (job) => <LastFiring of={job} /> },
         ]}
       />
       {idle_apps.length > 0 && (
@@ -52,7 +43,7 @@ export function Attention({ overview }: { overview: Schemas["Overview"] }) {
                 {app}
               </a>
               <Badge tone="timed-out" label={text.noExecutor} />
-              <a href={link(["apps", app, "connect"])}>{text.connectOne}</a>
+              <a href={appLink(app, "connect")}>{text.connectOne}</a>
             </li>
           ))}
           {idle_apps.length > SHOWN && (

@@ -1,13 +1,10 @@
-import type { RunState, Schemas } from "../api/types";
+import { ENDED, type RunState, type Schemas, WENT_WRONG } from "../api/types";
 import { formatCount, formatSpan } from "../core/format";
-import { link } from "../core/router";
+import { allJobsLink, runsLink } from "../core/links";
 import { common } from "../core/text";
 import { filter } from "../ui/Filters";
-import { type Counts, withoutSkipped } from "./counts";
+import type { Counts } from "./counts";
 import { text } from "./text";
-
-/** A killed or skipped run was somebody's wish, so it counts neither way. */
-const BAD: RunState[] = ["failed", "timed-out", "lost", "missed"];
 
 function Figure(props: {
   label: string;
@@ -27,10 +24,11 @@ function Figure(props: {
 
 export function Figures({ jobs, counts }: { jobs?: Schemas["JobTotals"]; counts?: Counts }) {
   const app = filter("app");
-  const { totals = {}, lateness, duration } = counts ?? {};
+  const { totals = {}, lateness, duration, ended } = counts ?? {};
   const good = totals.succeeded ?? 0;
-  const bad = BAD.reduce((sum, state) => sum + (totals[state] ?? 0), 0);
-  const all = Object.values(withoutSkipped(totals)).reduce((sum, count) => sum + count, 0);
+  const sumOf = (states: RunState[]) =>
+    states.reduce((sum, state) => sum + (totals[state] ?? 0), 0);
+  const [bad, all] = [sumOf(WENT_WRONG), sumOf(ENDED)];
   // Rounded down, so that 100% means no failure at all.
   const rate = good + bad ? `${Math.floor((1000 * good) / (good + bad)) / 10}%` : undefined;
   return (
@@ -39,32 +37,32 @@ export function Figures({ jobs, counts }: { jobs?: Schemas["JobTotals"]; counts?
         label={common.jobs}
         value={jobs && formatCount(jobs.total)}
         note={jobs && text.pausedCount(formatCount(jobs.paused))}
-        href={link(["jobs"], { app })}
+        href={allJobsLink(app)}
       />
       <Figure
         label={text.inTrouble}
         value={jobs && formatCount(jobs.failing)}
         note={text.inTroubleNote}
-        href={link(["jobs"], { app, state: "failing" })}
+        href={allJobsLink(app, "failing")}
         bad={!!jobs?.failing}
       />
       <Figure
         label={text.runsEnded}
         value={counts && formatCount(all)}
         note={duration && text.meanDuration(formatSpan(duration.mean_ms))}
-        href={link(["runs"], { app })}
+        href={runsLink({ app, ended, states: ENDED })}
       />
       <Figure
         label={text.successRate}
         value={rate}
         note={rate && text.badCount(formatCount(bad))}
-        href={link(["runs"], { app, state: BAD.join(",") })}
+        href={runsLink({ app, ended, states: WENT_WRONG })}
       />
       <Figure
         label={text.lateness}
         value={lateness && formatSpan(lateness.mean_ms)}
         note={lateness && text.worst(formatSpan(lateness.max_ms))}
-        href={link(["runs"], { app })}
+        href={runsLink({ app, ended, states: ENDED })}
       />
     </div>
   );

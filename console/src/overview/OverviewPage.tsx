@@ -1,8 +1,9 @@
 import { api, reply } from "../api/client";
 import { CALM_MS, useQuery } from "../api/query";
-import type { Job } from "../api/types";
+import { ENDED, type Job } from "../api/types";
 import { formatCompact, formatCount } from "../core/format";
-import { go, link, setFilters } from "../core/router";
+import { runsLink } from "../core/links";
+import { go, setFilters } from "../core/router";
 import { common } from "../core/text";
 import { fullName, JobName, NoJobs } from "../jobs/parts";
 import { text as jobText } from "../jobs/text";
@@ -14,7 +15,7 @@ import { Table } from "../ui/Table";
 import { Segments } from "../ui/Tabs";
 import { Relative, Time } from "../ui/Time";
 import { Attention } from "./Attention";
-import { type Period, PERIODS, readCounts, withoutSkipped } from "./counts";
+import { type Counts, type Period, PERIODS, readCounts, withoutSkipped } from "./counts";
 import { Figures } from "./Figures";
 import { text } from "./text";
 
@@ -35,8 +36,9 @@ function Upcoming({ jobs }: { jobs: Job[] }) {
   );
 }
 
-function Skipped({ count }: { count?: number }) {
-  const href = link(["runs"], { app: filter("app"), state: "skipped" });
+function Skipped({ counts }: { counts?: Counts }) {
+  const count = counts?.totals.skipped;
+  const href = runsLink({ app: filter("app"), states: ["skipped"], ended: counts?.ended });
   return count ? <a href={href}>{text.skippedCount(formatCount(count))}</a> : null;
 }
 
@@ -66,7 +68,7 @@ export function OverviewPage() {
         </Card>
       )}
       <Figures jobs={overview.data?.jobs} counts={counts.data} />
-      <Card title={text.byOutcome} actions={<Skipped count={counts.data?.totals.skipped} />}>
+      <Card title={text.byOutcome} actions={<Skipped counts={counts.data} />}>
         <Loaded query={counts}>
           {({ bars, totals }) => (
             <BarChart
@@ -74,9 +76,7 @@ export function OverviewPage() {
               bars={bars}
               totals={withoutSkipped(totals)}
               format={formatCompact}
-              onPick={(i) =>
-                go(link(["runs"], { app, since: bars[i]?.since, until: bars[i]?.until }))
-              }
+              onPick={(i) => go(runsLink({ app, states: ENDED, ended: bars[i]?.ended }))}
             />
           )}
         </Loaded>

@@ -1,6 +1,7 @@
 import { api, reply } from "../api/client";
 import type { RunState, Schemas } from "../api/types";
 import { DAY_MS, formatTime, HOUR_MS, now } from "../core/format";
+import type { Span } from "../core/links";
 import type { Bar } from "../ui/BarChart";
 import { text } from "./text";
 
@@ -14,7 +15,8 @@ export const PERIODS = {
 export type Period = keyof typeof PERIODS;
 
 export interface Counts {
-  bars: (Bar & { since: string; until: string })[];
+  ended: Span;
+  bars: (Bar & { ended: Span })[];
   totals: Bar["values"];
   lateness?: Spread;
   duration?: Spread;
@@ -42,17 +44,21 @@ export const withoutSkipped = (counts: Bar["values"] = {}) => ({ ...counts, skip
 export async function readCounts(period: Period, app?: string): Promise<Counts> {
   const { step, stepMs, steps } = PERIODS[period];
   const firstMs = (Math.floor(now.peek() / stepMs) - steps + 1) * stepMs;
-  const query = { app, step, since: new Date(firstMs).toISOString() };
+  const spanOf = (startMs: number, steps: number): Span => ({
+    since: new Date(startMs).toISOString(),
+    until: new Date(startMs + steps * stepMs).toISOString(),
+  });
+  const ended = spanOf(firstMs, steps);
+  const query = { app, step, ...ended };
   const { items } = await reply(api.GET("/counts", { params: { query } }));
 
   const byStart = new Map(items.map((item) => [Date.parse(item.at), item.states]));
   const bars = Array.from({ length: steps }, (_, i) => firstMs + i * stepMs).map((startMs) => ({
     ...namesOf(period, startMs),
     values: withoutSkipped(byStart.get(startMs)),
-    since: new Date(startMs).toISOString(),
-    until: new Date(startMs + stepMs).toISOString(),
+    ended: spanOf(startMs, 1),
   }));
-  const counts: Counts = { bars, totals: {} };
+  const counts: Counts = { ended, bars, totals: {} };
   for (const item of items) {
     for (const [state, count] of Object.entries(item.states) as [RunState, number][])
       counts.totals[state] = (counts.totals[state] ?? 0) + count;

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, reply } from "../api/client";
-import { LIVE_MS, useQuery } from "../api/query";
+import { CALM_MS, LIVE_MS, useQuery } from "../api/query";
 import { useCodeMirror } from "../code/CodeView";
+import type { Search } from "../code/matches";
 import { formatSize } from "../core/format";
 import { Check } from "../form/inputs";
 import { Button } from "../ui/Button";
@@ -30,8 +31,9 @@ async function download(id: number): Promise<void> {
 }
 
 export function Log({ id }: { id: number }) {
-  const { host, code } = useCodeMirror({ label: text.log, text: "" });
   const [follow, setFollow] = useState(true);
+  const [search, onSearch] = useState<Search>();
+  const { host, code } = useCodeMirror({ label: text.log, text: "", onSearch });
   const read = useRef({ from: 0, characters: 0, notice: "" }).current;
 
   async function readMore() {
@@ -41,11 +43,12 @@ export function Log({ id }: { id: number }) {
     if (read.from !== from) return page; // Another read was quicker.
     read.from = page.next;
     read.characters += page.text.length;
-    if (page.text || page.notice) read.notice = page.notice ?? "";
+    if (!page.unavailable && (page.text || page.notice)) read.notice = page.notice ?? "";
     code.append(page.text.replace(TERMINAL_CODES, ""), SHOWN_CHARACTERS);
     return page;
   }
   const { data: page, error } = useQuery(!!code, readMore, (page) => {
+    if (page?.unavailable) return CALM_MS;
     if (!page || page.ended) return 0;
     return page.more ? 1 : LIVE_MS;
   });
@@ -54,10 +57,22 @@ export function Log({ id }: { id: number }) {
     if (follow) code?.scrollToEnd();
   }, [code, follow, read.from]);
   useEffect(() => code?.onScrollUp(() => setFollow(false)), [code]);
+  const searching = !!search;
+  useEffect(() => {
+    if (searching) setFollow(false);
+  }, [searching]);
 
-  const notices = [error?.message, read.notice, read.characters > SHOWN_CHARACTERS && text.cut];
+  const notices = [
+    error?.message,
+    page?.unavailable ? page.notice : read.notice,
+    page?.stopping && text.stopping,
+    read.characters > SHOWN_CHARACTERS && text.cut,
+  ];
   const actions = (
     <>
+      <span aria-live="polite">
+        {search?.count !== undefined && text.matches(search.count) + (search.done ? "" : "…")}
+      </span>
       {!!page?.size && <span class="muted">{formatSize(page.size)}</span>}
       <Check label={text.follow} checked={follow} onChange={setFollow} />
       <Button label={text.search} icon="search" onClick={code?.search} />
@@ -65,6 +80,8 @@ export function Log({ id }: { id: number }) {
     </>
   );
   const blank = page && !read.characters;
+  // With a notice, the log is missing, which does not mean that nothing was printed.
+  const silent = blank && !page.unavailable && !read.notice;
   return (
     <Card title={text.log} actions={actions}>
       {notices.map((notice) => notice && <Notice tone="warn">{notice}</Notice>)}
@@ -74,7 +91,7 @@ export function Log({ id }: { id: number }) {
           {page.progress.percent}% {page.progress.message}
         </div>
       )}
-      {blank && <p class="padded muted">{page.ended ? text.noOutput : text.noOutputYet}</p>}
+      {silent && <p class="padded muted">{page.ended ? text.noOutput : text.noOutputYet}</p>}
       <div ref={host} class="code log" hidden={blank} />
     </Card>
   );

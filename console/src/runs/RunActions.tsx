@@ -1,14 +1,38 @@
 import { may } from "../api/access";
 import { api, reply } from "../api/client";
+import { useQuery } from "../api/query";
 import { isOpen, type Run, type RunState } from "../api/types";
-import { go, runLink } from "../core/router";
+import { runLink } from "../core/links";
+import { go } from "../core/router";
 import { Button } from "../ui/Button";
 import { ActionDialog, openDialog } from "../ui/Dialog";
+import { Loaded } from "../ui/Notice";
+import { Tags } from "../ui/State";
 import { text } from "./text";
 
 const RETRIABLE: RunState[] = ["failed", "timed-out", "killed", "lost"];
 
 export const mayOperate = (run: Run): boolean => may("operator", run.job.split("/")[0] ?? "");
+
+function StepsToRun({ run: { id }, step }: { run: Run; step?: string }) {
+  const params = { path: { id }, query: { step } };
+  return (
+    <Loaded query={useQuery(params, () => reply(api.GET("/runs/{id}/retry", { params })))}>
+      {({ steps, on_failure }) => (
+        <>
+          <p>
+            {steps.length ? text.retrySteps : text.retryNoStep} <Tags of={steps} />
+          </p>
+          {on_failure.length > 0 && (
+            <p>
+              {text.retryOnFailure} <Tags of={on_failure} />
+            </p>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
 
 export function RetryDialog({ run, step }: { run: Run; step?: string }) {
   async function retry() {
@@ -19,7 +43,7 @@ export function RetryDialog({ run, step }: { run: Run; step?: string }) {
   return (
     <ActionDialog title={title} action={text.retry} onSubmit={retry}>
       <p>{text.retryHint}</p>
-      {run.steps && <p>{step ? text.retryFromHint : text.retryStepsHint}</p>}
+      {run.steps && <StepsToRun run={run} step={step} />}
     </ActionDialog>
   );
 }

@@ -1,22 +1,18 @@
 import type { Run } from "../api/types";
-import { translate } from "../core/language";
-import { jobLink, runLink } from "../core/router";
+import { firingLink, runLink, versionLink } from "../core/links";
 import { causes, common } from "../core/text";
 import { JobName } from "../jobs/parts";
 import { Card, Facts } from "../ui/Page";
 import { Elapsed, Time } from "../ui/Time";
-import { reasons, text } from "./text";
-
-function explain({ state, reason, not_before }: Run): string | undefined {
-  if (reason) return translate(reasons, reason);
-  if (state !== "pending") return undefined;
-  return not_before && Date.parse(not_before) > Date.now() ? text.waitsForRetry : text.waits;
-}
+import { explain } from "./RunTable";
+import { text } from "./text";
 
 export function RunFacts({ run }: { run: Run }) {
   const why = explain(run);
   const time = (of?: string) => of && <Time of={of} />;
+  const parentLink = run.cause === "then" ? firingLink : runLink;
   const onSchedule = run.cause === "schedule" && run.attempt === 1 && run.started;
+  const version = <a href={versionLink(run.job, run.job_version)}>{run.job_version}</a>;
   return (
     <Card padded>
       {(why ?? run.message) && (
@@ -39,13 +35,13 @@ export function RunFacts({ run }: { run: Run }) {
           [text.cause, [causes[run.cause], run.by].filter(Boolean).join(" · ")],
           [
             text.parent,
-            run.parent && <a href={runLink(run.parent)}>{text.runNumber(run.parent)}</a>,
+            run.parent && <a href={parentLink(run.parent)}>{text.runNumber(run.parent)}</a>,
           ],
           [text.step, run.step],
           [common.executor, run.executor],
           [common.shard, run.shard_count > 1 && `${run.shard} / ${run.shard_count}`],
           [text.attempt, run.attempt],
-          [text.version, <a href={jobLink(run.job, "versions")}>{run.job_version}</a>],
+          [text.version, run.job.includes("/") ? version : run.job_version],
           [common.params, run.params && <code>{run.params}</code>],
         ]}
       />

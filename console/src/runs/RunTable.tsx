@@ -4,13 +4,13 @@ import type { paths } from "../api/generated/openapi";
 import { LIVE_MS, type Pages, usePages } from "../api/query";
 import type { Run } from "../api/types";
 import { translate } from "../core/language";
-import { runLink } from "../core/router";
+import { runLink } from "../core/links";
 import { causes, common } from "../core/text";
 import { JobName } from "../jobs/parts";
 import { State } from "../ui/State";
 import { type Column, PagedTable } from "../ui/Table";
 import { Elapsed, Time } from "../ui/Time";
-import { reasons, text } from "./text";
+import { reasons, text, waits } from "./text";
 
 const PAGE_SIZE = 50;
 
@@ -18,6 +18,13 @@ export function useRuns(filters: paths["/runs"]["get"]["parameters"]["query"]): 
   const read = (cursor?: string) =>
     reply(api.GET("/runs", { params: { query: { ...filters, cursor, limit: PAGE_SIZE } } }));
   return usePages(filters, read, 2 * LIVE_MS);
+}
+
+/** Why the run is in its state, where the node says. */
+export function explain({ state, reason, waits_for }: Run): string | undefined {
+  if (reason) return translate(reasons, reason);
+  if (state !== "pending") return undefined;
+  return waits_for ? translate(waits, waits_for) : text.waits;
 }
 
 function placeOf({ shard, shard_count, attempt, count = 1 }: Run): string {
@@ -55,9 +62,7 @@ export const RUN_COLUMNS = {
   executor: { title: common.executor, cell: (run) => run.executor, minor: true },
   result: {
     title: text.result,
-    cell: ({ reason, message }) => (
-      <span class="muted">{reason ? translate(reasons, reason) : message?.slice(0, 300)}</span>
-    ),
+    cell: (run) => <span class="muted">{explain(run) ?? run.message?.slice(0, 300)}</span>,
     look: "fill",
     minor: true,
   },

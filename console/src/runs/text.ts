@@ -14,7 +14,7 @@ export const text = catalog({
   ],
   noRuns: ["Nothing has run yet", "还没有运行记录"],
   noRunsHint: ["Trigger a job, or wait for its schedule.", "可以手动触发任务，或等待定时触发。"],
-  runNumber: [(id: number) => `Run ${id}`, (id: number) => `运行 ${id}`],
+  runNumber: [(id: number | string) => `Run ${id}`, (id: number | string) => `运行 ${id}`],
   firingRuns: ["Shards and attempts of this firing", "本次触发的分片与重试"],
   started: ["Started", "开始时间"],
   ended: ["Ended", "结束时间"],
@@ -35,11 +35,9 @@ export const text = catalog({
     "A new attempt starts, with the same due time and parameters.",
     "将以相同的计划时间和参数，开始一次新的尝试。",
   ],
-  retryStepsHint: ["Steps that succeeded are not run again.", "已成功的步骤不会重新运行。"],
-  retryFromHint: [
-    "This step and all that follow it run again, even if they succeeded.",
-    "该步骤及其后续步骤都将重新运行，即使它们已经成功。",
-  ],
+  retrySteps: ["These steps will run:", "将运行以下步骤："],
+  retryNoStep: ["No step will run.", "没有步骤会运行。"],
+  retryOnFailure: ["These run only if one of them fails:", "以下步骤仅在有步骤失败时运行："],
   log: ["Log", "日志"],
   follow: ["Follow", "跟随"],
   search: ["Search", "搜索"],
@@ -51,11 +49,27 @@ export const text = catalog({
     "日志过长，仅显示末尾部分；完整内容请下载查看。",
   ],
   progress: ["Progress", "进度"],
-  waitsForRetry: ["It waits for its retry delay to pass.", "正在等待重试间隔结束。"],
-  waits: [
-    "It waits for its turn, or for an executor that can take it.",
-    "正在排队，或在等待可用的执行器。",
+  matches: [
+    (n: number) => (n === 1 ? "1 match" : `${n.toLocaleString("en")} matches`),
+    (n: number) => `${n} 处匹配`,
   ],
+  stopping: ["It has been told to stop, and may still print.", "已通知其停止，但仍可能有输出。"],
+  waits: ["It waits to start.", "正在等待启动。"],
+  notAnId: [
+    (id: string) => `“${id}” is not the id of a run, which is a number.`,
+    (id: string) => `“${id}”不是有效的运行 ID，ID 应为数字。`,
+  ],
+  endedUnskipped: ["Ended, not skipped", "已结束（不含跳过）"],
+  endedSince: ["Ended from", "结束于"],
+  endedUntil: ["Ended before", "结束早于"],
+});
+
+/** What a pending run waits for. */
+export const waits = catalog({
+  turn: ["It waits for its turn: an earlier run has not ended.", "正在排队：之前的运行尚未结束。"],
+  executor: ["It waits for an executor that can take it.", "正在等待能运行它的执行器。"],
+  room: ["It waits for room on an executor.", "正在等待执行器腾出容量。"],
+  "retry-delay": ["It waits for its retry delay to pass.", "正在等待重试间隔结束。"],
 });
 
 /** Why the node gave a run its state. */

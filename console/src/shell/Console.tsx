@@ -1,24 +1,14 @@
 import { useEffect, useRef } from "preact/hooks";
-import { api, asApiError, caller, reply, unreachable } from "../api/client";
+import { caller, unreachable } from "../api/client";
 import { SLOW_MS, useQuery } from "../api/query";
-import { setNodeTime } from "../core/format";
 import { route } from "../core/router";
 import { DialogHost } from "../ui/Dialog";
 import { Toast } from "../ui/Toast";
 import { CurrentPage } from "./pages";
+import { readSession } from "./session";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
 import { text } from "./text";
-
-/** Also notices a session that has ended, and roles that have changed. */
-async function readSession(): Promise<void> {
-  try {
-    caller.value = await reply(api.GET("/session"));
-    setNodeTime((await reply(api.GET("/info"))).now);
-  } catch (error) {
-    if (asApiError(error).status !== 401) throw error;
-  }
-}
 
 function focusSearch(event: KeyboardEvent): void {
   const typing = (event.target as Element).matches("input, textarea, select, .code");
@@ -59,7 +49,7 @@ export function Console() {
           {text.unreachable}
         </p>
       )}
-      {caller.value ? <Frame /> : signedOut && <SignIn />}
+      {caller.value ? <Frame key={caller.value.name} /> : signedOut && <SignIn />}
       <Toast />
     </>
   );

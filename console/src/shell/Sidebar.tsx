@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, caller } from "../api/client";
-import { link } from "../core/router";
+import { link } from "../core/links";
 import { Field } from "../form/Field";
 import { useForm } from "../form/form";
 import { Button } from "../ui/Button";
@@ -9,6 +9,7 @@ import { Icon } from "../ui/Icon";
 import { Logo } from "./Logo";
 import { ADMINISTRATION, currentSection, type Section, WORK } from "./pages";
 import { Preferences } from "./Preferences";
+import { signOut } from "./session";
 import { passwordLabels, text } from "./text";
 
 function PasswordDialog() {
@@ -25,11 +26,6 @@ function PasswordDialog() {
       <Field form={form} path="password" kind="password" required />
     </ActionDialog>
   );
-}
-
-async function signOut(): Promise<void> {
-  await api.DELETE("/session");
-  caller.value = null;
 }
 
 function Links({ to }: { to: Section[] }) {

@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
 import { api, ApiError, asApiError, caller, reply } from "../api/client";
+import { hasDraft } from "../core/drafts";
 import { useSubmission } from "../form/form";
 import { FormFrame } from "../form/FormFrame";
 import { Labelled } from "../form/Labelled";
 import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
 import { Logo } from "./Logo";
 import { Preferences } from "./Preferences";
 import { text } from "./text";
@@ -25,6 +27,7 @@ export function SignIn() {
       <Logo />
       <div class="card padded stack">
         <h1>{text.signInTitle}</h1>
+        {(hasDraft("page") || hasDraft("dialog")) && <Notice tone="info">{text.draftKept}</Notice>}
         <FormFrame form={form} onSubmit={signIn} buttons={button}>
           <Labelled label={text.user}>
             {(control) => (

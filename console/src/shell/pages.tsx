@@ -9,13 +9,15 @@ import { UsersPage } from "../admin/UsersPage";
 import { ALL_APPS, may, mayOnSomeApp } from "../api/access";
 import { AppPage } from "../apps/AppPage";
 import { AppsPage } from "../apps/AppsPage";
-import { link, route } from "../core/router";
+import { hasDraft } from "../core/drafts";
+import { link } from "../core/links";
+import { route } from "../core/router";
 import { common } from "../core/text";
 import { NewJobPage } from "../editor/NewJobPage";
 import { JobPage } from "../jobs/JobPage";
 import { JobsPage } from "../jobs/JobsPage";
 import { OverviewPage } from "../overview/OverviewPage";
-import { FiringPage } from "../runs/FiringPage";
+import { FiringPage, RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { Button } from "../ui/Button";
 import type { IconName } from "../ui/Icon";
@@ -38,8 +40,8 @@ function JobDetail({ parts: [app = "", name, tab] }: { parts: string[] }) {
   const workflow = route.value.parts[0] === "workflows";
   if (name) return <JobPage app={app} name={name} tab={tab} />;
   if (app !== "new") return <Absent title={text.notFound} />;
-  if (!mayOnSomeApp("editor")) return <Absent title={text.notAllowed} />;
-  return <NewJobPage workflow={workflow} />;
+  if (!mayOnSomeApp("editor") && !hasDraft("page")) return <Absent title={text.notAllowed} />;
+  return <NewJobPage key={route.value.hash} workflow={workflow} />;
 }
 
 export const WORK: Section[] = [
@@ -55,7 +57,7 @@ export const WORK: Section[] = [
     name: "runs",
     label: common.runs,
     Page: RunsPage,
-    Detail: ({ parts: [id] }) => <FiringPage id={Number(id)} />,
+    Detail: ({ parts: [id = ""] }) => <RunPage id={id} />,
   },
   {
     name: "apps",
@@ -93,6 +95,7 @@ function Absent({ title }: { title: string }) {
 
 export function CurrentPage() {
   const parts = route.value.parts.slice(1);
+  if (currentSection() === "firings" && parts[0]) return <FiringPage id={parts[0]} />;
   const section = [...WORK, ...ADMINISTRATION].find(({ name }) => name === currentSection());
   if (section?.allowed?.() === false) return <Absent title={text.notAllowed} />;
   if (section && !parts.length) return <section.Page />;

@@ -24,6 +24,10 @@ export const text = catalog({
   ],
   notFound: ["There is no such page", "页面不存在"],
   notAllowed: ["Your role does not allow this page", "你的角色无权访问此页面"],
+  draftKept: [
+    "Your session has ended. Sign in again as the same user, and your unsaved changes will be there.",
+    "会话已结束。用同一账号重新登录后，未保存的修改仍会保留。",
+  ],
 });
 
 export const passwordLabels = catalog({

@@ -1,27 +1,45 @@
 import { signal } from "@preact/signals";
-import { type ComponentChildren, Fragment, type VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { refresh } from "../api/query";
+import { discardDrafts, DraftPlace, hasDraft, mayDiscard } from "../core/drafts";
+import { route } from "../core/router";
 import { common } from "../core/text";
 import { type Submission, useSubmission } from "../form/form";
 import { FormFrame } from "../form/FormFrame";
 import { Button } from "./Button";
-import { toast } from "./Toast";
+import { toastDone } from "./Toast";
 
 const shown = signal<VNode | null>(null);
 let serial = 0;
 
 export function openDialog(dialog: VNode): void {
-  shown.value = <Fragment key={serial++}>{dialog}</Fragment>;
+  discardDrafts("dialog");
+  shown.value = (
+    <DraftPlace.Provider key={serial++} value="dialog">
+      {dialog}
+    </DraftPlace.Provider>
+  );
 }
 
 function closeDialog(): void {
+  discardDrafts("dialog");
   shown.value = null;
 }
 
-addEventListener("hashchange", closeDialog);
+export function closeDialogUnlessDraft(): void {
+  if (!hasDraft("dialog")) closeDialog();
+}
+
+// Each change of address has asked about drafts by the time that `route` changes.
+route.subscribe(closeDialogUnlessDraft);
 
 export const DialogHost = () => shown.value;
+
+function dismiss(event: Event): void {
+  event.preventDefault();
+  if (mayDiscard("dialog")) closeDialog();
+}
 
 function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
   const element = useRef<HTMLDialogElement>(null);
@@ -30,8 +48,10 @@ function Dialog({ title, children }: { title: string; children: ComponentChildre
     dialog?.showModal();
     return () => dialog?.close(); // Gives the focus back.
   }, []);
+  // Browsers close a dialog at a second Escape, whatever the page answered.
+  const reopen = () => element.current?.isConnected && element.current.showModal();
   return (
-    <dialog ref={element} aria-label={title} onCancel={closeDialog}>
+    <dialog ref={element} aria-label={title} onCancel={dismiss} onClose={reopen}>
       <h2>{title}</h2>
       {children}
     </dialog>
@@ -59,6 +79,7 @@ interface Props {
   form?: Submission;
   /** Once this succeeds the dialog closes, unless it has opened another. */
   onSubmit: () => Promise<unknown>;
+  /** Told afterwards, with any `warnings` of what `onSubmit` gave. */
   done?: string;
   children?: ComponentChildren;
 }
@@ -67,9 +88,9 @@ export function ActionDialog({ title, action, danger, form, onSubmit, done, chil
   const own = useSubmission();
   async function submit() {
     const opened = shown.value;
-    await onSubmit();
+    const outcome = (await onSubmit()) as { warnings?: string[] } | undefined;
     if (shown.value === opened) closeDialog();
-    if (done) toast(done);
+    if (done) toastDone(done, outcome?.warnings);
     refresh();
   }
   const buttons = (

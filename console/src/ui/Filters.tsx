@@ -3,7 +3,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { namesOf, useApps } from "../api/lists";
 import { TYPING_MS } from "../api/query";
 import { formatTime } from "../core/format";
-import { link, route, setFilters } from "../core/router";
+import { link } from "../core/links";
+import { route, setFilters } from "../core/router";
 import { common } from "../core/text";
 import { Button } from "./Button";
 import { Empty } from "./Notice";
@@ -13,7 +14,9 @@ interface Props {
   label: string;
 }
 
-export function TextFilter({ name, label, main }: Props & { main?: boolean }) {
+export function TextFilter(props: Props & { main?: boolean; choices?: string[] }) {
+  const { name, label, main, choices } = props;
+  const list = choices && `${name}-choices`;
   const value = route.value.filters[name] ?? "";
   const [typed, setTyped] = useState<string>();
   const timer = useRef<number>();
@@ -27,14 +30,24 @@ export function TextFilter({ name, label, main }: Props & { main?: boolean }) {
     }, TYPING_MS);
   }
   return (
-    <input
-      type="search"
-      class={main ? "main-search" : ""}
-      aria-label={label}
-      placeholder={label}
-      value={typed ?? value}
-      onInput={(event) => type(event.currentTarget.value)}
-    />
+    <>
+      <input
+        type="search"
+        list={list}
+        class={main ? "main-search" : ""}
+        aria-label={label}
+        placeholder={label}
+        value={typed ?? value}
+        onInput={(event) => type(event.currentTarget.value)}
+      />
+      {choices && (
+        <datalist id={list}>
+          {choices.map((choice) => (
+            <option value={choice} />
+          ))}
+        </datalist>
+      )}
+    </>
   );
 }
 
@@ -79,7 +92,8 @@ export function TimeFilter({ name, label }: Props) {
   );
 }
 
-export const isFiltered = (): boolean => Object.keys(route.value.filters).length > 0;
+export const isFiltered = (): boolean =>
+  Object.keys(route.value.filters).some((name) => name !== "kind");
 
 /** What was typed for a filter, as the API wants it. */
 export const filter = (name: string): string | undefined =>
@@ -88,7 +102,10 @@ export const filter = (name: string): string | undefined =>
 export function NoMatches() {
   return (
     <Empty title={common.nothingMatches}>
-      <Button label={common.clearFilters} href={link(route.value.parts)} />
+      <Button
+        label={common.clearFilters}
+        href={link(route.value.parts, { kind: filter("kind") })}
+      />
     </Empty>
   );
 }

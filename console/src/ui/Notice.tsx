@@ -23,6 +23,17 @@ export function Warnings({ of = [] }: { of?: string[] }) {
   );
 }
 
+/** For a definition that a newer release stored, or that is damaged. */
+export function Unreadable(props: { of: { unreadable?: string }; children?: ComponentChildren }) {
+  if (!props.of.unreadable) return null;
+  return (
+    <Notice tone="bad">
+      <p>{common.unreadableBecause(props.of.unreadable)}</p>
+      <div class="row">{props.children}</div>
+    </Notice>
+  );
+}
+
 /** In place of a list with nothing in it: what that means, and what to do next. */
 export function Empty(props: { title: string; hint?: string; children?: ComponentChildren }) {
   return (

@@ -1,5 +1,5 @@
 import type { RunState } from "../api/types";
-import { states } from "../core/text";
+import { common, states } from "../core/text";
 
 const STRIP_LENGTH = 10;
 
@@ -13,6 +13,14 @@ export function Badge({ tone, label }: { tone: RunState; label: string }) {
 }
 
 export const State = ({ of }: { of: RunState }) => <Badge tone={of} label={states[of]} />;
+
+export const UnreadableBadge = ({ of: { unreadable } }: { of: { unreadable?: string } }) =>
+  unreadable ? (
+    <span title={unreadable}>
+      {" "}
+      <Badge tone="failed" label={common.unreadable} />
+    </span>
+  ) : null;
 
 /** `recent` is newest first, and is drawn with the newest on the right. */
 export function Strip({ recent }: { recent: RunState[] }) {

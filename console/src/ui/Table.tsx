@@ -56,11 +56,15 @@ export function Table<Row>({
   );
 }
 
-export function Pager({ back, forward }: Pick<Pages<unknown>, "back" | "forward">) {
-  if (!back && !forward) return null;
+export function Pager({ back, restart, forward }: Pages<unknown>) {
+  if (!back && !restart && !forward) return null;
   return (
     <footer class="pager row">
-      <Button label={common.previous} disabled={!back} onClick={back} />
+      {restart ? (
+        <Button label={common.firstPage} onClick={restart} />
+      ) : (
+        <Button label={common.previous} disabled={!back} onClick={back} />
+      )}
       <Button label={common.next} disabled={!forward} onClick={forward} />
     </footer>
   );
@@ -70,7 +74,7 @@ export function PagedTable<Row>({ pages, ...table }: Props<Row> & { pages: Pages
   return (
     <>
       <Loaded query={pages}>{({ items }) => <Table rows={items} {...table} />}</Loaded>
-      <Pager back={pages.back} forward={pages.forward} />
+      <Pager {...pages} />
     </>
   );
 }

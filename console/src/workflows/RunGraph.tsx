@@ -1,7 +1,7 @@
 import { api, reply } from "../api/client";
 import { LIVE_MS, useQuery } from "../api/query";
 import { isOpen, type Job, type Run } from "../api/types";
-import { jobLink, runLink } from "../core/router";
+import { firingLink, jobLink, runLink } from "../core/links";
 import { fullName } from "../jobs/parts";
 import { text as jobText } from "../jobs/text";
 import { mayOperate, RetryDialog } from "../runs/RunActions";
@@ -17,7 +17,7 @@ export function RunGraph({ run, retriable }: { run: Run; retriable: boolean }) {
   const offered = retriable && !isOpen(run.state) && mayOperate(run);
   const nodes = (run.steps ?? []).map((step) => ({
     ...step,
-    href: step.firing ? runLink(step.firing) : undefined,
+    href: step.firing ? firingLink(step.firing) : undefined,
     action: offered && (
       <Button
         label={text.retryFrom(step.name)}

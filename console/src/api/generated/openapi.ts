@@ -65,6 +65,15 @@ export interface paths {
         };
         get: operations["listJobVersions"];
     };
+    "/apps/{app}/jobs/{name}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["getJobDiff"];
+    };
     "/apps/{app}/jobs/{name}/rollback": {
         parameters: {
             query?: never;
@@ -108,7 +117,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        get: operations["getBackfill"];
         post: operations["backfillJob"];
+    };
+    "/apps/{app}/jobs/{name}/backfill/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["cancelBackfill"];
     };
     "/apps/{app}/jobs/{name}/kill": {
         parameters: {
@@ -171,6 +190,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        get: operations["getRetrySteps"];
         post: operations["retryRun"];
     };
     "/firings/{id}": {
@@ -264,6 +284,15 @@ export interface paths {
             cookie?: never;
         };
         get: operations["export"];
+    };
+    "/job-file/parse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["parseJobFile"];
     };
     "/job-file.schema.json": {
         parameters: {
@@ -359,6 +388,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        get: operations["getUser"];
         put: operations["putUser"];
         delete: operations["deleteUser"];
     };
@@ -461,6 +491,7 @@ export interface components {
             owner?: string;
             tags?: string[] | string;
             cron?: string;
+            cron_dialect?: "quartz" | "spring" | "unix";
             every?: string;
             fixed_delay?: string;
             at?: string;
@@ -469,6 +500,8 @@ export interface components {
             starts?: string;
             ends?: string;
             calendar?: string;
+            calendar_roll?: "skip" | "previous" | "next";
+            open_day?: number[];
             jitter?: string;
             paused?: boolean;
             handler?: string;
@@ -496,6 +529,7 @@ export interface components {
             env?: {
                 [key: string]: string;
             };
+            secret_keys?: string[] | string;
             resources?: {
                 cpu?: number;
                 memory?: string;
@@ -523,6 +557,7 @@ export interface components {
             retries?: number;
             retry_delay?: string;
             retry_backoff?: number;
+            when_cut_off?: "stop" | "continue";
             then?: string[] | string;
             alert?: string[] | string;
             alert_on?: ("failed" | "timed-out" | "lost" | "missed" | "stalled")[];
@@ -538,8 +573,10 @@ export interface components {
             }[];
             version: number;
             status: components["schemas"]["JobStatus"];
+            unreadable?: string;
         };
         JobStatus: {
+            state: "active" | "paused" | "ended" | "unreadable";
             next?: string;
             recent: ("pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed")[];
             last_firing?: number;
@@ -547,8 +584,11 @@ export interface components {
             last_success?: string;
             trouble?: string;
             pause?: components["schemas"]["Pause"];
+            backfill?: components["schemas"]["BackfillStatus"];
             shards?: string[];
             set?: string;
+            used_by?: string[];
+            used_by_hidden?: number;
             warnings?: string[];
         };
         Pause: {
@@ -557,6 +597,11 @@ export interface components {
             reason?: string;
             by?: string;
             with_app: boolean;
+        };
+        BackfillStatus: {
+            count: number;
+            first: string;
+            last: string;
         };
         Problem: {
             title: string;
@@ -579,6 +624,7 @@ export interface components {
             changed: string[];
             unchanged: string[];
             left_paused: string[];
+            warnings?: string[];
         };
         BulkTriggerRequest: {
             jobs: string[];
@@ -600,6 +646,7 @@ export interface components {
             owner?: string;
             tags?: string[] | string;
             cron?: string;
+            cron_dialect?: "quartz" | "spring" | "unix";
             every?: string;
             fixed_delay?: string;
             at?: string;
@@ -608,6 +655,8 @@ export interface components {
             starts?: string;
             ends?: string;
             calendar?: string;
+            calendar_roll?: "skip" | "previous" | "next";
+            open_day?: number[];
             jitter?: string;
             paused?: boolean;
             handler?: string;
@@ -635,6 +684,7 @@ export interface components {
             env?: {
                 [key: string]: string;
             };
+            secret_keys?: string[] | string;
             resources?: {
                 cpu?: number;
                 memory?: string;
@@ -662,6 +712,7 @@ export interface components {
             retries?: number;
             retry_delay?: string;
             retry_backoff?: number;
+            when_cut_off?: "stop" | "continue";
             then?: string[] | string;
             alert?: string[] | string;
             alert_on?: ("failed" | "timed-out" | "lost" | "missed" | "stalled")[];
@@ -689,6 +740,15 @@ export interface components {
             by?: string;
             job: components["schemas"]["JobFields"];
         };
+        JobDiff: {
+            fields: components["schemas"]["FieldChange"][];
+        };
+        FieldChange: {
+            field: string;
+            before: unknown;
+            after: unknown;
+            secret?: boolean;
+        };
         RollbackRequest: {
             version: number;
         };
@@ -703,6 +763,7 @@ export interface components {
         };
         Triggered: {
             firing: number;
+            warnings?: string[];
         };
         BackfillRequest: {
             from: string;
@@ -713,6 +774,20 @@ export interface components {
         Backfill: {
             instants: string[];
             succeeded: number;
+            open: number;
+            waiting: number;
+            warnings: string[];
+        };
+        WaitingInstants: {
+            instants: string[];
+        };
+        CancelBackfillRequest: {
+            from?: string;
+            to?: string;
+        };
+        BackfillCancelled: {
+            cancelled: number;
+            warnings: string[];
         };
         Killed: {
             killed: number[];
@@ -727,12 +802,17 @@ export interface components {
             ends?: string;
             initial_delay?: string;
             calendar?: string;
+            cron_dialect?: "quartz" | "spring" | "unix";
+            calendar_roll?: "skip" | "previous" | "next";
+            open_day?: number[];
+            job?: string;
             after?: string;
             count?: number;
         };
         Preview: {
             zone: string;
             instants: string[];
+            warnings?: string[];
         };
         RunPage: {
             items: components["schemas"]["Run"][];
@@ -756,6 +836,7 @@ export interface components {
             attempt: number;
             state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
             reason?: string;
+            waits_for?: "turn" | "executor" | "room" | "retry-delay";
             executor?: string;
             params?: string;
             message?: string;
@@ -780,6 +861,7 @@ export interface components {
             next: number;
             more: boolean;
             ended: boolean;
+            stopping?: boolean;
             size?: number;
             notice?: string;
             unavailable?: boolean;
@@ -792,12 +874,17 @@ export interface components {
         RetryRequest: {
             step?: string;
         };
+        RetrySteps: {
+            steps: string[];
+            on_failure: string[];
+        };
         Firing: {
             id: number;
             job: string;
             due: string;
             cause: "schedule" | "manual" | "backfill" | "then" | "workflow";
             state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
+            deciding_run: number;
             runs: components["schemas"]["Run"][];
         };
         AppPage: {
@@ -837,6 +924,7 @@ export interface components {
             lost_after?: string;
             version: number;
             status: components["schemas"]["AppStatus"];
+            unreadable?: string;
         };
         AppStatus: {
             executors: number;
@@ -885,10 +973,13 @@ export interface components {
             auth: "token" | "shared" | "none";
             token?: string;
             old_token_until?: string;
+            cut_off?: string[];
+            warnings?: string[];
         };
         RotateTokenRequest: {
             grace?: string;
             token?: string;
+            dry_run?: boolean;
         };
         ExecutorPage: {
             items: components["schemas"]["Executor"][];
@@ -972,6 +1063,7 @@ export interface components {
                 owner?: string;
                 tags?: string[] | string;
                 cron?: string;
+                cron_dialect?: "quartz" | "spring" | "unix";
                 every?: string;
                 fixed_delay?: string;
                 at?: string;
@@ -980,6 +1072,8 @@ export interface components {
                 starts?: string;
                 ends?: string;
                 calendar?: string;
+                calendar_roll?: "skip" | "previous" | "next";
+                open_day?: number[];
                 jitter?: string;
                 paused?: boolean;
                 handler?: string;
@@ -1007,6 +1101,7 @@ export interface components {
                 env?: {
                     [key: string]: string;
                 };
+                secret_keys?: string[] | string;
                 resources?: {
                     cpu?: number;
                     memory?: string;
@@ -1034,6 +1129,7 @@ export interface components {
                 retries?: number;
                 retry_delay?: string;
                 retry_backoff?: number;
+                when_cut_off?: "stop" | "continue";
                 then?: string[] | string;
                 alert?: string[] | string;
                 alert_on?: ("failed" | "timed-out" | "lost" | "missed" | "stalled")[];
@@ -1050,6 +1146,7 @@ export interface components {
                 owner?: string;
                 tags?: string[] | string;
                 cron?: string;
+                cron_dialect?: "quartz" | "spring" | "unix";
                 every?: string;
                 fixed_delay?: string;
                 at?: string;
@@ -1058,6 +1155,8 @@ export interface components {
                 starts?: string;
                 ends?: string;
                 calendar?: string;
+                calendar_roll?: "skip" | "previous" | "next";
+                open_day?: number[];
                 jitter?: string;
                 paused?: boolean;
                 steps?: {
@@ -1091,6 +1190,7 @@ export interface components {
                 headers?: {
                     [key: string]: string;
                 };
+                secret_keys?: string[] | string;
                 to?: string[] | string;
                 from?: string;
                 host?: string;
@@ -1128,10 +1228,8 @@ export interface components {
             name: string;
             fields?: components["schemas"]["FieldChange"][];
         };
-        FieldChange: {
-            field: string;
-            before: unknown;
-            after: unknown;
+        ParseRequest: {
+            text: string;
         };
         Document: Record<string, never>;
         ChannelPage: {
@@ -1149,6 +1247,7 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
+            secret_keys?: string[] | string;
             to?: string[] | string;
             from?: string;
             host?: string;
@@ -1157,6 +1256,7 @@ export interface components {
             username?: string;
             password?: string;
             version: number;
+            unreadable?: string;
         };
         ChannelFields: {
             name?: string;
@@ -1169,6 +1269,7 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
+            secret_keys?: string[] | string;
             to?: string[] | string;
             from?: string;
             host?: string;
@@ -1193,6 +1294,7 @@ export interface components {
             include?: string[] | string;
             version: number;
             status: components["schemas"]["CalendarStatus"];
+            unreadable?: string;
         };
         CalendarStatus: {
             runs_out?: string;
@@ -1232,7 +1334,11 @@ export interface components {
             };
             created: string;
             by?: string;
+            version: number;
+            last_admin?: boolean;
+            removed_apps?: string[];
             password?: string;
+            warnings?: string[];
         };
         UserRequest: {
             roles?: {
@@ -1252,6 +1358,8 @@ export interface components {
             created: string;
             by?: string;
             expires?: string;
+            expired?: boolean;
+            removed_apps?: string[];
             token?: string;
         };
         TokenRequest: {
@@ -1313,6 +1421,7 @@ export interface components {
         };
         Cluster: {
             store: "sqlite" | "postgres" | "mysql";
+            format: number;
             partitions: number;
             unowned: number;
             nodes: components["schemas"]["Node"][];
@@ -1326,6 +1435,8 @@ export interface components {
             seen: string;
             live: boolean;
             stopping: boolean;
+            format: number;
+            lease_ms: number;
             skew_ms: number;
             partitions: number[];
         };
@@ -1343,6 +1454,7 @@ export interface operations {
             query?: {
                 app?: string;
                 q?: string;
+                id?: number;
                 kind?: "job" | "workflow";
                 state?: "paused" | "active" | "failing";
                 tag?: string;
@@ -1636,6 +1748,40 @@ export interface operations {
             };
         };
     };
+    getJobDiff: {
+        parameters: {
+            query?: {
+                from?: number;
+                to?: number;
+                rollback?: boolean;
+            };
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobDiff"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     rollBackJob: {
         parameters: {
             query?: never;
@@ -1774,6 +1920,36 @@ export interface operations {
             };
         };
     };
+    getBackfill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaitingInstants"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     backfillJob: {
         parameters: {
             query?: never;
@@ -1796,6 +1972,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Backfill"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancelBackfill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CancelBackfillRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BackfillCancelled"];
                 };
             };
             default: {
@@ -1877,6 +2087,8 @@ export interface operations {
                 state?: string;
                 since?: string;
                 until?: string;
+                ended_since?: string;
+                ended_until?: string;
                 firing?: number;
                 parent?: number;
                 executor?: string;
@@ -1984,6 +2196,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getRetrySteps: {
+        parameters: {
+            query?: {
+                step?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetrySteps"];
                 };
             };
             default: {
@@ -2257,6 +2500,7 @@ export interface operations {
         parameters: {
             query?: {
                 app?: string;
+                q?: string;
                 limit?: number;
                 cursor?: string;
             };
@@ -2392,6 +2636,37 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobFile"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    parseJobFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ParseRequest"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -2875,10 +3150,43 @@ export interface operations {
             };
         };
     };
-    putUser: {
+    getUser: {
         parameters: {
             query?: never;
             header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    putUser: {
+        parameters: {
+            query?: {
+                keep_admin?: boolean;
+            };
+            header?: {
+                "If-Match"?: string;
+            };
             path: {
                 name: string;
             };
@@ -2918,8 +3226,12 @@ export interface operations {
     };
     deleteUser: {
         parameters: {
-            query?: never;
-            header?: never;
+            query?: {
+                keep_admin?: boolean;
+            };
+            header?: {
+                "If-Match"?: string;
+            };
             path: {
                 name: string;
             };

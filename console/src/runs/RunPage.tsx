@@ -1,10 +1,12 @@
-import { useState } from "preact/hooks";
-import { api, reply } from "../api/client";
+import { useEffect } from "preact/hooks";
+import { api, ApiError, reply } from "../api/client";
 import { CALM_MS, LIVE_MS, useQuery } from "../api/query";
 import { isOpen, type Run, type Schemas } from "../api/types";
-import { jobLink, link } from "../core/router";
+import { jobLink, link, runLink } from "../core/links";
+import { redirect, turnPage } from "../core/router";
 import { common } from "../core/text";
 import { text as jobText } from "../jobs/text";
+import { filter } from "../ui/Filters";
 import { Loaded } from "../ui/Notice";
 import { Card, Page } from "../ui/Page";
 import { State } from "../ui/State";
@@ -19,14 +21,25 @@ import { text } from "./text";
 
 const PAGE_SIZE = 12;
 
+/** `run` is the id of any of its runs, perhaps as somebody typed it. */
+export async function readFiring(run: number | string): Promise<Schemas["Firing"]> {
+  const id = Number(run);
+  if (!/^\d+$/.test(String(run)) || !Number.isSafeInteger(id))
+    throw new ApiError(text.notAnId(String(run)), 404);
+  return reply(api.GET("/firings/{id}", { params: { path: { id } } }));
+}
+
 function Attempts({ firing, run }: { firing: Schemas["Firing"]; run: Run }) {
   const runs = [...firing.runs].sort((a, b) => a.shard - b.shard || a.attempt - b.attempt);
-  const [first, setFirst] = useState(Math.floor(runs.indexOf(run) / PAGE_SIZE) * PAGE_SIZE);
+  const pages = Math.ceil(runs.length / PAGE_SIZE);
+  const asked = Math.trunc(Number(filter("page")));
+  const page = asked >= 1 && asked <= pages ? asked : Math.floor(runs.indexOf(run) / PAGE_SIZE) + 1;
+  const turn = (by: number) => () => turnPage(String(page + by));
   const { id, duration, executor, result } = RUN_COLUMNS;
   return (
     <Card title={text.firingRuns} actions={<State of={firing.state} />}>
       <Table
-        rows={runs.slice(first, first + PAGE_SIZE)}
+        rows={runs.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)}
         keyOf={(other) => other.id}
         isCurrent={(other) => other === run}
         columns={[
@@ -40,23 +53,34 @@ function Attempts({ firing, run }: { firing: Schemas["Firing"]; run: Run }) {
           result,
         ]}
       />
-      <Pager
-        back={first > 0 ? () => setFirst(first - PAGE_SIZE) : undefined}
-        forward={first + PAGE_SIZE < runs.length ? () => setFirst(first + PAGE_SIZE) : undefined}
-      />
+      <Pager back={page > 1 ? turn(-1) : undefined} forward={page < pages ? turn(1) : undefined} />
     </Card>
   );
 }
 
+/** Gives way to the page of the run that explains the firing's state. */
+export function FiringPage({ id }: { id: string }) {
+  const query = useQuery(id, () => readFiring(id));
+  const run = query.data?.deciding_run;
+  useEffect(() => {
+    if (run) redirect(runLink(run));
+  }, [run]);
+  return (
+    <Page title={common.runs}>
+      <Loaded query={query}>{() => null}</Loaded>
+    </Page>
+  );
+}
+
 /** One run, among the others of its firing. */
-export function FiringPage({ id }: { id: number }) {
+export function RunPage({ id }: { id: string }) {
   const query = useQuery(
     id,
-    () => reply(api.GET("/firings/{id}", { params: { path: { id } } })),
+    () => readFiring(id),
     (firing) => (isOpen(firing.state) ? LIVE_MS : CALM_MS),
   );
   const runs = query.data?.runs ?? [];
-  const run = runs.find((run) => run.id === id);
+  const run = runs.find((run) => run.id === Number(id));
   const isLast = !runs.some((other) => other.shard === run?.shard && other.attempt > run.attempt);
   const trail: [string, string][] = [[common.runs, link(["runs"])]];
   if (run?.job.includes("/")) trail.push([run.job, jobLink(run.job)]);
@@ -78,7 +102,7 @@ export function FiringPage({ id }: { id: number }) {
                 </Card>
               )}
               {runs.length > 1 && <Attempts firing={firing} run={run} />}
-              {!run.steps && run.started && <Log id={id} />}
+              {!run.steps && run.started && <Log id={run.id} />}
             </>
           )
         }

@@ -1,0 +1,61 @@
+// A job as the editor holds it. Its draft has the chosen modes too, and its steps need each other
+// by key, so that a name may pass through another step's while it is typed.
+import { type Job, type JobFields, listOf, type Step } from "../api/types";
+import { type Draft, without } from "../form/draft";
+import type { Edit } from "../form/edit";
+import { editable } from "../form/form";
+import { stepName } from "../workflows/Graph";
+import { chosenFields, defaultScope, type Modes, modesOf } from "./modes";
+
+/** A need that names no step stays a name, for the node to refuse. */
+export type Need = number | string;
+
+export interface DraftStep extends Omit<Step, "needs"> {
+  key: number;
+  needs?: Need[];
+}
+
+interface JobDraft extends Omit<JobFields, "steps"> {
+  modes: Modes;
+  steps?: DraftStep[];
+  /** YAML that has not been read into the form yet. */
+  pasted?: string;
+}
+
+export type JobEdit = Edit<"JobFields", Job>;
+
+/**
+ * Left out, `paused` keeps its stored value, so that saving never undoes a colleague's pause,
+ * `overlap_scope` follows the route, and the node dates the script.
+ */
+export function fieldsOf(job: Job): JobFields {
+  const implied = job.overlap_scope === defaultScope(job) ? ["overlap_scope"] : [];
+  return without(editable(job), ["paused", "script.changed", ...implied]);
+}
+
+/** Without what would tie it to a stored job. */
+export const asNewJob = (fields: JobFields): JobFields => without(fields, ["id", "renamed_from"]);
+
+export const nameOfNeed = (steps: DraftStep[], need: Need): string => {
+  const step = steps.find(({ key }) => key === need);
+  return step ? stepName(step) : String(need);
+};
+
+export function openJob(fields: JobFields): Draft {
+  const keys = new Map(fields.steps?.map((step, key) => [stepName(step), key]));
+  const steps = fields.steps?.map(({ needs, ...step }, key) => ({
+    ...step,
+    key,
+    needs: needs && listOf(needs).map((name) => keys.get(name) ?? name),
+  }));
+  return { ...fields, modes: modesOf(fields), steps };
+}
+
+export function closeJob(draft: Draft): JobFields {
+  const { modes, steps, ...fields } = without(draft, ["pasted"]) as unknown as JobDraft;
+  const named = steps?.map((step) => ({
+    ...without({ ...step }, ["key"]),
+    needs: step.needs?.map((need) => nameOfNeed(steps, need)),
+  }));
+  return chosenFields(named ? { ...fields, steps: named } : fields, modes);
+}
