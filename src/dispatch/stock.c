@@ -74,8 +74,13 @@ static void lane_free(Lane *lane) {
     g_free(lane);
 }
 
-static void finish(Call *call, EventKind kind, const char *message) {
-    sink_answer(call->lane->stock->sink, &call->effect, kind, message);
+static void finish(Call *call, const StockAnswer *answer) {
+    const Sink *sink = call->lane->stock->sink;
+    sink->event(sink->data, &(Event){ .kind = answer->kind,
+                                      .run_id = call->effect.run.id,
+                                      .serial = call->effect.serial,
+                                      .message = answer->message,
+                                      .runs_no_scripts = answer->runs_no_scripts });
     call_free(call);
 }
 
@@ -98,14 +103,14 @@ static void on_reply(const HttpReply *reply, void *data) {
     call_share_give_back(lane->stock->share, call->callee, was_answered, loop_monotonic_ms());
     note_call(lane, call->effect.executor, was_answered);
     StockAnswer answer = stock_call_read(&call->effect, reply);
-    g_autofree char *message = answer.message;
     if (answer.is_unknown_call && call->effect.kind == EFFECT_START && !call->is_second_try) {
         lane->other_start = !call->other_start;
         call->is_second_try = true;
         g_queue_push_head_link(&lane->starts, &call->link);
     } else {
-        finish(call, answer.kind, message);
+        finish(call, &answer);
     }
+    g_free(answer.message);
     if (was_answered) /* Otherwise the descriptor goes to the lanes in turn. */
         send_waiting(lane);
 }
@@ -138,7 +143,8 @@ static void send_call(Call *call) {
 }
 
 static void withhold(Call *call, const char *why) {
-    finish(call, stock_call_withheld(&call->effect), why);
+    sink_answer(call->lane->stock->sink, &call->effect, stock_call_withheld(&call->effect), why);
+    call_free(call);
 }
 
 static bool may_send(const Call *call, int64_t now_ms) {

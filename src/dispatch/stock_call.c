@@ -92,10 +92,12 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
     if (!xxl_reply_read(reply->status, reply->body, reply->body_size, &envelope, &error))
         return (StockAnswer){ .kind = unanswered(effect, EVENT_IN_DOUBT),
                               .message = g_strdup(error->message) };
+    bool is_script = effect->kind == EFFECT_START && effect->job->script;
     bool failed = envelope.code != XXL_CODE_SUCCESS;
     return (StockAnswer){
         .kind = answered(effect, &envelope),
         .message = failed ? g_strdup(envelope.message) : NULL,
         .is_unknown_call = failed && xxl_reply_is_unknown_call(&envelope),
+        .runs_no_scripts = is_script && xxl_reply_runs_no_scripts(&envelope),
     };
 }

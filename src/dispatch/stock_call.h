@@ -10,6 +10,7 @@ typedef struct {
     EventKind kind;
     char *message;        /* The caller frees it. */
     bool is_unknown_call; /* Nothing was started, and the other name for a start may work. */
+    bool runs_no_scripts; /* As in Event. */
 } StockAnswer;
 
 StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply);

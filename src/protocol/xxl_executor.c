@@ -111,6 +111,19 @@ XxlIdleness xxl_reply_idleness(const XxlReply *reply) {
     return is_refusal ? XXL_IDLE_UNKNOWN : XXL_BUSY;
 }
 
+bool xxl_reply_runs_no_scripts(const XxlReply *reply) {
+    static const char *const refusals[] = {
+        "Task not registered*",                  /* Go */
+        "handler *not found*",                   /* pyxxl */
+        "*current glue type [*] not supported*", /* Java, with glueenabled=false */
+        "glueType[*] is not valid*",
+    };
+    for (size_t i = 0; reply->code != XXL_CODE_SUCCESS && i < G_N_ELEMENTS(refusals); i++)
+        if (g_pattern_match_simple(refusals[i], reply->message))
+            return true;
+    return false;
+}
+
 void xxl_log_request_write(GString *out, const XxlLogRequest *request) {
     xxl_integer_write(out, "{\"logId\":", request->run_id);
     xxl_integer_write(out, ",\"logDateTim\":", request->sent_ms);

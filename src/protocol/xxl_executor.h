@@ -49,6 +49,9 @@ typedef enum {
 
 XxlIdleness xxl_reply_idleness(const XxlReply *reply); /* Of a reply to "idleBeat". */
 
+/* Of a refusal to start a script: whether it shows that the executor runs only named handlers. */
+bool xxl_reply_runs_no_scripts(const XxlReply *reply);
+
 /* "log". Lines count from 1. */
 typedef struct {
     int64_t run_id;

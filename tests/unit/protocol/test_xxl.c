@@ -193,6 +193,26 @@ static void every_dialect_of_reply_is_read(void **state) {
     }
 }
 
+static void a_refusal_can_show_that_an_executor_runs_no_scripts(void **state) {
+    static const struct {
+        const char *message;
+        bool shows;
+    } cases[] = {
+        { "Task not registered", true },
+        { "handler  not found.", true },
+        { "handler None not found.", true },
+        { "fail, current glue type [GLUE(Shell)] not supported.", true },
+        { "glueType[GLUE_POWERSHELL] is not valid.", true },
+        { "There are tasks running", false },
+        { "startup failed: handler class not found", false },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *body = g_strdup_printf("{\"code\":500,\"msg\":\"%s\"}", cases[i].message);
+        g_auto(XxlReply) reply = read_reply(200, body);
+        assert_int_equal(xxl_reply_runs_no_scripts(&reply), cases[i].shows);
+    }
+}
+
 static void a_proxys_error_page_says_nothing_of_the_run(void **state) {
     XxlReply reply = { 0 };
     assert_false(xxl_reply_read(504, SIZED("<html>"), &reply, NULL));
@@ -253,6 +273,7 @@ int main(void) {
         cmocka_unit_test(a_registration_keeps_its_exact_address),
         cmocka_unit_test(urls_have_exactly_one_slash),
         cmocka_unit_test(every_dialect_of_reply_is_read),
+        cmocka_unit_test(a_refusal_can_show_that_an_executor_runs_no_scripts),
         cmocka_unit_test(a_proxys_error_page_says_nothing_of_the_run),
         cmocka_unit_test(the_log_cursor_moves_only_with_text),
         cmocka_unit_test(log_messages_carry_both_spellings),
