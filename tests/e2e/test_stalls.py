@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import sqlite3
+import threading
 import time
 
 from support import instant, now_ms, parse_ms, stays, wait_until
@@ -85,12 +86,15 @@ def test_a_crash_leaves_in_doubt_little_more_than_was_on_the_wire(rig):
     node.apply({"jobs": [job | {"at": instant(now_ms() + 5000)} for job in jobs]})
     executor.wait_runs(400, timeout=120)
 
-    executor.script["run"] = lambda call: time.sleep(0.1)
+    def answer_slowly(call):
+        if len(executor.calls("run")) >= 400 + WIRE and armed.acquire(blocking=False):
+            node.send_signal(signal.SIGKILL)
+        time.sleep(0.1)
+
+    armed = threading.Lock()
+    executor.script["run"] = answer_slowly
     node.apply({"jobs": [job | {"at": instant(now_ms() + 5000)} for job in jobs]})
-    wait_until(lambda: len(executor.calls("run")) > 400 + WIRE, "the second wave")
-    node.kill()
-    executor.beating = False
-    executor.script["run"] = lambda call: executor.envelope(500, "closed")
+    node.wait()
     arrived = {call.json["logId"] for call in executor.calls("run")}
     restarted = instant(now_ms())
     node.start()

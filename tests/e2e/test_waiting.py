@@ -2,19 +2,21 @@
 
 import pytest
 
-from support import now_ms
+from support import now_ms, parse_ms, wait_until
 
 
 @pytest.mark.parametrize("overlap", ["queue", "allow"])
 def test_an_executor_that_comes_late_gets_no_burst_of_stale_runs(node, rig, app, overlap):
     job = node.add_job(app, every="500ms", start_within="2s", overlap=overlap)
-    node.wait_runs(job, 5, "failed")
-    assert node.wait_run(job, "pending")["waits_for"] == "executor"
+    first = node.wait_run(job, "failed")
+    wait_until(lambda: now_ms() > parse_ms(first["due"]) + 7000, "firings to pile up")
+    waiting = node.wait_run(job, "pending")
 
     before_ms = now_ms()
     executor = rig.linked(node, app)
 
     assert executor.wait_run().body["due_ms"] > before_ms - 3000
+    assert waiting["waits_for"] == "executor"
 
 
 def test_an_executor_that_runs_scripts_but_no_commands_is_offered_none(node, rig, app):
