@@ -12,7 +12,8 @@ need_compiler() {
         glib-2.0.pc=libglib2.0-dev jansson.pc=libjansson-dev yaml-0.1.pc=libyaml-dev \
         libevent.pc=libevent-dev openssl.pc=libssl-dev libcurl.pc=libcurl4-openssl-dev \
         libsodium.pc=libsodium-dev sqlite3.pc=libsqlite3-dev libpq.pc=libpq-dev \
-        libmariadb.pc=libmariadb-dev cmocka.pc=libcmocka-dev /usr/share/zoneinfo/UTC=tzdata
+        libmariadb.pc=libmariadb-dev cmocka.pc=libcmocka-dev libical.pc=libical-dev \
+        /usr/share/zoneinfo/UTC=tzdata
 }
 
 # Puts the pinned Python tools first on PATH.

@@ -6,13 +6,11 @@
 #include "model/text_file.h"
 
 static bool print_import(const Cli *cli, const json_t *file, const GPtrArray *warnings) {
-    if (!file)
-        return false;
-    json_auto_t *escaped = job_file_escape(file);
-    print_object(cli, escaped);
+    if (file)
+        print_object(cli, file);
     for (unsigned i = 0; i < warnings->len; i++)
         print_error("warning: %s", (const char *)warnings->pdata[i]);
-    return true;
+    return file;
 }
 
 static bool from_crontab(Cli *cli, GError **error) {
@@ -62,6 +60,37 @@ static bool from_xxl_job(Cli *cli, GError **error) {
     return print_import(cli, file, warnings);
 }
 
+static void holiday_file_clear(void *file) {
+    g_string_free(((HolidayFile *)file)->text, true);
+}
+
+static bool from_calendar(Cli *cli, GError **error) {
+    CalendarImport options = { .name = cli_flag(cli, "name"),
+                               .weekdays = cli_flag(cli, "weekdays"),
+                               .now_ms = g_get_real_time() / 1000 };
+    if (!options.name)
+        return cli_misuse(cli, error, "import calendar needs --name");
+    if (!name_check(options.name, error))
+        return cli_misuse_of(cli, "name", error);
+    options.zone = cli_flag(cli, "zone") ? zone_of_flag(cli, error) : NULL;
+    if (cli_flag(cli, "zone") && !options.zone)
+        return false;
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(HolidayFile));
+    g_array_set_clear_func(files, holiday_file_clear);
+    for (size_t i = 0; i < cli_argument_count(cli); i++) {
+        HolidayFile file = { .path = cli_argument(cli, i) };
+        file.text = text_file_read(file.path, HOLIDAYS_BYTES_MAX, error);
+        if (!file.text)
+            return false;
+        g_array_append_val(files, file);
+    }
+    options.files = (const HolidayFile *)files->data;
+    options.file_count = files->len;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    json_auto_t *file = import_calendar(&options, warnings, error);
+    return print_import(cli, file, warnings);
+}
+
 static bool schema(G_GNUC_UNUSED Cli *cli, G_GNUC_UNUSED GError **error) {
     json_auto_t *json = job_file_schema(NULL);
     return print_json(json);
@@ -96,14 +125,15 @@ static bool completion(Cli *cli, GError **error) {
 
 const Command local_commands[] = {
     { "next", "EXPR", 1, 1, next_run, "Print when a cron expression fires", .offline = true,
-      .flags = FLAGS(FLAG_VALUE("zone", "ZONE", "The time zone (default: this machine's)"),
-                     FLAG_VALUE("after", "TIME", "Start after this time (default: now)"),
-                     FLAG_VALUE("count", "N", "How many instants (default: 5)"),
-                     FLAG_VALUE("dialect", "WORD", "quartz, spring or unix (default: recognised)"),
-                     FLAG_VALUE("file", "FILE", "A job file that defines a calendar to heed"),
-                     FLAG_VALUE("calendar", "NAME", "Which of the file's calendars"),
-                     FLAG_VALUE("calendar-roll", "WORD", "On a closed day: skip, previous or next"),
-                     FLAG_VALUE("open-day", "N,...", "Only these open days of a month; -1 is the last")),
+      .flags =
+          FLAGS(FLAG_VALUE("zone", "ZONE", "The time zone (default: this machine's)"),
+                FLAG_VALUE("after", "TIME", "Start after this time (default: now)"),
+                FLAG_VALUE("count", "N", "How many instants (default: 5)"),
+                FLAG_VALUE("dialect", "WORD", "quartz, spring or unix (default: recognised)"),
+                FLAG_VALUE("file", "FILE", "A job file that defines a calendar to heed"),
+                FLAG_VALUE("calendar", "NAME", "Which of the file's calendars"),
+                FLAG_VALUE("calendar-roll", "WORD", "On a closed day: skip, previous or next"),
+                FLAG_VALUE("open-day", "N,...", "Only these open days of a month; -1 is the last")),
       .examples = "next '0 0 2 * * ?' --zone Asia/Shanghai\nnext '*/15 9-17 * * 1-5' --count 10\n"
                   "next '0 0 9 ? * 1-5' --dialect spring\n"
                   "next '0 18 * * *' --file holidays.yaml --open-day -1" },
@@ -123,6 +153,13 @@ const Command local_commands[] = {
                      FLAG_SWITCH("system", "Each line names a user, as in /etc/crontab"),
                      FLAG_VALUE("zone", "ZONE", "The time zone (default: this machine's)")),
       .examples = "import crontab /etc/crontab --system --app ops --executor web-1 > jobs.yaml" },
+    { "import calendar", "FILE...", 1, HOLIDAYS_FILES_MAX, from_calendar,
+      "Print a calendar from iCalendar or holiday-cn files", .offline = true,
+      .flags = FLAGS(FLAG_VALUE("name", "NAME", "The calendar's name (required)"),
+                     FLAG_VALUE("weekdays", "DAY,...", "The open weekdays (default: mon to fri)"),
+                     FLAG_VALUE("zone", "ZONE", "For events whose times are in UTC")),
+      .examples = "import calendar holidays.ics --name workdays > calendar.yaml\n"
+                  "import calendar 2026.json 2027.json --name cn > calendar.yaml" },
     { "schema", .run = schema, .summary = "Print the JSON Schema of job files", .offline = true,
       .examples = "schema > belfry.schema.json" },
     { "completion", "bash|zsh|fish", 1, 1, completion, "Print a script for shell completion",

@@ -71,10 +71,11 @@ static json_t *items_of_flag(const Cli *cli, const char *flag) {
 /* As a job, so that it is checked and timed exactly as a saved one would be. */
 static Job *job_of_flags(Cli *cli, const Zone *zone, const char *calendar, GError **error) {
     const char *cron = cli_argument(cli, 0);
-    json_auto_t *written = json_pack(
-        "{ss ss ss ss ss* ss* ss* so}", "app", "a", "name", "a", "handler", "a", "cron",
-        *cron ? cron : " ", "cron_dialect", cli_flag(cli, "dialect"), "calendar", calendar,
-        "calendar_roll", cli_flag(cli, "calendar-roll"), "open_day", items_of_flag(cli, "open-day"));
+    json_auto_t *written =
+        json_pack("{ss ss ss ss ss* ss* ss* so}", "app", "a", "name", "a", "handler", "a", "cron",
+                  *cron ? cron : " ", "cron_dialect", cli_flag(cli, "dialect"), "calendar",
+                  calendar, "calendar_roll", cli_flag(cli, "calendar-roll"), "open_day",
+                  items_of_flag(cli, "open-day"));
     g_autoptr(GError) fault = NULL;
     bool changed;
     Job *job = job_revise(NULL, written, &(ReviseContext){ .zone = zone }, &changed, &fault);
@@ -110,9 +111,10 @@ bool next_run(Cli *cli, GError **error) {
     if (after && !instant_parse_relative(after, zone, after_ms, &after_ms, error))
         return cli_misuse_of(cli, "after", error);
     const char *path = cli_flag(cli, "file");
-    if (!path && (cli_flag(cli, "calendar") || cli_flag(cli, "calendar-roll") || cli_flag(cli, "open-day")))
-        return cli_misuse(cli, error,
-                          "next asks no node, so give --file, a job file that defines the calendar");
+    if (!path &&
+        (cli_flag(cli, "calendar") || cli_flag(cli, "calendar-roll") || cli_flag(cli, "open-day")))
+        return cli_misuse(
+            cli, error, "next asks no node, so give --file, a job file that defines the calendar");
     g_autoptr(NamedCalendar) named =
         path ? calendar_of_file(path, cli_flag(cli, "calendar"), error) : NULL;
     if (path && !named)

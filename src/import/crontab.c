@@ -1,20 +1,27 @@
-/* Reads a crontab as Vixie cron and cronie do. */
+/* Reads a crontab as Debian's cron and cronie do, and supercronic's longer lines too. */
 #include "import/import.h"
 
 #include <string.h>
 
-#include "import/draft.h"
+#include "import/crontab_command.h"
+#include "import/crontab_time.h"
+#include "model/field.h"
 #include "schedule/cron.h"
+#include "schedule/pasted.h"
 
-#define BLANKS " \t"
+#define BLANKS CRONTAB_BLANKS
 
 typedef struct {
     const CrontabImport *options;
     Draft draft;
     char place[32];
-    json_t *variables; /* As set by the lines so far. */
-    GString *comment;  /* The lines just above. */
-    GHashTable *names; /* Each name given, to the last number that was added to it. */
+    const Zone *zone;
+    json_t *variables;  /* As set by the lines so far. */
+    json_t *references; /* The ${env.NAME} to print for each of those that is secret. */
+    json_t *secrets;    /* Each secret variable's values so far, each to its reference. */
+    json_t *hidden;     /* A copy of `references` for each job of the draft. */
+    GString *comment;   /* The lines just above. */
+    GHashTable *names;  /* Each name given, to the last number that was added to it. */
 } Crontab;
 
 static const char *variable(const Crontab *crontab, const char *name, const char *fallback) {
@@ -22,25 +29,23 @@ static const char *variable(const Crontab *crontab, const char *name, const char
     return value && *value ? value : fallback;
 }
 
-static const char *skip_words(const char *text, int count) {
-    for (; count > 0; count--) {
-        text += strcspn(text, BLANKS);
-        text += strspn(text, BLANKS);
-    }
-    return text;
+static char *copy_words(const char *line, int count) {
+    return g_strchomp(g_strndup(line, crontab_skip_words(line, count) - line));
 }
 
-static char *copy_schedule(const char *line) {
-    return g_strchomp(g_strndup(line, skip_words(line, *line == '@' ? 1 : 5) - line));
+static bool is_variable(const char *line) {
+    const char *after_name = line + strcspn(line, "=" BLANKS);
+    return after_name > line && after_name[strspn(after_name, BLANKS)] == '=';
 }
 
-/* An empty comment line, a column heading or a disabled entry ends a description. */
+/* An empty comment line, a column heading or a disabled line ends a description. */
 static void read_comment(Crontab *crontab, const char *line) {
     line += strspn(line, "#" BLANKS);
-    g_autofree char *schedule = copy_schedule(line);
+    g_autofree char *time = copy_words(line, *line == '@' ? 1 : 5);
     Cron cron;
-    if (!*line || cron_parse(schedule, &cron, NULL) ||
-        g_regex_match_simple("^(m\\s+h\\s+dom|[|.][-| ]|[-=*]{3})", line, 0, 0))
+    if (!*line || cron_parse(time, &cron, NULL) ||
+        g_regex_match_simple("^(m\\s+h\\s+dom|[|.][-| ]|[-=*]{3}|[A-Z_][A-Z\\d_]*\\s*=)", line,
+                             G_REGEX_RAW, 0))
         g_string_truncate(crontab->comment, 0);
     else
         g_string_append_printf(crontab->comment, "%s%s", crontab->comment->len ? "\n" : "", line);
@@ -54,75 +59,86 @@ static char *unquote(char *text) {
     return text + 1;
 }
 
+/* cronie hands CRON_TZ to the C library, for which UTC-8 lies east of Greenwich. */
+static bool read_zone(Crontab *crontab, const char *value, GError **error) {
+    crontab->zone = *value ? zone_find_posix(value, error) : crontab->options->zone;
+    if (*value && crontab->zone)
+        draft_warn(&crontab->draft,
+                   "%s: CRON_TZ puts the jobs below in %s, as cronie does; Debian's cron ignores "
+                   "it, so if that ran them, remove the line to keep their times",
+                   crontab->place, zone_name(crontab->zone));
+    return crontab->zone;
+}
+
+static bool is_secret(const char *name, const char *value) {
+    bool names_a_file =
+        *value == '/' && g_regex_match_simple("(FILE|PATH|DIR|SOCK|HOME)$", name, 0, 0);
+    return *value && !names_a_file &&
+           (key_sounds_secret(name) ||
+            g_regex_match_simple("_PWD?$|WEBHOOK", name, G_REGEX_CASELESS, 0) ||
+            g_regex_match_simple("://[^\\s/:@]*:[^\\s/@]+@|pass(word)?=", value, G_REGEX_CASELESS,
+                                 0));
+}
+
+/* A variable that is set again to another secret gets another name to take it from. */
+static void hide_secret(Crontab *crontab, const char *name, const char *value) {
+    if (!json_object_get(crontab->secrets, name))
+        json_object_set_new(crontab->secrets, name, json_object());
+    json_t *values = json_object_get(crontab->secrets, name);
+    if (!json_object_get(values, value)) {
+        size_t number = json_object_size(values) + 1;
+        g_autofree char *source =
+            number > 1 ? g_strdup_printf("%s__%zu", name, number) : g_strdup(name);
+        json_object_set_new(values, value, json_sprintf("${env.%s}", source));
+        draft_warn(&crontab->draft,
+                   "%s: %s looks secret, so the file has ${env.%s} in its place; set %s to that "
+                   "value when you apply it",
+                   crontab->place, name, source, source);
+    }
+    json_object_set(crontab->references, name, json_object_get(values, value));
+}
+
+/* What a reader of the line may not expect of it, or NULL. */
+static const char *variable_surprise(const Crontab *crontab, const char *name, const char *value) {
+    if (g_str_equal(name, "TZ") && !variable(crontab, "CRON_TZ", NULL))
+        return "reaches the commands, but not their schedules; for that use --zone";
+    if (g_str_equal(name, "MAILTO") && *value)
+        return "gets failures, not output, which is kept with each run; give the e-mail channels "
+               "your mail server's `host`";
+    if (g_str_equal(name, "RANDOM_DELAY") && *value && !g_str_equal(value, "0"))
+        return "becomes jitter, as in cronie; Debian's cron ignores it";
+    if (g_str_equal(name, "LOGNAME"))
+        return "is left out, since cron does not let a crontab set it";
+    if (g_regex_match_simple("\\s#", value, G_REGEX_RAW, 0))
+        return "keeps what follows its #, since cron takes no comment there";
+    if (!is_secret(name, value) &&
+        g_regex_match_simple("\\$[{(A-Za-z_]|(^|:)~/", value, G_REGEX_RAW, 0))
+        return "keeps its $ or ~ as it is, since cron expands neither there";
+    return NULL;
+}
+
 static bool read_variable(Crontab *crontab, const char *line, GError **error) {
     g_auto(GStrv) sides = g_strsplit(line, "=", 2);
     const char *name = unquote(sides[0]);
     const char *value = unquote(sides[1]);
-    if (g_str_equal(name, "CRON_TZ") && *value && !zone_find(value, error))
+    g_autofree char *lookalike = pasted_find_lookalike(value);
+    if (g_str_equal(name, "CRON_TZ") && !read_zone(crontab, value, error))
         return false;
-    if (g_str_equal(name, "TZ") && !variable(crontab, "CRON_TZ", NULL))
-        draft_warn(&crontab->draft,
-                   "%s: TZ reaches the commands, but not their schedules; for that use --zone",
-                   crontab->place);
-    if (g_str_equal(name, "MAILTO") && *value)
-        draft_warn(&crontab->draft,
-                   "%s: MAILTO gets failures, not output, which is kept with each run; give the "
-                   "e-mail channels your mail server's `host`",
-                   crontab->place);
+    const char *surprise = variable_surprise(crontab, name, value);
+    if (surprise)
+        draft_warn(&crontab->draft, "%s: %s %s", crontab->place, name, surprise);
+    if (lookalike)
+        draft_warn(&crontab->draft, "%s: %s, if it was pasted, needs mending: it has %s",
+                   crontab->place, name, lookalike);
+    json_object_del(crontab->references, name);
+    if (is_secret(name, value))
+        hide_secret(crontab, name, value);
     json_object_set_new(crontab->variables, name, json_string(value));
     return true;
 }
 
-/* The first bare % ends the command and begins its input, in which each further one is a newline.
- */
-static void split_command(const char *text, GString *command, GString *input) {
-    GString *out = command;
-    for (; *text; text++) {
-        if (*text == '\\' && text[1]) {
-            if (*++text != '%')
-                g_string_append_c(out, '\\');
-            g_string_append_c(out, *text);
-        } else if (*text != '%') {
-            g_string_append_c(out, *text);
-        } else if (out == input) {
-            g_string_append_c(out, '\n');
-        } else {
-            out = input;
-        }
-    }
-    if (input->len > 0 && input->str[input->len - 1] != '\n')
-        g_string_append_c(input, '\n');
-}
-
-static json_t *make_command(Crontab *crontab, const char *text) {
-    g_autoptr(GString) command = g_string_new(NULL);
-    g_autoptr(GString) input = g_string_new(NULL);
-    split_command(text, command, input);
-    const char *shell = variable(crontab, "SHELL", "/bin/sh");
-    if (input->len == 0)
-        return json_pack("[sss]", shell, "-c", command->str);
-    draft_warn(&crontab->draft, "%s: as in cron, what follows the bare %% is the command's input",
-               crontab->place);
-    return json_pack("[ssssss]", "/bin/sh", "-c", "printf %s \"$2\" | \"$0\" -c \"$1\"", shell,
-                     command->str, input->str);
-}
-
-/* The program that a command is about: not its wrapper, interpreter or change of folder. */
-static char *name_of_program(const char *command) {
-    g_autoptr(GRegex) program = g_regex_new(
-        "^(?:(?:cd|test|\\[|sleep|\\.|source|command)\\s.*?(?:&&|\\|\\||;)\\s*|[({]\\s*|-\\S*\\s+|"
-        "\\w+=\\S*\\s+|(?:\\S*/)?(?:flock(?:\\s+-\\S+)*\\s+\\S+|(?:ba|da|z)?sh|python[\\d.]*|perl|"
-        "php|node|ruby|env|nice|nohup|exec|timeout|\\d+[smh]?)\\s+)*+"
-        "['\"]?(?:[^\\s;&|<>]*/)?\\.?([^\\s;&|<>.%]+)",
-        0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *found =
-        g_regex_match(program, command, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return draft_name(found ? found : "", "job");
-}
-
 static const char *claim_name(Crontab *crontab, const char *command) {
-    g_autofree char *stem = name_of_program(command);
+    g_autofree char *stem = crontab_command_name(command);
     int *last = g_hash_table_lookup(crontab->names, stem);
     char *name = g_strdup(stem);
     while (last && g_hash_table_contains(crontab->names, name)) {
@@ -134,7 +150,8 @@ static const char *claim_name(Crontab *crontab, const char *command) {
 }
 
 static void add_variables(Crontab *crontab, json_t *job) {
-    static const char *const for_cron[] = { "CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY" };
+    static const char *const for_cron[] = { "CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY",
+                                            "LOGNAME" };
     json_auto_t *environment = json_copy(crontab->variables);
     for (size_t i = 0; i < G_N_ELEMENTS(for_cron); i++)
         json_object_del(environment, for_cron[i]);
@@ -152,65 +169,109 @@ static void add_variables(Crontab *crontab, json_t *job) {
         draft_set_text(json_object_get(crontab->draft.channels, *address), "from", sender);
 }
 
-static void add_schedule(Crontab *crontab, json_t *job, const char *schedule) {
-    g_autoptr(GError) error = NULL;
-    Cron cron;
-    if (cron_parse(schedule, &cron, &error)) {
-        g_auto(GStrv) fields = g_regex_split_simple("\\s+", schedule, 0, 0);
-        g_autofree char *tidy = g_strjoinv(" ", fields);
-        draft_set_text(job, "cron", tidy);
-    } else {
-        g_autofree char *cause = g_strdup_printf("'%s' has no equal: %s", schedule, error->message);
-        draft_hold(&crontab->draft, job, crontab->place, cause);
+/* cronie's -n mails only when the command fails, which is what an alert does anyway. */
+static const char *skip_options(Crontab *crontab, json_t *job, const char *command) {
+    for (; *command == '-' && *crontab_skip_words(command, 1);
+         command = crontab_skip_words(command, 1)) {
+        g_autofree char *option = copy_words(command, 1);
+        g_autofree char *cause =
+            g_strdup_printf("'%.40s' is no option of cron's, and is left out", option);
+        if (!g_str_equal(option, "-n"))
+            draft_hold(&crontab->draft, job, crontab->place, cause);
+        else
+            draft_warn(
+                &crontab->draft,
+                "%s: -n is cronie's option to mail only on failure, which is what alerts do; "
+                "it is left out of the command",
+                crontab->place);
     }
-    const Zone *zone = crontab->options->zone ? crontab->options->zone : zone_system();
-    draft_set_text(job, "zone", variable(crontab, "CRON_TZ", zone_name(zone)));
+    return command;
+}
+
+static bool refuse_line(const Crontab *crontab, const char *line, GError **error) {
+    g_autofree char *lookalike = pasted_find_lookalike(line);
+    return error_set(error, BELFRY_ERROR_INVALID,
+                     "expected NAME=VALUE, or five time fields or a macro, %sand a command%s%s",
+                     crontab->options->system ? "a user " : "", lookalike ? "; it has " : "",
+                     lookalike ? lookalike : "");
+}
+
+static void add_job(Crontab *crontab, json_t *job) {
+    add_variables(crontab, job);
+    draft_set_text(job, "executor", crontab->options->executor);
+    draft_set_text(job, "overlap", "allow");
+    draft_set_text(job, "misfire", "none");
+    draft_set_text(job, "when_cut_off", "continue");
+    if (draft_add_job(&crontab->draft, job, crontab->place))
+        json_array_append_new(crontab->hidden, json_copy(crontab->references));
 }
 
 static bool read_entry(Crontab *crontab, const char *line, GError **error) {
     line += *line == '-'; /* Asks cronie not to log the run. */
-    const char *user = skip_words(line, *line == '@' ? 1 : 5);
-    const char *command = skip_words(user, crontab->options->system);
+    bool system = crontab->options->system;
+    int time_words = crontab_time_words(line, system);
+    const char *user = crontab_skip_words(line, time_words);
+    const char *command = crontab_skip_words(user, system);
     if (!*command || !strchr("0123456789*@~", *line))
-        return error_set(error, BELFRY_ERROR_INVALID,
-                         "expected NAME=VALUE, or five time fields or a macro, %sand a command",
-                         crontab->options->system ? "a user " : "");
-    g_autofree char *schedule = copy_schedule(line);
-    if (g_ascii_strcasecmp(schedule, "@reboot") == 0) {
+        return refuse_line(crontab, line, error);
+    g_autofree char *time = copy_words(line, time_words);
+    if (g_ascii_strcasecmp(time, "@reboot") == 0) {
         draft_warn(&crontab->draft,
                    "%s is left out: @reboot has no equal; keep it in cron, or make it a service",
                    crontab->place);
         return true;
     }
-    if (!crontab->options->system && g_str_has_prefix(command, "root") && command[4] &&
-        strchr(BLANKS, command[4]))
+    if (!system && g_str_has_prefix(command, "root") && command[4] && strchr(BLANKS, command[4]))
         draft_warn(&crontab->draft, "%s: the command begins with 'root'; is --system missing?",
+                   crontab->place);
+    if (system && memchr(user, '/', strcspn(user, BLANKS)))
+        draft_warn(&crontab->draft, "%s: the user looks like a program; is --system one too many?",
                    crontab->place);
 
     json_auto_t *job =
         json_pack("{s:s, s:s}", "app", crontab->options->app, "name", claim_name(crontab, command));
     draft_set_text(job, "description", crontab->comment->str);
-    add_schedule(crontab, job, schedule);
-    json_object_set_new(job, "command", make_command(crontab, command));
-    if (crontab->options->system)
+    crontab_set_time(&crontab->draft, job, crontab->place, time, crontab->zone);
+    draft_set_text(job, "zone", zone_name(crontab->zone));
+    crontab_set_command(&crontab->draft, job, crontab->place,
+                        &(CrontabCommand){ .text = skip_options(crontab, job, command),
+                                           .shell = variable(crontab, "SHELL", "/bin/sh"),
+                                           .verbatim = time_words > 5 });
+    if (system)
         json_object_set_new(job, "user", json_stringn(user, strcspn(user, BLANKS)));
-    add_variables(crontab, job);
-    draft_set_text(job, "executor", crontab->options->executor);
-    draft_set_text(job, "overlap", "allow");
-    draft_set_text(job, "misfire", "none");
-    draft_add_job(&crontab->draft, job, crontab->place);
+    add_job(crontab, job);
     return true;
 }
 
-static bool is_variable(const char *line) {
-    const char *after_name = line + strcspn(line, "=" BLANKS);
-    return after_name > line && after_name[strspn(after_name, BLANKS)] == '=';
+/* Where the text that cron hands on begins: a variable's value, or a command. */
+static size_t payload_offset(const Crontab *crontab, const char *line) {
+    if (is_variable(line))
+        return strcspn(line, "=") + 1;
+    bool system = crontab->options->system;
+    return crontab_skip_words(line, crontab_time_words(line, system) + system) - line;
+}
+
+/* No cron reads a line with a no-break space before its command, so that one has been pasted, and
+ * its other odd spaces are not meant either. */
+static char *tidy_if_pasted(Crontab *crontab, const char *line) {
+    g_autofree char *tidy = g_strstrip(pasted_tidy(line));
+    if (!*tidy || *tidy == '#')
+        return *line == '#' ? g_strdup(line) : g_steal_pointer(&tidy);
+    if (strncmp(line, tidy, payload_offset(crontab, tidy)) == 0)
+        return g_strdup(line);
+    draft_warn(&crontab->draft,
+               "%s: its no-break or full-width spaces are read as plain ones, and invisible "
+               "characters are dropped",
+               crontab->place);
+    return g_steal_pointer(&tidy);
 }
 
 static bool read_line(Crontab *crontab, const char *text, size_t length, GError **error) {
     if (memchr(text, '\0', length))
         return error_set(error, BELFRY_ERROR_INVALID, "it holds a NUL byte; save it as UTF-8");
-    g_autofree char *line = g_strstrip(g_utf8_make_valid(text, (gssize)length));
+    g_autofree char *typed = g_strstrip(g_utf8_make_valid(text, (gssize)length));
+    g_autofree char *line =
+        g_str_is_ascii(typed) ? g_steal_pointer(&typed) : tidy_if_pasted(crontab, typed);
     if (*line == '#') {
         read_comment(crontab, line);
         return true;
@@ -251,6 +312,9 @@ static bool read_lines(Crontab *crontab, GError **error) {
 static void crontab_clear(Crontab *crontab) {
     draft_clear(&crontab->draft);
     json_decref(crontab->variables);
+    json_decref(crontab->references);
+    json_decref(crontab->secrets);
+    json_decref(crontab->hidden);
     g_string_free(crontab->comment, true);
     g_hash_table_unref(crontab->names);
 }
@@ -265,7 +329,11 @@ json_t *import_crontab(const CrontabImport *options, GPtrArray *warnings, GError
     g_auto(Crontab) crontab = {
         .options = options,
         .draft = draft_new(warnings),
+        .zone = options->zone,
         .variables = json_object(),
+        .references = json_object(),
+        .secrets = json_object(),
+        .hidden = json_array(),
         .comment = g_string_new(NULL),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
@@ -273,6 +341,16 @@ json_t *import_crontab(const CrontabImport *options, GPtrArray *warnings, GError
         return NULL;
     if (json_array_size(crontab.draft.jobs) == 0)
         draft_warn(&crontab.draft, "the crontab has no job to import");
+    else
+        draft_warn(&crontab.draft,
+                   "the jobs have when_cut_off: continue, since cron never stops a command; that "
+                   "needs a new agent, of this release or later: an older one is offered none of "
+                   "their runs");
     json_array_append_new(crontab.draft.apps, json_pack("{s:s}", "name", options->app));
-    return draft_finish(&crontab.draft);
+    json_t *file = draft_finish(&crontab.draft);
+    size_t i;
+    json_t *job;
+    json_array_foreach(json_object_get(file, "jobs"), i, job)
+        json_object_update_existing(json_object_get(job, "env"), json_array_get(crontab.hidden, i));
+    return file;
 }

@@ -4,6 +4,7 @@
 
 #include "model/channel.h"
 #include "model/job.h"
+#include "model/job_file.h"
 
 enum {
     NAME_STEM_MAX = 48
@@ -146,10 +147,10 @@ json_t *draft_finish(const Draft *draft) {
     json_t *channel;
     json_object_foreach(draft->channels, address, channel)
         json_array_append(channels, channel);
-    json_t *file = json_object();
+    json_auto_t *file = json_object();
     set_list(file, "apps", draft->apps);
     set_list(file, "channels", channels);
     set_list(file, "jobs", draft->jobs);
     set_list(file, "users", draft->users);
-    return file;
+    return job_file_escape(file);
 }

@@ -1,4 +1,4 @@
-/* draft.h: a job file in the making, and what both importers do to one. */
+/* draft.h: a job file in the making, and what the importers do to one. */
 #pragma once
 #include "model/definition.h"
 
@@ -26,7 +26,7 @@ void draft_hold(Draft *draft, json_t *job, const char *place, const char *cause)
  * refuse, or left out (false) if it cannot do without them. */
 bool draft_add_job(Draft *draft, json_t *job, const char *place);
 
-/* The job file, without its empty lists. The caller owns it. */
+/* The job file, ready to print: escaped, and without its empty lists. The caller owns it. */
 json_t *draft_finish(const Draft *draft);
 
 /* Sets a text field, unless the text is NULL or empty. */

@@ -6,8 +6,10 @@
 #include "import/xxl_apps.h"
 #include "import/xxl_row.h"
 #include "import/xxl_tables.h"
+#include "model/placeholder.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
+#include "schedule/pasted.h"
 
 /* The old centre goes on numbering its runs until the cut-over ends, and again after a way back. */
 #define RUN_ID_HEADROOM INT64_C(1000000000000)
@@ -54,6 +56,10 @@ static void add_schedule(Import *import, const json_t *row, json_t *job, const c
     else if (rewritten)
         draft_warn(&import->draft, "%s: cron '%s' is written as XXL-JOB reads it: '%s'", place,
                    xxl_row_schedule(row), xxl_row_text(job, "cron"));
+    /* XXL-JOB's weekday numbers are Quartz's, so `apply` need not doubt them. */
+    g_autofree char *doubt = cron_weekday_doubt(xxl_row_text(job, "cron"), "");
+    if (doubt)
+        draft_set_text(job, "cron_dialect", "quartz");
     /* A fixed rate keeps its phase. The old centre fires on whole seconds. */
     int64_t next_ms = xxl_row_number(row, "triggerNextTime");
     if (json_object_get(job, "every") && next_ms > 0)
@@ -71,10 +77,22 @@ static void keep_script_stamp(const Import *import, const json_t *row, json_t *j
         set_instant(script, "changed", changed_ms);
 }
 
-static void warn_of_placeholders(Import *import, const json_t *job, const char *place) {
-    if (g_regex_match_simple("{{(due|shard|run_id|attempt)", xxl_row_text(job, "params"), 0, 0))
+static bool has_placeholder(const char *text) {
+    for (;;) {
+        g_autofree char *name = placeholder_find(&text);
+        if (!name || placeholder_is_known(name))
+            return name;
+    }
+}
+
+static void warn_of_text(Import *import, const json_t *job, const char *place) {
+    if (has_placeholder(xxl_row_text(job, "params")))
         draft_warn(&import->draft, "%s: its params hold a {{placeholder}}, which will be expanded",
                    place);
+    g_autofree char *lookalike = pasted_find_lookalike(xxl_row_text(job, "handler"));
+    if (lookalike)
+        draft_warn(&import->draft, "%s: its handler, if it was pasted, needs mending: it has %s",
+                   place, lookalike);
 }
 
 static const char *add_orphans_app(Import *import) {
@@ -106,7 +124,7 @@ static void add_job(Import *import, const json_t *row) {
         return;
     }
     keep_script_stamp(import, row, job);
-    warn_of_placeholders(import, job, place);
+    warn_of_text(import, job, place);
     if (!xxl_row_read_policies(row, job, &error))
         draft_hold(draft, job, place, error->message);
     if (g_str_equal(app, ORPHANS_APP))

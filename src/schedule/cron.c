@@ -177,7 +177,8 @@ static int count_times_before(const Cron *cron, int time_s) {
 static int64_t count_wall_times(const Cron *cron, int64_t from_s, int64_t to_s) {
     int64_t count = 0;
     for (int day = cron_next_day(cron, (int)(MAX(from_s, 0) / DAY_S));
-         day >= 0 && (int64_t)day * DAY_S < to_s && from_s < to_s; day = cron_next_day(cron, day + 1)) {
+         day >= 0 && (int64_t)day * DAY_S < to_s && from_s < to_s;
+         day = cron_next_day(cron, day + 1)) {
         int64_t midnight_s = (int64_t)day * DAY_S;
         count += count_times_before(cron, (int)MIN(to_s - midnight_s, DAY_S)) -
                  count_times_before(cron, (int)MAX(from_s - midnight_s, 0));

@@ -8,8 +8,9 @@ static bool has_weekday(const Cron *cron, int weekday) {
 
 /* Such as "Monday to Friday", "Monday and Thursday" or "the last Friday". */
 static char *spell_weekdays(const Cron *cron) {
-    static const char *const weeks[] = { "the last ",  "",           "the first ", "the second ",
-                                         "the third ", "the fourth ", "the fifth " };
+    static const char *const weeks[] = { "the last ",   "",           "the first ",
+                                         "the second ", "the third ", "the fourth ",
+                                         "the fifth " };
     int count = __builtin_popcount(cron->weekdays);
     if (count == 7)
         return g_strdup("every day");

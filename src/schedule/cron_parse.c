@@ -400,5 +400,5 @@ bool cron_parse_as(const char *text, CronDialect dialect, Cron *out, GError **er
 }
 
 bool cron_parse(const char *text, Cron *out, GError **error) {
-    return cron_parse_as(text, CRON_RECOGNISED, out, error);
+    return parse(text, CRON_RECOGNISED, out, error);
 }

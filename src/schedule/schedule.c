@@ -47,7 +47,8 @@ void schedule_free(Schedule *schedule) {
 }
 
 Schedule *schedule_on_calendar(const Schedule *schedule, Calendar *calendar) {
-    Schedule *copy = g_memdup2(schedule, sizeof(Schedule) + (schedule->period_ms ? 0 : sizeof(Cron)));
+    Schedule *copy =
+        g_memdup2(schedule, sizeof(Schedule) + (schedule->period_ms ? 0 : sizeof(Cron)));
     copy->calendar = calendar && day_rule_acts(&schedule->days) ? calendar_ref(calendar) : NULL;
     return copy;
 }
@@ -70,7 +71,8 @@ int64_t plain_next(const Schedule *schedule, int64_t after_ms) {
     return next_ms;
 }
 
-int64_t plain_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms, int64_t *last_ms) {
+int64_t plain_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms,
+                    int64_t *last_ms) {
     if (!schedule->period_ms)
         return cron_count(schedule->cron, schedule->zone, after_ms, until_ms, last_ms);
     int64_t latest_ms = series_floor(schedule, until_ms);
@@ -130,8 +132,10 @@ static bool has_one_day(const Schedule *schedule, int64_t from_ms, int64_t end_m
 bool schedule_find_emptied_month(const Schedule *schedule, const Calendar *calendar,
                                  int64_t after_ms, int64_t until_ms, int64_t *out_ms) {
     bool chooses = schedule->days.from_start || schedule->days.from_end;
-    until_ms = MIN(until_ms, zone_day_start_ms(schedule->zone, date_to_day((Date){ CRON_LAST_YEAR, 12, 31 })));
-    for (int64_t due_ms; next_within_bounds(schedule, NULL, after_ms, &due_ms) && due_ms <= until_ms;) {
+    until_ms = MIN(
+        until_ms, zone_day_start_ms(schedule->zone, date_to_day((Date){ CRON_LAST_YEAR, 12, 31 })));
+    for (int64_t due_ms;
+         next_within_bounds(schedule, NULL, after_ms, &due_ms) && due_ms <= until_ms;) {
         int64_t start_ms = month_start_ms(schedule->zone, due_ms, 0);
         int64_t end_ms = month_start_ms(schedule->zone, due_ms, 1);
         after_ms = end_ms - 1;

@@ -52,7 +52,8 @@ static bool find_day(const Schedule *schedule, const Calendar *calendar, int *da
 /* The first instant after after_ms that the series has on `source`, once moved to `day`. */
 static int64_t next_moved(const Schedule *schedule, int source, int day, int64_t after_ms) {
     int64_t end_ms = day_start_ms(schedule, source + 1);
-    for (int64_t at_ms = first_of_series(schedule, source); at_ms < end_ms; at_ms += schedule->period_ms) {
+    for (int64_t at_ms = first_of_series(schedule, source); at_ms < end_ms;
+         at_ms += schedule->period_ms) {
         int64_t moved_ms = instant_add_days(at_ms, schedule->zone, day - source);
         if (moved_ms > after_ms)
             return moved_ms;
@@ -103,12 +104,14 @@ static int64_t count_on_day(const Schedule *schedule, int day, int64_t after_ms,
     if (!series_moves(schedule))
         return plain_count(schedule, after_ms, until_ms, last_ms);
     int64_t count = 0;
-    for (; (after_ms = next_on_day(schedule, schedule->calendar, day, after_ms)) <= until_ms; count++)
+    for (; (after_ms = next_on_day(schedule, schedule->calendar, day, after_ms)) <= until_ms;
+         count++)
         *last_ms = after_ms;
     return count;
 }
 
-int64_t ruled_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms, int64_t *last_ms) {
+int64_t ruled_count(const Schedule *schedule, int64_t after_ms, int64_t until_ms,
+                    int64_t *last_ms) {
     int64_t count = 0;
     int last_day = zone_day(schedule->zone, until_ms);
     int day = MAX(zone_day(schedule->zone, after_ms), 0);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "schedule/date.h"
+#include "schedule/pasted.h"
 
 enum {
     ZONE_NAME_MAX = 64,
@@ -155,12 +156,15 @@ static const Zone *intern(const char *name) {
 
 const Zone *zone_find(const char *name, GError **error) {
     const Zone *zone = *name && strlen(name) <= ZONE_NAME_MAX ? intern(name) : NULL;
-    if (!zone)
-        schedule_refuse(error,
-                        "unknown zone '%.*s': use an IANA name such as Asia/Shanghai, or an offset "
-                        "such as +08:00",
-                        ZONE_NAME_MAX, name);
-    return zone;
+    if (zone || !error)
+        return zone;
+    g_autofree char *stray = pasted_find_stray(name);
+    g_autofree char *shown = g_utf8_make_valid(name, (gssize)strnlen(name, ZONE_NAME_MAX));
+    schedule_refuse(error,
+                    "unknown zone '%s': use an IANA name such as Asia/Shanghai, or an offset such "
+                    "as +08:00%s%s",
+                    shown, stray ? "; it has " : "", stray ? stray : "");
+    return NULL;
 }
 
 const Zone *zone_utc(void) {

@@ -11,6 +11,8 @@ typedef struct Zone Zone;
  * UTC+8 are all east of Greenwich, as in Java. Reads the zone's file the first time. On failure,
  * NULL with error set. */
 const Zone *zone_find(const char *name, GError **error);
+/* The same for a value of TZ, in which CST-8 and UTC-8 lie east of Greenwich. */
+const Zone *zone_find_posix(const char *setting, GError **error);
 const Zone *zone_utc(void);
 
 /* The zone whose clocks are those of the C library, and so of `date`. If no name or offset
@@ -41,6 +43,7 @@ const ZonePeriod *zone_period(const Zone *zone, int64_t unix_s);
  * those clocks), or jump over it. */
 int64_t zone_instant_s(const Zone *zone, int64_t wall_s);
 
-/* The day (since 1970-01-01) that the zone's clocks show at an instant, and a day's first instant. */
+/* The day (since 1970-01-01) that the zone's clocks show at an instant, and a day's first instant.
+ */
 int zone_day(const Zone *zone, int64_t instant_ms);
 int64_t zone_day_start_ms(const Zone *zone, int day);

@@ -121,6 +121,22 @@ const Zone *zone_of_machine(GError **error) {
     return zone;
 }
 
+const Zone *zone_find_posix(const char *setting, GError **error) {
+    setting += *setting == ':';
+    if (!g_regex_match_simple("^(<[-+\\w]{3,}>|[A-Za-z]{3,})[-+]?\\d\\d?(:\\d\\d)?$", setting,
+                              G_REGEX_RAW, 0)) {
+        const char *name =
+            g_str_has_prefix(setting, zone_folder()) ? setting + strlen(zone_folder()) : setting;
+        name += name != setting && *name == '/';
+        return zone_find(g_str_has_prefix(name, "posix/") ? name + strlen("posix/") : name, error);
+    }
+    const char *west =
+        *setting == '<' ? strchr(setting, '>') + 1 : strpbrk(setting, "+-0123456789");
+    g_autofree char *east =
+        g_strconcat(*west == '-' ? "+" : "-", west + !g_ascii_isdigit(*west), NULL);
+    return zone_find(east, error);
+}
+
 const Zone *zone_system(void) {
     static const Zone *found;
     const Zone *zone = g_atomic_pointer_get(&found);

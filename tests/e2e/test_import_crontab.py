@@ -45,6 +45,7 @@ def test_a_users_crontab(rig, node):
         "executor": "db1",
         "overlap": "allow",
         "misfire": "none",
+        "when_cut_off": "continue",
     }
     assert (backup["name"], backup["description"]) == ("backup", "每晚备份\nto the vault")
     assert (backup["cron"], backup["zone"]) == ("30 2 * * mon-fri", "Asia/Shanghai")
