@@ -11,12 +11,12 @@ enum {
     PREVIEW_DEFAULT = 5
 };
 
-bool next_open_instant(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
-                       int64_t *out_ms) {
-    return schedule_next_open(schedule, calendar, after_ms, out_ms);
-}
-
 void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *warnings) {
+    if (calendar->unreadable) {
+        warn(warnings, "calendar '%s' cannot be read, so its jobs do not fire: %s", calendar->name,
+             calendar->unreadable);
+        return;
+    }
     int64_t end_ms = calendar_runs_out_ms(calendar->calendar, call->host->zone);
     if (!end_ms || end_ms > call->now_ms + WARN_AHEAD_MS)
         return;
@@ -28,7 +28,8 @@ void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *w
 json_t *view_calendar(const Call *call, const NamedCalendar *calendar) {
     json_t *warnings = json_array();
     warn_of_calendar(call, calendar, warnings);
-    int64_t end_ms = calendar_runs_out_ms(calendar->calendar, call->host->zone);
+    int64_t end_ms =
+        calendar->unreadable ? 0 : calendar_runs_out_ms(calendar->calendar, call->host->zone);
     json_t *view = named_calendar_to_json(calendar, VIEW_DEFAULTS);
     json_object_set_new(view, "version", json_integer(calendar->version));
     json_object_set_new(view, "status",
@@ -81,7 +82,10 @@ json_t *schedule_preview(Call *call, GError **error) {
         return NULL;
     g_autoptr(NamedCalendar) named =
         job->calendar ? store_find_calendar(call->store, job->calendar, error) : NULL;
-    if (job->calendar && !named) {
+    if (named && named->unreadable)
+        error_set(error, BELFRY_ERROR_INVALID, "'%s' cannot be read: %s", named->name,
+                  named->unreadable);
+    if (job->calendar && (!named || named->unreadable)) {
         error_at(error, "calendar");
         return NULL;
     }
@@ -100,5 +104,6 @@ json_t *schedule_preview(Call *call, GError **error) {
         char text[INSTANT_TEXT_SIZE];
         json_array_append_new(instants, json_string(instant_format_in(due_ms, job->zone, text)));
     }
-    return json_pack("{ss so so}", "zone", zone_name(job->zone), "instants", instants, "warnings", warnings);
+    return json_pack("{ss so so}", "zone", zone_name(job->zone), "instants", instants, "warnings",
+                     warnings);
 }

@@ -121,8 +121,8 @@ typedef struct Job {
     char *calendar;
     CalendarRoll calendar_roll;
     GArray *open_day; /* Of int32_t, ascending. */
-    Pause *pause; /* The latest, which may be over or yet to come. */
-    bool paused;  /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
+    Pause *pause;     /* The latest, which may be over or yet to come. */
+    bool paused;      /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
 
     Work work;
     const char *handler;
@@ -161,9 +161,9 @@ typedef struct Job {
 
     char *description, *owner;
     GStrv tags;
-    char *set;  /* The mark of `apply --set`. */
+    char *set;        /* The mark of `apply --set`. */
     char *unreadable; /* Why this is only a stand-in: see definition.h. */
-    char *task; /* For job_task, which fills it. */
+    char *task;       /* For job_task, which fills it. */
 
     /* Only in what job_on_calendar gives: the calendar, and the job that owns all the rest. */
     Calendar *open_days;

@@ -49,5 +49,6 @@ int64_t job_plan_next(const Job *job, int64_t cursor_ms, int64_t planned_ms, int
         return instant_after(job, cursor_ms);
     int64_t next_ms = instant_after(job, past_ms);
     bool planned_has_moved = !next_ms || next_ms > planned_ms;
-    return planned_has_moved && planned_ms - latest_ms < latest_ms - cursor_ms ? latest_ms : next_ms;
+    return planned_has_moved && planned_ms - latest_ms < latest_ms - cursor_ms ? latest_ms
+                                                                               : next_ms;
 }

@@ -7,7 +7,8 @@
 /* `calendar` is the one that the job names, or NULL. */
 GStrv job_warnings(const Job *job, const Calendar *calendar, int64_t now_ms);
 
-/* Whether a job that is no workflow has {{needs.STEP}}, which only the workflows that run it fill. */
+/* Whether a job that is no workflow may have {{needs.STEP}}, which only the workflows that run it
+ * fill. */
 bool job_reads_needs(const Job *job);
 /* For such a job: each STEP that no step which runs it needs. `workflows` (of Job) are all that may
  * run it. */

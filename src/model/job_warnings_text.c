@@ -30,9 +30,9 @@ typedef struct {
 /* Gives true if it has warned. */
 typedef bool (*NameVisitor)(const Text *text, const char *name, void *data);
 
-static void visit_text(const Text *text, NameVisitor visit, void *data) {
-    if (!text->text || !strstr(text->text, "{{"))
-        return;
+typedef void (*TextVisitor)(const Text *text, void *data);
+
+static void visit_names(const Text *text, NameVisitor visit, void *data) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *rest = text->text;
     int warned = 0;
@@ -42,7 +42,12 @@ static void visit_text(const Text *text, NameVisitor visit, void *data) {
             warned += visit(text, name, data);
 }
 
-static void visit_list(Text text, char *const *items, NameVisitor visit, void *data) {
+static void visit_text(const Text *text, TextVisitor visit, void *data) {
+    if (text->text && strstr(text->text, "{{"))
+        visit(text, data);
+}
+
+static void visit_list(Text text, char *const *items, TextVisitor visit, void *data) {
     const char *list = text.field;
     for (size_t i = 0; items && items[i]; i++) {
         g_autofree char *field = g_strdup_printf("%s[%zu]", list, i);
@@ -52,7 +57,7 @@ static void visit_list(Text text, char *const *items, NameVisitor visit, void *d
     }
 }
 
-static void visit_pairs(Text text, char *const *pairs, NameVisitor visit, void *data) {
+static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *data) {
     const char *map = text.field;
     const char *const *secret_keys = (const char *const *)text.job->secret_keys;
     for (; pairs && *pairs; pairs += 2) {
@@ -65,7 +70,7 @@ static void visit_pairs(Text text, char *const *pairs, NameVisitor visit, void *
     }
 }
 
-static void visit_expanded(const Job *job, NameVisitor visit, void *data) {
+static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
     visit_text(&(Text){ job, "params", .text = job->params }, visit, data);
     if (job->http) {
         visit_text(&(Text){ job, "http.url", .text = job->http->url }, visit, data);
@@ -79,7 +84,7 @@ static void visit_expanded(const Job *job, NameVisitor visit, void *data) {
     }
 }
 
-static void visit_unexpanded(const Job *job, NameVisitor visit, void *data) {
+static void visit_unexpanded(const Job *job, TextVisitor visit, void *data) {
     if (job->script)
         visit_text(&(Text){ job, "script.source", .text = job->script->source }, visit, data);
     visit_list((Text){ job, .field = "command" }, job->command, visit, data);
@@ -111,7 +116,7 @@ static char *placeholder_near(const char *name) {
     g_autofree char *tidy = g_strstrip(pasted_tidy(name));
     size_t length = stem_length(tidy);
     g_autofree char *stem = g_ascii_strdown(tidy, (gssize)length);
-    /* As far from "due" as two slips, which is too far for so short a word to be found. */
+    /* name_nearest allows a word of three letters one slip, and "dew" has two. */
     const char *near = length == 3 && *stem == 'd' ? "due" : name_nearest(stem, stems);
     if (!near)
         return NULL;
@@ -158,7 +163,8 @@ static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warni
     const char *near = name_nearest(need, names);
     g_autofree char *cause = NULL;
     if (g_strv_contains(names, need))
-        cause = g_strdup_printf("a step sees only those that it needs; add '%s' to its needs", need);
+        cause =
+            g_strdup_printf("a step sees only those that it needs; add '%s' to its needs", need);
     else if (near)
         cause = g_strdup_printf("no step has that name; did you mean {{" NEEDS "%s}}?", near);
     job_warn(warnings, "%s: {{" NEEDS "%s}} is always empty, since %s", text->field, need,
@@ -175,7 +181,8 @@ static bool warn_of_expanded(const Text *text, const char *name, void *warnings)
         return false;
     g_autofree char *what = shown(text, name);
     job_warn(warnings, "%s: %s counts %sMonday to Friday, with no holidays; set calendar",
-             text->field, what, text->job->steps ? "by the calendar of the step's job, or else " : "");
+             text->field, what,
+             text->job->steps ? "by the calendar of the step's job, or else " : "");
     return true;
 }
 
@@ -201,14 +208,25 @@ static bool warn_of_unexpanded(const Text *text, const char *name, void *warning
     return true;
 }
 
-void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings) {
-    visit_expanded(job, warn_of_expanded, warnings);
-    visit_unexpanded(job, warn_of_unexpanded, warnings);
+static void check_expanded(const Text *text, void *warnings) {
+    visit_names(text, warn_of_expanded, warnings);
+    const char *last = g_strrstr(text->text, "{{") + strlen("{{");
+    g_autofree char *stem = g_strndup(last, stem_length(last));
+    if (!strstr(last, "}}") && g_strv_contains(stems, stem))
+        job_warn(warnings, "%s: {{%s lacks its closing }}, and stays as it is", text->field, stem);
 }
 
-static bool note_need(G_GNUC_UNUSED const Text *text, const char *name, void *found) {
-    *(bool *)found |= g_str_has_prefix(name, NEEDS);
-    return false;
+static void check_unexpanded(const Text *text, void *warnings) {
+    visit_names(text, warn_of_unexpanded, warnings);
+}
+
+void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings) {
+    visit_expanded(job, check_expanded, warnings);
+    visit_unexpanded(job, check_unexpanded, warnings);
+}
+
+static void note_need(const Text *text, void *found) {
+    *(bool *)found |= strstr(text->text, NEEDS) != NULL;
 }
 
 bool job_reads_needs(const Job *job) {
@@ -235,6 +253,10 @@ static bool warn_of_unmet_need(const Text *text, const char *name, void *data) {
     return true;
 }
 
+static void check_needs(const Text *text, void *users) {
+    visit_names(text, warn_of_unmet_need, users);
+}
+
 GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows) {
     g_autofree char *full_name = g_strconcat(job->app, "/", job->name, NULL);
     g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
@@ -242,11 +264,12 @@ GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows) {
         const GPtrArray *steps = ((const Job *)workflows->pdata[i])->steps;
         for (unsigned j = 0; steps && j < steps->len; j++) {
             const Step *step = steps->pdata[j];
-            for (char **need = step->needs; need && *need && g_str_equal(step->job, full_name); need++)
+            for (char **need = step->needs; need && *need && g_str_equal(step->job, full_name);
+                 need++)
                 g_hash_table_add(needs, *need);
         }
     }
     g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
-    visit_expanded(job, warn_of_unmet_need, &(Users){ needs, warnings });
+    visit_expanded(job, check_needs, &(Users){ needs, warnings });
     return g_strv_builder_end(warnings);
 }

@@ -1,6 +1,7 @@
 #include "model/named_calendar.h"
 
 #include "model/field.h"
+#include "schedule/pasted.h"
 
 #define AT(key, kind, member) FIELD_OF(NamedCalendar, key, kind, member)
 
@@ -14,8 +15,11 @@ static bool weekday_check(const char *day, GError **error) {
 }
 
 static bool date_check(const char *date, GError **error) {
-    return spec_check(&(CalendarSpec){ .include = (const char *[]){ date, NULL } }, NULL) ||
-           error_set(error, BELFRY_ERROR_INVALID, "'%s' is not a date such as 2027-10-01", date);
+    if (spec_check(&(CalendarSpec){ .include = (const char *[]){ date, NULL } }, NULL))
+        return true;
+    g_autofree char *lookalike = pasted_find_lookalike(date);
+    return error_set(error, BELFRY_ERROR_INVALID, "'%s' is not a date such as 2027-10-01%s%s", date,
+                     lookalike ? "; it has " : "", lookalike ? lookalike : "");
 }
 
 static const Field fields[] = {
@@ -33,6 +37,10 @@ static const Field fields[] = {
 };
 
 const Shape named_calendar_shape = { .fields = fields, .size = sizeof(NamedCalendar) };
+
+NamedCalendar *named_calendar_ref(NamedCalendar *calendar) {
+    return g_atomic_rc_box_acquire(calendar);
+}
 
 static void named_calendar_clear(void *calendar) {
     calendar_unref(((NamedCalendar *)calendar)->calendar);

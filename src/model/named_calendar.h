@@ -13,6 +13,7 @@ typedef struct NamedCalendar {
     char *unreadable;   /* Why this is only a stand-in: see definition.h. */
 } NamedCalendar;
 
+NamedCalendar *named_calendar_ref(NamedCalendar *calendar);
 void named_calendar_unref(NamedCalendar *calendar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NamedCalendar, named_calendar_unref)
 

@@ -27,9 +27,9 @@ static char calendar_unit(const char *name) {
 
 static bool shift_by_open_days(const Job *job, int count, int64_t *due_ms, GError **error) {
     static const char *const weekdays[] = { "mon", "tue", "wed", "thu", "fri", NULL };
-    g_autoptr(Calendar) calendar = job->open_days
-                                       ? calendar_ref(job->open_days)
-                                       : calendar_new(&(CalendarSpec){ .weekdays = weekdays }, NULL);
+    g_autoptr(Calendar) calendar =
+        job->open_days ? calendar_ref(job->open_days)
+                       : calendar_new(&(CalendarSpec){ .weekdays = weekdays }, NULL);
     int from = zone_day(job->zone, *due_ms);
     int day = from;
     if (!calendar_add_open_days(calendar, count, &day))
