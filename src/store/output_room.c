@@ -4,6 +4,10 @@
 #include "store/output.h"
 #include "store/schema.h"
 
+enum {
+    STEP_BYTES = 1 << 20 /* Deleted before the next look at the disk. */
+};
+
 static OutputRoom room_of(const Store *store) {
     return store->driver->output_room ? store->driver->output_room(store->site)
                                       : (OutputRoom){ .spare_bytes = INT64_MAX };
@@ -24,9 +28,8 @@ static bool give_way(Store *store, int64_t wanted_bytes, bool *out_more, GError 
         return true;
     if (!store->driver->shrink_output(store_for_output(store), out_more, error))
         return false;
-    int64_t spare_bytes = room_of(store).spare_bytes;
-    return *out_more || spare_bytes >= wanted_bytes ||
-           store_delete_oldest_output(store, wanted_bytes - spare_bytes, out_more, error);
+    return *out_more || room_of(store).spare_bytes >= wanted_bytes ||
+           store_delete_oldest_output(store, STEP_BYTES, out_more, error);
 }
 
 void output_make_room_for(Store *store, int64_t bytes) {

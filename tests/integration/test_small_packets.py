@@ -56,6 +56,17 @@ def test_long_results_reach_another_node_by_mail(rig, node):
     assert "refused a row" not in node.log + other.log
 
 
+def test_large_offers_reach_an_executor_at_another_node(rig, node):
+    other = rig.node(store=node.store)
+    for target in node, other:  # Each owns about half of the jobs.
+        app = target.add_app()
+        executor = rig.linked(target, app, scripts=True, capacity=100)
+        for _ in range(4):
+            target.trigger(target.add_job(app, shards={"count": 12}, **script_of(100_000)))
+        wait_until(lambda e=executor: len(e.acknowledged) == 48, "every shard")
+    assert "refused a row" not in node.log + other.log
+
+
 def test_output_of_any_bytes(rig, node):
     app = node.add_app()
     rig.agent(node, app)
