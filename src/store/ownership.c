@@ -185,22 +185,24 @@ static bool read_open_runs(Store *store, const GArray *partitions, GArray *runs,
     return true;
 }
 
+/* History is asked only where the marks may have been wiped: damage to it must stop no job. */
+static bool read_high_tick(Store *store, const GArray *partitions, int64_t *out, GError **error) {
+    return sql_query_int(store, "SELECT MAX(high_tick) FROM partitions WHERE id IN ??",
+                         SQL_ARGS(sql_array(partitions)), out, error) &&
+           (*out > 0 || store_highest_tick(store, out, error));
+}
+
 Takeover *store_read_takeover(Store *store, PartitionSet partitions, GError **error) {
     g_autoptr(Takeover) takeover = takeover_new();
     takeover->partitions = partitions;
     g_autoptr(GArray) taken = partitions_in(partitions);
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(store, error);
     g_autoptr(GArray) ids = snapshot ? job_ids(store, 0, taken, error) : NULL;
-    int64_t stored_tick = 0;
-    if (!ids ||
-        !sql_query_int(store, "SELECT MAX(high_tick) FROM partitions WHERE id IN ??",
-                       SQL_ARGS(sql_array(taken)), &takeover->high_tick, error) ||
-        !store_highest_tick(store, &stored_tick, error) ||
+    if (!ids || !read_high_tick(store, taken, &takeover->high_tick, error) ||
         !job_states_read(store, ids, takeover->states, error) ||
         !read_open_runs(store, taken, takeover->runs, error) ||
         !jobs_read(store, ids, takeover->jobs, error) || !store_mend_states(store, takeover, error))
         return NULL;
-    takeover->high_tick = MAX(takeover->high_tick, stored_tick);
     /* The runs that were read may be offered again, so a failover must not take their commit back.
      */
     g_clear_pointer(&snapshot, sql_transaction_free);

@@ -14,6 +14,11 @@ def test_a_sqlite_store_opens_whole(rig, folder):
     released.assert_opens_whole(rig, folder)
 
 
+@pytest.mark.parametrize("folder", released.stores("sqlite"), ids=lambda path: path.parent.name)
+def test_a_backup_restores_whole(rig, folder):
+    released.assert_restores_whole(rig, folder)
+
+
 def test_the_sdk_exports_every_symbol():
     promised = (released.FOLDER / "sdk-symbols.txt").read_text().split()
     assert promised and not set(promised) - set(released.exported_symbols())

@@ -94,7 +94,10 @@ class LostRows(OnAStore):
         assert node.runs(once) == [first]
         assert node.wait_run(node.add_job(app, every="100ms"), "succeeded")
 
-    def test_run_ids_that_are_ahead_of_the_clock_are_not_given_again(self, rig, store):
+    @pytest.mark.parametrize(
+        "statement", ["DELETE FROM partitions", "UPDATE partitions SET high_tick = 0"]
+    )
+    def test_run_ids_that_are_ahead_of_the_clock_are_not_given_again(self, rig, store, statement):
         node = store.node()
         app = node.add_app()
         rig.linked(node, app)
@@ -104,7 +107,7 @@ class LostRows(OnAStore):
         node.start().trigger(job)
         first = node.wait_run(job)
         node.stop()
-        store.sql("DELETE FROM partitions")
+        store.sql(statement)
 
         node.start().trigger(job)
         assert node.wait_runs(job, 2)[0] == first
@@ -129,7 +132,7 @@ class LostRows(OnAStore):
 class UnreadableDefinitions(OnAStore):
     @pytest.fixture
     def shop(self, rig, store):
-        node = store.node()
+        node = store.node("--allow-net", "127.0.0.1")
         node.pager = rig.server()
         node.api("PUT", "/channels/pager", {"type": "webhook", "url": node.pager.url})
         node.api("PUT", "/calendars/work", {"exclude": ["2001-01-01"]})

@@ -18,6 +18,7 @@ FLAGS = ["--keep-runs", "3650d", "--zone", "UTC", "--node-name", "node"]
 SQLITE_FILES = ["belfry", "output"]
 APP_TOKEN = "a-token-for-tests-only"
 USER = {"name": "ann", "password": "a-password-for-tests-only"}
+# They use a field of each format, so that a recorded store has the latest.
 DEFINITIONS = """
 channels: [{name: hook, type: webhook, url: "https://hooks.invalid/belfry"}]
 calendars: [{name: work, weekdays: [mon, tue], exclude: [2099-01-01]}]
@@ -26,6 +27,9 @@ jobs:
      handler: succeed, params: 账单, shards: {count: 2, params: "0=north,1=south"}}
   - {app: shop, name: backup, script: {language: shell, source: "echo 'it'"}, paused: true,
      env: {API_KEY: hidden}, alert: [hook], tags: [nightly]}
+  - {app: shop, name: settle, cron: "0 0 2 * * ? 2099", cron_dialect: quartz, calendar: work,
+     calendar_roll: next, command: [settle], env: {DATABASE: hidden}, secret_keys: [env.DATABASE],
+     when_cut_off: continue}
   - {app: shop, name: flaky, handler: fail, retries: 1, retry_delay: 1ms}
   - {app: shop, name: first, handler: succeed}
   - {app: shop, name: long, handler: hold}
@@ -122,12 +126,28 @@ def assert_opens_whole(rig, folder, database=None):
     assert run.id > known["open_run"] and run.body["task"]["env"] == {"API_KEY": "hidden"}
 
 
+def assert_restores_whole(rig, folder):
+    data = rig.new_folder("data")
+    rig.belfry("restore", folder / "belfry.backup", "--data", data)
+    node = rig.node(*FLAGS, store=None, data=data)
+    node.cli("job", "resume", "--app", "shop")
+    known = json.loads((folder / "known.json").read_text())
+
+    lost = facts(known["view"]) - facts(view(node, known["open_run"]))
+    assert lost == {(f"/runs[{known['open_run']}]/state", "running")}
+    assert node.run(known["open_run"])["reason"] == "restored"
+    assert f"store-{node.get('/cluster')['format']}" == folder.parent.name
+
+
 def record_store(rig, folder, database=None):
     node = rig.node(*FLAGS, store=database and database.url)
     known = fill(rig, node)
     known["view"] = view(node, known["open_run"])
-    node.stop()
+    assert f"store-{node.get('/cluster')['format']}" == folder.parent.name
     folder.mkdir(parents=True, exist_ok=True)
+    if not database:
+        (folder / "belfry.backup").write_bytes(node.request("GET", "/api/v1/backup").body)
+    node.stop()
     (folder / "known.json").write_text(json.dumps(known, indent=1, ensure_ascii=False) + "\n")
     if database:
         (folder / "store.sql").write_text(DUMPERS[folder.name](database))
@@ -161,7 +181,7 @@ DUMPERS = {"postgres": dump_postgres, "mariadb": dump_mariadb}
 
 
 def record():
-    header = (TOP / "src/store/schema.h").read_text()
+    header = (TOP / "src/store/format.h").read_text()
     folder = FOLDER / ("store-" + re.search(r"#define STORE_FORMAT (\d+)", header)[1])
     with tempfile.TemporaryDirectory() as temporary, Rig(Path(temporary)) as rig:
         record_store(rig, folder / "sqlite")
@@ -170,6 +190,8 @@ def record():
         document = json.loads(rig.belfry("openapi").stdout)
     (FOLDER / "openapi.json").write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n")
     (FOLDER / "sdk-symbols.txt").write_text("\n".join(exported_symbols()) + "\n")
+    marks = [BINARY.parent / "tests/unit/test_model_formats", "--list"]
+    (FOLDER / "fields.txt").write_bytes(subprocess.check_output(marks))
 
 
 if __name__ == "__main__":
