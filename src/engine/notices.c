@@ -218,9 +218,15 @@ static void on_silence(Engine *engine, Timer *timer) {
     timers_set(engine->spans, timer, engine->steady + wait_ms);
 }
 
+/* By an edit, or under the first release, which left a slow run's warning open after its end. */
+static bool has_lost_its_cause(const LiveJob *job) {
+    if (is_in_trouble(job, NOTICE_SILENT))
+        return !job->job->expect_success_within_ms;
+    return is_trouble_of_an_open_run(job) && !job->firings;
+}
+
 void notices_watch(Engine *engine, LiveJob *job) {
-    if (!job->job->expect_success_within_ms && is_in_trouble(job, NOTICE_SILENT) &&
-        !is_unreadable(job))
+    if (has_lost_its_cause(job) && !is_unreadable(job))
         make_moot(engine, job);
     /* A success that a wrong clock dated ahead would hide the job's silence until that date. */
     if (job->state.last_success_ms > engine->now_ms + NOTABLE_STEP_MS) {

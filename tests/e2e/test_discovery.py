@@ -178,6 +178,7 @@ def test_the_mark_of_the_web_port_is_named_when_another_port_fails(node, rig, wo
     job = node.add_job(app, start_within="4s", **work)
     node.trigger(job)
     assert "belfry-secure" in node.wait_run(job, "failed")["message"]
+    assert "belfry-secure" in node.cli("doctor", *node.command[2:], status=1).stdout
 
 
 class Consul:

@@ -69,7 +69,8 @@ static void step(void) {
     g_array_set_size(pending, 0);
     for (guint i = 0; i < changed->len; i++) {
         const Alert *alert = changed->pdata[i];
-        g_autofree char *key = g_strdup_printf("%d %s", alert->notice.job_id, alert->channel);
+        g_autofree char *key =
+            g_strdup_printf("%d %s", notice_subject(&alert->notice), alert->channel);
         g_hash_table_remove(stored, key);
         if (!alert->removed)
             g_hash_table_insert(stored, g_steal_pointer(&key), copy_alert(alert));
@@ -205,6 +206,39 @@ static void only_channels_that_heard_of_trouble_hear_of_its_end(void **state) {
     assert_int_equal(items[NEWS_RECOVERED], 1);
 }
 
+static void a_moot_warning_is_not_recalled_but_recovers_or_begins_again(void **state) {
+    for (int round = 1; round <= 2; round++) {
+        notice(NOTICE_SLOW, 1, REASON_NONE);
+        pass(MINUTE_MS);
+        notice(NOTICE_MOOT, 1, REASON_NONE);
+        pass(3 * HOUR_MS);
+        assert_messages(round, 0, 0);
+    }
+    notice(NOTICE_RECOVERED, 1, REASON_NONE);
+    pass(SECOND_MS);
+    assert_messages(2, 0, 1);
+}
+
+static void a_run_that_was_unheard_is_told_again_when_it_is_lost(void **state) {
+    for (const NoticeKind *kind =
+             (NoticeKind[]){ NOTICE_SLOW, NOTICE_UNHEARD, NOTICE_UNHEARD, NOTICE_LOST, 0 };
+         *kind; kind++) {
+        notice(*kind, 1, *kind == NOTICE_SLOW ? REASON_NONE : REASON_EXECUTOR_GONE);
+        pass(MINUTE_MS);
+    }
+    assert_messages(3, 0, 0);
+}
+
+static void a_definition_that_is_readable_again_ends_no_other_trouble(void **state) {
+    notice(NOTICE_FAILED, 1, REASON_NONE);
+    pass(MINUTE_MS);
+    notice(NOTICE_UNREADABLE, 1, REASON_NONE);
+    pass(MINUTE_MS);
+    notice(NOTICE_READABLE, 1, REASON_NONE);
+    pass(HOUR_MS);
+    assert_messages(2, 1, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(
@@ -223,6 +257,12 @@ int main(void) {
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(only_channels_that_heard_of_trouble_hear_of_its_end, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(a_moot_warning_is_not_recalled_but_recovers_or_begins_again,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_run_that_was_unheard_is_told_again_when_it_is_lost,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_definition_that_is_readable_again_ends_no_other_trouble,
+                                        set_up, tear_down),
     };
     int failures = cmocka_run_group_tests_name("in one process", tests, NULL, NULL);
     restarts = true;
