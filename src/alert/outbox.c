@@ -1,6 +1,7 @@
 #include "alert/outbox.h"
 
 #include "alert/delivery.h"
+#include "net/descriptors.h"
 #include "schedule/duration.h"
 #include "store/definitions.h"
 
@@ -193,11 +194,43 @@ static bool is_due(const Lane *lane, Store *store) {
     return now_ms >= lane->not_before_ms || (lane->backoff_ms && was_edited(lane, store));
 }
 
-bool outbox_send(Outbox *outbox, Store *store, GError **error) {
+/* Each delivery holds descriptors, so their number is bounded. A lane may start one while fewer
+ * than this many quarters of the bound are in use, which keeps room from channels that hang. */
+static unsigned quarters_for(const Lane *lane) {
+    if (lane->backoff_ms)
+        return 2;
+    return lane->counts[VERDICT_DELIVERED] ? 4 : 3;
+}
+
+static int compare_turns(const void *a, const void *b) {
+    const Lane *one = *(Lane *const *)a, *other = *(Lane *const *)b;
+    if (quarters_for(one) != quarters_for(other))
+        return quarters_for(one) > quarters_for(other) ? -1 : 1;
+    return (one->not_before_ms > other->not_before_ms) -
+           (one->not_before_ms < other->not_before_ms);
+}
+
+/* The caller owns the array. */
+static GPtrArray *lanes_to_start(const Outbox *outbox, Store *store) {
+    GPtrArray *due = g_ptr_array_new();
+    unsigned sending = 0, count = 0, most = descriptor_shares().deliveries;
     for (guint i = 0; i < outbox->lanes->len; i++) {
         Lane *lane = outbox->lanes->pdata[i];
-        if (!is_due(lane, store))
-            continue;
+        sending += lane->delivery != NULL;
+        if (is_due(lane, store))
+            g_ptr_array_add(due, lane);
+    }
+    g_ptr_array_sort(due, compare_turns);
+    while (count < due->len && sending + count < most * quarters_for(due->pdata[count]) / 4)
+        count++;
+    g_ptr_array_set_size(due, (gint)count);
+    return due;
+}
+
+bool outbox_send(Outbox *outbox, Store *store, GError **error) {
+    g_autoptr(GPtrArray) lanes = lanes_to_start(outbox, store);
+    for (guint i = 0; i < lanes->len; i++) {
+        Lane *lane = lanes->pdata[i];
         g_autoptr(GError) fault = NULL;
         lane->delivery =
             delivery_start(store, lane->queue, lane->manner, outbox->host, &outbox->stop, &fault);

@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
-from support import Reply, stays, unique, wait_until
+from support import HANG, Reply, stays, unique, wait_until
 from support.chat import DingTalk
 
 GO_PLACEHOLDER = "这是日志默认返回，说明没有设置LogHandler"  # noqa: RUF001
@@ -99,6 +99,22 @@ def test_a_hook_that_is_slow_to_answer_gets_the_message_once(node, rig):
     fail_a_job(node, rig, [channel])
     assert wait_settled(node, channel) == DELIVERED
     assert len(hook.requests) == 1
+
+
+def test_hooks_that_hang_take_few_descriptors_and_leave_room_for_one_that_works(rig):
+    node = rig.node("--allow-net", "127.0.0.1", start=False)
+    node.wrapper = ["prlimit", "--nofile=2048"]  # Which allows 8 deliveries.
+    node.start()
+    hook, hanging = rig.server(), rig.server(lambda request: HANG)
+    healthy = add_channel(node, url=hook.url)
+    fail_a_job(node, rig, [healthy])
+    assert wait_settled(node, healthy) == DELIVERED
+
+    fail_a_job(node, rig, [add_channel(node, url=hanging.url) for _ in range(12)])
+    wait_until(lambda: len(hanging.requests) >= 6, "the first tries")
+    fail_a_job(node, rig, [healthy])
+    wait_until(lambda: len(hook.requests) == 2, "the second message")
+    assert len(hanging.connections) <= 6
 
 
 class Censor(DingTalk):
