@@ -26,8 +26,8 @@ static const struct {
                          "have runs on executors that are unheard",
                          "the run may still be going on, so it stays open and is not repeated" },
     [NOTICE_UNREADABLE] = { "cannot be read by its node", "cannot be read by their node",
-                            "a newer release may have stored it: `belfry doctor` on each node "
-                            "tells which one is behind" },
+                            "a newer release may have stored it, its app or its calendar: run "
+                            "`belfry doctor` on each node" },
 };
 
 static const char *const status_names[] = {

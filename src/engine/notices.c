@@ -121,7 +121,7 @@ static void recover(Engine *engine, const Firing *firing) {
 
 /* Reminders of the warning would now be false. Its recovery still waits for a success. */
 static void make_moot(Engine *engine, LiveJob *job) {
-    if (detail_get(&job->detail, "moot"))
+    if (detail_get(&job->detail, "moot") || is_unreadable(job))
         return;
     post_if_wanted(engine, job, NOTICE_MOOT, &(Run){ 0 });
     detail_set(&job->detail, "moot", json_true());
@@ -226,7 +226,7 @@ static bool has_lost_its_cause(const LiveJob *job) {
 }
 
 void notices_watch(Engine *engine, LiveJob *job) {
-    if (has_lost_its_cause(job) && !is_unreadable(job))
+    if (has_lost_its_cause(job))
         make_moot(engine, job);
     /* A success that a wrong clock dated ahead would hide the job's silence until that date. */
     if (job->state.last_success_ms > engine->now_ms + NOTABLE_STEP_MS) {
