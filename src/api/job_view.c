@@ -37,8 +37,7 @@ void viewer_free(Viewer *viewer) {
 }
 
 void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar) {
-    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name),
-                        g_atomic_rc_box_acquire(calendar));
+    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name), named_calendar_ref(calendar));
 }
 
 void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow) {

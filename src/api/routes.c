@@ -119,7 +119,7 @@ const Route api_routes[] = {
       .query = &export_query, .reply = &job_file_fields, .lane = LANE_BULK },
     { "POST", "/job-file/parse", { SCOPE_EACH, ROLE_EDITOR }, file_parse,
       .name = "parseJobFile", .summary = "Read a job file's text, and store nothing",
-      .body = &parse_body, .reply = &job_file_fields, .lane = LANE_READ },
+      .body = &parse_body, .reply = &job_file_fields, .lane = LANE_BULK },
     { "GET", "/job-file.schema.json", { SCOPE_PUBLIC, ROLE_NONE }, file_get_schema,
       .name = "getJobFileSchema", .summary = "The JSON Schema of job files", .reply = &any_reply },
 

@@ -38,10 +38,6 @@ void warn_of_token(const Call *call, const App *app, json_t *warnings);
 json_t *warn_of_cut_off(const Call *call, const App *before, const App *after, json_t *warnings);
 void warn_of_calendar(const Call *call, const NamedCalendar *calendar, json_t *warnings);
 
-/* The first instant after after_ms on a day that the calendar, which may be NULL, has open. */
-bool next_open_instant(const Schedule *schedule, const Calendar *calendar, int64_t after_ms,
-                       int64_t *out_ms);
-
 /* Where `text` is a date with no time, which means the day's start: the job's first instant later
  * on that day, which its writer may have meant to include. Else 0. `text` may be NULL. */
 int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text);

@@ -33,18 +33,23 @@ static bool unmask_key(json_t *object, const char *key, const json_t *stored, bo
     return true;
 }
 
-static bool is_listed(const json_t *list, const char *text) {
+/* Sets of the paths of values, such as env.DATABASE_URL. Those in `secret_keys` are secret though
+ * their keys do not sound so. */
+typedef struct {
+    json_t *stored, *wanted;
+    json_t *possible; /* Each that the definition has. */
+} SecretKeys;
+
+static json_t *set_of(const json_t *list) {
+    json_t *set = json_object();
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (g_strcmp0(json_string_value(json_array_get(list, i)), text) == 0)
-            return true;
-    return false;
+        json_object_set_new(set, json_string_value(json_array_get(list, i)), json_true());
+    return set;
 }
 
-/* A definition's `secret_keys`: values that are secret though their keys do not sound so. */
-typedef struct {
-    const json_t *stored, *wanted;
-    json_t *possible; /* The path of each value that could be one, such as env.DATABASE_URL. */
-} SecretKeys;
+static bool is_listed(const json_t *set, const char *path) {
+    return json_object_get(set, path) != NULL;
+}
 
 static bool unmask_pairs(json_t *pairs, const json_t *stored, const char *prefix, SecretKeys *keys,
                          GError **error) {
@@ -52,7 +57,7 @@ static bool unmask_pairs(json_t *pairs, const json_t *stored, const char *prefix
     json_t *value;
     json_object_foreach(pairs, key, value) {
         g_autofree char *path = g_strconcat(prefix, key, NULL);
-        json_array_append_new(keys->possible, json_string(path));
+        json_object_set_new(keys->possible, path, json_true());
         bool sounds_secret = key_sounds_secret(key), was_listed = is_listed(keys->stored, path);
         if (was_listed && !sounds_secret && !is_listed(keys->wanted, path) &&
             g_strcmp0(json_string_value(value), SECRET_MASK) == 0)
@@ -84,10 +89,11 @@ static bool unmask(const Shape *shape, json_t *object, const json_t *stored, con
 
 /* A key goes when its value does. A new one that names nothing is a slip, which would leave the
  * value that was meant in plain sight. */
-static bool settle_secret_keys(json_t *definition, const SecretKeys *keys, GError **error) {
+static bool settle_secret_keys(json_t *definition, const json_t *wanted, const SecretKeys *keys,
+                               GError **error) {
     json_auto_t *kept = json_array();
-    for (size_t i = 0; i < json_array_size(keys->wanted); i++) {
-        json_t *key = json_array_get(keys->wanted, i);
+    for (size_t i = 0; i < json_array_size(wanted); i++) {
+        json_t *key = json_array_get(wanted, i);
         const char *path = json_string_value(key);
         if (!path || is_listed(keys->possible, path))
             json_array_append(kept, key);
@@ -99,7 +105,7 @@ static bool settle_secret_keys(json_t *definition, const SecretKeys *keys, GErro
     }
     if (json_array_size(kept))
         json_object_set(definition, "secret_keys", kept);
-    else if (json_is_array(keys->wanted))
+    else if (json_is_array(wanted))
         json_object_del(definition, "secret_keys");
     return true;
 }
@@ -109,14 +115,17 @@ json_t *shape_unmask(const Shape *shape, const json_t *written, const json_t *st
     if (!shape_check_keys(shape, written, error))
         return NULL;
     json_auto_t *copy = json_deep_copy(written);
-    json_auto_t *possible = json_array();
+    json_t *old = json_object_get(stored, "secret_keys");
     json_t *given = written_value(written, "secret_keys");
-    json_auto_t *wanted = json_is_string(given) ? json_pack("[O]", given) : json_incref(given);
-    SecretKeys keys = { .stored = json_object_get(stored, "secret_keys"), .possible = possible };
-    keys.wanted = wanted ? wanted : keys.stored;
-    return unmask(shape, copy, stored, "", &keys, error) && settle_secret_keys(copy, &keys, error)
-               ? json_incref(copy)
-               : NULL;
+    json_auto_t *list =
+        json_is_string(given) ? json_pack("[O]", given) : json_incref(given ? given : old);
+    json_auto_t *was = set_of(old);
+    json_auto_t *wanted = set_of(list);
+    json_auto_t *possible = json_object();
+    SecretKeys keys = { .stored = was, .wanted = wanted, .possible = possible };
+    bool good = unmask(shape, copy, stored, "", &keys, error) &&
+                settle_secret_keys(copy, list, &keys, error);
+    return good ? json_incref(copy) : NULL;
 }
 
 /* One side of a difference: the true value decides, and the masked one is shown. */

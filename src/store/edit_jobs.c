@@ -113,13 +113,14 @@ static guint index_of_id(const JobPut *puts, int64_t id) {
     return i;
 }
 
-/* The quoted name of a job that is in the way, or words that do not give it away. */
-static const char *holder_text(const Writing *writing, const char *name) {
-    const Edit *edit = writing->edit;
-    if (edit->may_name && !edit->may_name(name, edit->may_name_data))
-        return "a job of another app";
-    g_autofree char *quoted = g_strdup_printf("'%s'", name);
-    return g_string_chunk_insert(writing->texts, quoted);
+static bool may_name(const Edit *edit, const char *name) {
+    return !edit->may_name || edit->may_name(name, edit->may_name_data);
+}
+
+/* For a job that is in the way, and that the caller may not see. */
+static bool refuse_id(const char *name, int32_t id, GError **error) {
+    return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d is taken by another app",
+                     name, id);
 }
 
 /* Each stored job must be as it was read, and each new id free. */
@@ -132,10 +133,11 @@ static bool check_ids(const Writing *writing, const JobPut *puts, guint count, G
     bool current[WRITE_TOGETHER] = { 0 };
     while (sql_next(rows)) {
         guint i = index_of_id(puts, sql_int_at(rows, 0));
+        if (!puts[i].stored && !may_name(writing->edit, sql_text_at(rows, 2)))
+            return refuse_id(writing->names[i], puts[i].job->id, error);
         if (!puts[i].stored)
-            return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d belongs to %s",
-                             writing->names[i], puts[i].job->id,
-                             holder_text(writing, sql_text_at(rows, 2)));
+            return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d belongs to '%s'",
+                             writing->names[i], puts[i].job->id, sql_text_at(rows, 2));
         current[i] = puts[i].stored->revision == sql_int_at(rows, 1);
     }
     for (guint i = 0; i < count; i++)
@@ -173,12 +175,13 @@ static bool reuse_ids(const Writing *writing, const JobPut *puts, GError **error
             store_query_runs(store, &(RunQuery){ .job_id = puts[i].job->id, .limit = 1 }, error);
         if (!runs)
             return false;
+        if (runs->len > 0 && !may_name(writing->edit, sql_text_at(rows, 1)))
+            return refuse_id(writing->names[i], puts[i].job->id, error);
         if (runs->len > 0)
-            return error_set(
-                error, BELFRY_ERROR_CONFLICT,
-                "job '%s': the id %d belonged to %s, which was removed, and whose runs "
-                "are still kept",
-                writing->names[i], puts[i].job->id, holder_text(writing, sql_text_at(rows, 1)));
+            return error_set(error, BELFRY_ERROR_CONFLICT,
+                             "job '%s': the id %d belonged to the removed job '%s', whose runs are "
+                             "still kept",
+                             writing->names[i], puts[i].job->id, sql_text_at(rows, 1));
     }
     return sql_exec(store, "DELETE FROM tombstones WHERE kind = ? AND id IN ??", keys, error) &&
            sql_exec(store, "DELETE FROM job_states WHERE job_id IN ??",

@@ -1,6 +1,7 @@
 """A job file or a command is read as its author meant it, or a message names the doubt."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -98,7 +99,23 @@ def test_an_end_that_is_a_date_says_that_it_leaves_that_day_out(node, app):
     assert node.apply({"jobs": [job | {"cron": "0 0 * * *"}]}).stderr == ""
 
 
-def test_so_does_a_list_until_a_date(node):
+def test_apply_warns_by_the_workflows_and_calendars_that_the_file_leaves(node, app):
+    report = {"app": app, "name": "report", "handler": "h", "params": "{{needs.load}}"}
+    steps = [{"job": "load"}, {"job": "report", "needs": ["load"]}]
+    file = {"jobs": [report, {"app": app, "name": "load", "handler": "h"}]}
+    assert "{{needs.load}}" in node.apply(file, "--dry-run").stderr
+    file["workflows"] = [{"app": app, "name": "flow", "steps": steps}]
+    assert node.apply(file, "--dry-run").stderr == node.apply(file).stderr == ""
+    assert not [each for each in node.job(f"{app}/report")["status"]["warnings"] if "needs" in each]
+
+    year = datetime.now(UTC).year + 1
+    node.api("PUT", f"/calendars/{app}", {"exclude": [f"{year + 1}-12-30"]})
+    yearly = node.add_job(app, cron="0 0 18 1 3 ?", calendar=app)
+    holidays = {"calendars": [{"name": app, "exclude": [f"{year}-03-01", f"{year + 1}-12-30"]}]}
+    assert f"{yearly}: calendar" in node.apply(holidays, "--dry-run").stderr
+
+
+def test_a_list_until_a_date_says_that_it_leaves_that_day_out(node):
     assert "that day is left out" in node.cli("run", "list", "--until", "2024-03-03").stderr
 
 
@@ -156,7 +173,8 @@ def test_what_a_web_page_or_a_chat_did_to_a_value_is_a_warning(node, app, line, 
 
 def test_chinese_and_prose_are_no_cause_for_a_warning(node, app):
     lines = (
-        "command: [echo, '\u4ed6\u8bf4\u201c\u597d\u201d\uff0c\u3000\u5b8c', 'it\u2019s 9\u201310']\n"
+        "command: [echo, '\u4ed6\u8bf4\u201c\u597d\u201d\uff0c\u3000\u5b8c', "
+        "'it\u2019s 9\u201310']\n"
         "    description: The \u201cnightly\u201d run \u2013see\u00a0the wiki"
     )
     assert node.apply(job_file(app, lines)).stderr == ""

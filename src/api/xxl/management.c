@@ -221,9 +221,12 @@ bool xxl_management_handle(Api *api, HttpExchange *exchange) {
     if (!route)
         return false;
     g_autoptr(GError) error = NULL;
-    if (check_request(route, exchange, &error))
-        api_defer(api, route->lane, exchange, serve);
-    else
+    if (!check_request(route, exchange, &error))
         reply_failure(exchange, error);
+    else if (http_exchange_is_crowded(exchange))
+        reply_problem(exchange, 503,
+                      "this node is too busy: its connections are nearly all in use");
+    else
+        api_defer(api, route->lane, exchange, serve);
     return true;
 }

@@ -31,7 +31,8 @@ static void bad_yaml_is_refused_by_line(void **state) {
     assert_refused("a:\n  b: 1\n\u3000c\n  d: 2", "line 3: has a no-break or full-width space");
     assert_refused("a: 1\nb：2\nc: 3", "line 2: has a full-width colon");
     assert_refused("```yaml\na: 1", "line 1: is Markdown's fence");
-    assert_refused("{\n // why\n \"a\": {\"b\": 1}\n\"c\": 1}", "line 2: starts with //");
+    assert_refused("{\n // why\n \"a\": {\"b\": 1}\n\"c\": 1}", "line 2: JSON has no comments");
+    assert_refused("a:\n  b: 1\n// why\nc: 1", "line 3: starts with //");
     assert_refused("a: 1\nb: note: x",
                    "line 2: mapping values are not allowed in this context; check");
     assert_refused("a: &x [*x]", "no anchor");
