@@ -151,6 +151,18 @@ static json_t *as_job_file(json_t *pasted) {
     return json_pack("{so}", are_workflows ? "workflows" : "jobs", pasted);
 }
 
+/* A job is pasted into a form that has an app of its own, so it need not name one. */
+static bool check_pasted(const json_t *file, GError **error) {
+    json_auto_t *whole = json_deep_copy(file);
+    json_auto_t *any_app = json_pack("{ss}", "app", "app");
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        json_t *list = json_object_get(whole, lists[i].key);
+        for (size_t j = 0; lists[i].kind == DEFINITION_JOB && j < json_array_size(list); j++)
+            json_object_update_missing(json_array_get(list, j), any_app);
+    }
+    return job_file_check(whole, error);
+}
+
 json_t *file_parse(Call *call, GError **error) {
     const char *text = call_text(call, "text");
     json_t *pasted = yaml_read(text, strlen(text), error);
@@ -158,7 +170,7 @@ json_t *file_parse(Call *call, GError **error) {
         return NULL;
     json_auto_t *written = as_job_file(pasted);
     json_auto_t *file = job_file_expand(written, NULL, NULL, error);
-    return file && job_file_check(file, error) ? json_incref(file) : NULL;
+    return file && check_pasted(file, error) ? json_incref(file) : NULL;
 }
 
 json_t *file_get_schema(Call *call, GError **error G_GNUC_UNUSED) {

@@ -232,6 +232,11 @@ def test_pasted_text_is_read_as_a_job_file(node, text):
     assert parsed == {"jobs": [{"app": "a", "name": "b", "handler": "c"}]}
 
 
+def test_a_pasted_job_need_not_name_its_app(node):
+    parsed = node.api("POST", "/job-file/parse", {"text": "name: b\nhandler: c"})
+    assert parsed == {"jobs": [{"name": "b", "handler": "c"}]}
+
+
 def test_pasted_text_reads_nothing_of_the_nodes_environment(node):
     text = "{app: a, name: b, command: [x], env: {TOKEN: '${env.BELFRY_ADMIN_TOKEN}'}}"
     assert "only `belfry apply`" in refusal(node, "POST", "/job-file/parse", {"text": text})[1]
