@@ -31,6 +31,7 @@ void member_free(Member *member) {
     g_clear_pointer(&member->shown, executor_unref);
     g_clear_pointer(&member->announced, executor_unref);
     g_clear_pointer(&member->lease.stoppable, g_hash_table_unref);
+    g_clear_pointer(&member->lease.ended, g_array_unref);
     heartbeat_clear(&member->beat);
     g_free(member->key);
     g_free(member);

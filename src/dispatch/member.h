@@ -11,6 +11,7 @@ typedef struct {
     int64_t shared_ms;    /* Its last poll, at any node, that the store is known to have. */
     int64_t length_ms;    /* Its app's lost_after. */
     int64_t regained_ms;  /* Since when no node can have given it up, after a lapse. */
+    GArray *ended;        /* Ids of runs that were stopped unheard, to cancel; may be NULL. */
     bool turned_away;
     /* The rest is for one that does not heed when_cut_off, whose runs the node must stop itself. */
     GHashTable *stoppable; /* Run id to when it was noted; may be NULL. */

@@ -88,15 +88,15 @@ static GArray *some_ids(GHashTable *stoppable) {
 
 Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, int64_t lease_ms) {
     Renewal renewal = { .lease_ms = lease_ms };
-    if (!roster->is_shared) /* No other node could give it up. */
-        return renewal;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    const Member *member = roster_linked(roster, app_id, incarnation);
+    Member *member = roster_linked(roster, app_id, incarnation);
     if (!member)
         return renewal;
+    if (member->beat.executor && member->beat.executor->heeds_cut_off)
+        renewal.cancels = g_steal_pointer(&member->lease.ended);
     const Lease *lease = &member->lease;
     renewal.unshared_ms = MAX(lease->heard_ms - lease->shared_ms, 0);
-    if (!lease->stoppable || g_hash_table_size(lease->stoppable) == 0)
+    if (renewal.cancels || !lease->stoppable || g_hash_table_size(lease->stoppable) == 0)
         return renewal;
     /* The cancels go at half the lease. Should they not arrive, the executor stops all its runs two
      * thirds into the lease that it was last given, which is to be by three quarters of the real.
@@ -106,6 +106,15 @@ Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, in
     else
         renewal.lease_ms = MIN(lease_ms, (lease_ms * 3 / 4 - renewal.unshared_ms) * 3 / 2);
     return renewal;
+}
+
+void roster_cancel_ended(Roster *roster, const Executor *executor, GArray *run_ids) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
+    Member *member = roster_member(roster, executor);
+    if (!member)
+        return;
+    g_clear_pointer(&member->lease.ended, g_array_unref);
+    member->lease.ended = g_array_ref(run_ids);
 }
 
 static void note_stoppable(Lease *lease, int64_t run_id, int64_t at_ms) {

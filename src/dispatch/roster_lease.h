@@ -23,6 +23,9 @@ Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, in
 int64_t roster_offer_life_ms(Roster *roster, int32_t app_id, const char *incarnation,
                              int64_t longest_ms);
 
+/* Any thread. The next reply is to cancel these runs (int64_t), in place of any named before. */
+void roster_cancel_ended(Roster *roster, const Executor *executor, GArray *run_ids);
+
 /* These two keep the list: a reply's offers join it, and refused or cancelled runs leave it. */
 void roster_note_reply(Roster *roster, int32_t app_id, const char *incarnation, const char *reply);
 void roster_note_acknowledgements(Roster *roster, const Executor *executor, const LinkPoll *poll);

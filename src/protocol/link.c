@@ -45,7 +45,8 @@ static const Field poll_message = { .size = sizeof(LinkPoll), RECORD(
     { FIELD(LinkPoll, wait_ms, .kind = KIND_NUMBER, .limit = LINK_MAX_WAIT_MS) },
     { LIST(LinkPoll, accepted, accepted_count, ack_item) },
     { LIST(LinkPoll, refused, refused_count, ack_item) },
-    { LIST(LinkPoll, cancelled, cancelled_count, id_item) }) };
+    { LIST(LinkPoll, cancelled, cancelled_count, id_item) },
+    { LIST(LinkPoll, continuing, continuing_count, id_item) }) };
 
 static const Field offer_item = { RECORD(
     { NUMBER(LinkOffer, id), .required = true },

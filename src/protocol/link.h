@@ -74,6 +74,8 @@ typedef struct {
     size_t refused_count;
     int64_t *cancelled; /* cancels that were received */
     size_t cancelled_count;
+    int64_t *continuing; /* `continue` runs, any of which may have been killed unheard */
+    size_t continuing_count;
     json_t *json;
 } LinkPoll;
 

@@ -20,6 +20,7 @@ typedef struct {
     int64_t sent_ms;
     bool replacing, stopping, leaving;
     unsigned accepted, refused, cancelled;
+    bool asking; /* about its `continue` runs */
 } Sent;
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
     unsigned poll_failures;
     int64_t sequence;
     bool replaced;
+    int64_t asked_ms;
     bool quiet; /* The node knows of the stop, and has no offer left that leaving would lose. */
     GArray *accepted, *refused, *cancelled; /* that no answered poll has carried */
     unsigned ack_limit;                     /* of each of those, in one poll */
@@ -153,6 +155,8 @@ static void take_reply(Link *link, const LinkReply *reply) {
     g_array_remove_range(link->cancelled, 0, link->sent.cancelled);
     link->replaced |= link->sent.replacing;
     link->poll_failures = 0;
+    if (link->sent.asking)
+        link->asked_ms = link->sent.sent_ms;
     executor->lease_ms = reply->lease_ms;
     int64_t age_ms = loop_monotonic_ms() - link->sent.sent_ms;
     int64_t lease_left_ms = reply->lease_ms * 2 / 3 - age_ms;
@@ -224,6 +228,8 @@ static void on_working_poll_reply(const HttpReply *http, void *data) {
 
 static char *encode_poll(const Link *link, int64_t wait_ms) {
     const BelfryExecutor *executor = link->executor;
+    g_autoptr(GArray) continuing =
+        link->sent.asking ? runner_list_continuing(executor->runner) : NULL;
     return link_poll_encode(&(LinkPoll){
         .sender = executor->sender,
         .sequence = link->sequence,
@@ -250,6 +256,8 @@ static char *encode_poll(const Link *link, int64_t wait_ms) {
         .refused_count = link->sent.refused,
         .cancelled = (void *)link->cancelled->data,
         .cancelled_count = link->sent.cancelled,
+        .continuing = continuing ? (void *)continuing->data : NULL,
+        .continuing_count = continuing ? MIN(continuing->len, link->ack_limit) : 0,
     });
 }
 
@@ -279,6 +287,7 @@ static void send_poll(void *data) {
         .sent_ms = loop_monotonic_ms(),
         .replacing =
             executor->folder && !link->replaced && !reporter_has_inherited(executor->reporter),
+        .asking = loop_monotonic_ms() - link->asked_ms >= executor->lease_ms / 2,
         .stopping = executor->phase != PHASE_WORKING,
         .leaving = executor->phase == PHASE_LEAVING && link->quiet,
         .accepted = MIN(link->accepted->len, link->ack_limit),

@@ -166,6 +166,19 @@ unsigned runner_cut_off(Runner *runner, Tether tether, const char *cause) {
     return count;
 }
 
+GArray *runner_list_continuing(const Runner *runner) {
+    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    GHashTableIter iterator;
+    void *value;
+    g_hash_table_iter_init(&iterator, runner->runs);
+    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+        const BelfryRun *run = value;
+        if (run->tether == TETHER_NONE && !run->cancel_cause) /* Only this thread cancels. */
+            g_array_append_val(ids, run->offer.id);
+    }
+    return ids;
+}
+
 void runner_collect(Runner *runner) {
     BelfryExecutor *executor = runner->executor;
     pthread_mutex_lock(&runner->lock);

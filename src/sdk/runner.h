@@ -15,5 +15,7 @@ void runner_start(Runner *runner, BelfryRun *run);
 void runner_cancel_all(Runner *runner, LinkState state, const char *cause);
 /* Cancels, as lost, the runs with that tether. Returns how many were not cancelled before. */
 unsigned runner_cut_off(Runner *runner, Tether tether, const char *cause);
+/* Of int64_t: the runs with TETHER_NONE that are not cancelled. The caller owns it. */
+GArray *runner_list_continuing(const Runner *runner);
 /* Reports and frees the runs that have ended. */
 void runner_collect(Runner *runner);

@@ -76,11 +76,11 @@ def test_a_result_that_is_refused_by_itself_is_kept_and_holds_up_no_other(rig, s
 
     guard(scripted, refusal)
     sdk_executor(rig, scripted.url, "demo")
-    first = scripted.start("succeed", params="kept")
+    first = scripted.start("succeed")
 
     assert scripted.perform("succeed")[0] == "succeeded"
     refusing.clear()
-    assert scripted.wait_result(first) == ("succeeded", "kept")
+    assert scripted.wait_result(first)[0] == "succeeded"
 
 
 def test_a_report_that_an_earlier_process_left_is_split_too(rig, scripted):

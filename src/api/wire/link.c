@@ -7,9 +7,11 @@
 #include "dispatch/roster_lease.h"
 #include "protocol/link.h"
 #include "store/output.h"
+#include "store/runs.h"
 
 enum {
     POLL_SLACK_MS = 3000,
+    CONTINUING_MAX = 1024, /* Looked up for one poll. */
     STRANGERS_BODY_MAX = 64 * 1024,
     DESCRIPTION_MAX = 512 * 1024, /* Every node reads it again with each heartbeat. */
     CUT_OFF_WAIT_DIVISOR = 4,     /* Leaves time within the lease for trying the other nodes. */
@@ -95,6 +97,52 @@ static void tell_acknowledgements(Owner *owner, const LinkPoll *poll, const AppK
     }
 }
 
+typedef struct {
+    Roster *roster;
+    Executor *executor;
+    size_t count;
+    int64_t run_ids[];
+} Inquiry;
+
+static void inquiry_free(Inquiry *inquiry) {
+    executor_unref(inquiry->executor);
+    g_free(inquiry);
+}
+
+/* A look-up that fails is made again when the executor next asks. */
+static void cancel_ended(Store *store, void *data) {
+    Inquiry *inquiry = data;
+    g_autoptr(GArray) ended = g_array_new(false, false, sizeof(int64_t));
+    for (size_t i = 0; i < inquiry->count; i++) {
+        Run run;
+        g_autoptr(GError) error = NULL;
+        if (!store_find_run(store, inquiry->run_ids[i], &run, &error)) {
+            if (error->code == BELFRY_ERROR_NOT_FOUND)
+                continue;
+            break;
+        }
+        if (run.app_id == inquiry->executor->app_id &&
+            (run.state == RUN_KILLED || run.state == RUN_TIMED_OUT))
+            g_array_append_val(ended, run.id);
+        run_clear(&run);
+    }
+    if (ended->len > 0)
+        roster_cancel_ended(inquiry->roster, inquiry->executor, ended);
+    inquiry_free(inquiry);
+}
+
+/* The engine stops sending a cancel to an executor that stays unheard, though its run goes on. */
+static void inquire(Wire *wire, Executor *executor, const LinkPoll *poll) {
+    size_t count = MIN(poll->continuing_count, CONTINUING_MAX);
+    if (count == 0 || owner_is_cut_off(wire->owner))
+        return;
+    Inquiry *inquiry = g_malloc(sizeof *inquiry + count * sizeof(int64_t));
+    *inquiry = (Inquiry){ wire->roster, executor_ref(executor), count };
+    memcpy(inquiry->run_ids, poll->continuing, count * sizeof(int64_t));
+    if (!api_run(wire->api, cancel_ended, inquiry))
+        inquiry_free(inquiry);
+}
+
 static bool take_poll(Wire *wire, HttpExchange *exchange, const LinkPoll *poll, const AppKey *key,
                       GError **error) {
     const App *app = wire_authenticate(wire, exchange, poll->sender.app, key, error);
@@ -118,6 +166,7 @@ static bool take_poll(Wire *wire, HttpExchange *exchange, const LinkPoll *poll, 
     if (!roster_heartbeat(wire->roster, executor, poll->sequence, wait_ms + POLL_SLACK_MS, error))
         return false;
     roster_note_acknowledgements(wire->roster, executor, poll);
+    inquire(wire, executor, poll);
     if (owner_is_cut_off(wire->owner)) {
         if (roster_turn_away(wire->roster, executor)) {
             http_exchange_add_header(exchange, "Connection", "close"); /* For a load balancer. */
