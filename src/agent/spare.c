@@ -27,12 +27,13 @@ char *spare_choose(const char *data_folder) {
     return g_strdup(data_folder);
 }
 
-/* An executor that is stopped from the start reports, names its predecessor as dead, and leaves. */
+/* One that is finishing from the start reports, names its predecessor as dead, and leaves. */
 static void deliver(const SpareWatch *watch, const char *path) {
     BelfryExecutor *courier = watch->make_courier(watch->data);
     belfry_executor_set_data(courier, path);
-    belfry_executor_stop(courier);
+    executor_finish(courier);
     belfry_executor_start(courier);
+    belfry_executor_wait(courier);
     belfry_executor_free(courier);
     folder_retire(path);
 }

@@ -76,6 +76,9 @@ void executor_advance(BelfryExecutor *executor) {
         loop_timer_start(executor->deadline,
                          executor->folder ? FAREWELL_MS : MAX(FAREWELL_MS, executor->grace_ms));
     }
+    /* Nobody waits for one that is only finishing, so it goes on while its reports are taken. */
+    if (executor->phase == PHASE_REPORTING && executor->folder && executor->stop_requests == 0)
+        loop_timer_start(executor->deadline, FAREWELL_MS);
     if (executor->phase == PHASE_REPORTING && reporter_is_idle(executor->reporter)) {
         executor->phase = PHASE_LEAVING;
         loop_timer_start(executor->deadline, FAREWELL_MS);
