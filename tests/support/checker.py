@@ -46,7 +46,8 @@ class Load:
         applied_ms = now_ms()
         for job, (first_ms, period_ms) in self.schedules.items():
             if first_ms <= applied_ms:  # On a slow machine, its first instants predate it.
-                first_ms = min(parse_ms(run["due"]) for run in node.wait_runs(job))
+                node.wait_runs(job)
+                first_ms = min(parse_ms(run["due"]) for run in node.runs(job))
                 self.schedules[job] = (first_ms, period_ms)
 
     def wait_resumed(self, node, timeout=90):
