@@ -5,7 +5,8 @@
 #include "store/schema.h"
 
 enum {
-    STEP_BYTES = 1 << 20 /* Deleted before the next look at the disk. */
+    STEP_BYTES = 1 << 20, /* Deleted before the next look at the disk. */
+    KEPT_BYTES = 1 << 20, /* Deleting less output than this would gain nothing. */
 };
 
 static OutputRoom room_of(const Store *store) {
@@ -28,7 +29,8 @@ static bool give_way(Store *store, int64_t wanted_bytes, bool *out_more, GError 
         return true;
     if (!store->driver->shrink_output(store_for_output(store), out_more, error))
         return false;
-    return *out_more || room_of(store).spare_bytes >= wanted_bytes ||
+    OutputRoom room = room_of(store);
+    return *out_more || room.spare_bytes >= wanted_bytes || room.used_bytes < KEPT_BYTES ||
            store_delete_oldest_output(store, STEP_BYTES, out_more, error);
 }
 

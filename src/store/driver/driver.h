@@ -38,7 +38,7 @@ typedef struct {
 
 /* The disk, as output sees it. */
 typedef struct {
-    int64_t free_bytes;
+    int64_t used_bytes, free_bytes;
     int64_t spare_bytes;  /* Free beyond the reserve for scheduling; may be negative. */
     int64_t wanted_bytes; /* How much should be kept spare. */
     bool is_wedged;       /* Output takes room, and too little is left for deleting it. */

@@ -88,12 +88,13 @@ static OutputRoom measure_room(const char *path) {
         return (OutputRoom){ .spare_bytes = INT64_MAX };
     int64_t available = (int64_t)(disk.f_bavail * disk.f_frsize), log = size_of(path, "-wal");
     int64_t reserve = MIN((int64_t)(disk.f_blocks * disk.f_frsize / 4), RESERVE_BYTES);
+    int64_t used = size_of(path, "") + log;
     return (OutputRoom){
+        .used_bytes = used,
         .free_bytes = available,
         .spare_bytes = available - reserve - log,
         .wanted_bytes = reserve / 2,
-        .is_wedged = available < MIN(reserve, log + WORKING_BYTES) &&
-                     size_of(path, "") + log >= WORKING_BYTES,
+        .is_wedged = available < MIN(reserve, log + WORKING_BYTES) && used >= WORKING_BYTES,
     };
 }
 
