@@ -179,10 +179,18 @@ def test_polls_leave_connections_for_results(rig, small_node):
     executor, run = held_run(rig, node)
     app = node.add_app()
     headers = {"Authorization": f"Bearer {app_token(app)}"}
+    links = []
     for number in range(DESCRIPTORS // 2 + 50):
-        poll = {"app": app, "executor": f"agent-{number}", "incarnation": "a", "capacity": 1}
+        poll = {
+            "app": app,
+            "executor": f"agent-{number}",
+            "incarnation": f"{number:016x}",
+            "capacity": 1,
+        }
         poll |= {"sequence": 1, "wait_ms": 30000}
-        send(rig, node, "POST", "/link/v1/poll", json.dumps(poll), headers)
+        links.append(send(rig, node, "POST", "/link/v1/poll", json.dumps(poll), headers))
+    wait_until(lambda: len(node.executors(app)) >= DESCRIPTORS // 2, "the polls to be taken")
+    assert sum(not has_news(link) for link in links) > DESCRIPTORS // 4
 
     assert_takes_a_result(node, executor, run)
 
