@@ -122,7 +122,7 @@ def test_different_steps_are_merged(console, node, app):
     refuse_and_merge(console)
     console.save()
     a, b, c = node.job(f"{app}/flow")["steps"]
-    assert (a["params"], b["needs"], c["job"]) == ("theirs", ["a"], "c")
+    assert (a["params"], b["needs"], c["job"]) == ("theirs", ["a"], f"{app}/c")
 
 
 @pytest.mark.parametrize(("changed", "sides"), [("A_TOKEN", ["Theirs"]), ("B_TOKEN", [])])
@@ -133,7 +133,7 @@ def test_a_secret_is_a_conflict_only_if_both_changed_it(console, node, app, chan
     console.field("Value").first.fill("mine")
     node.add_job(app, "job", env=env | {changed: "theirs"}, **script("true"))
     console.refresh()
-    expect(page.locator(".conflict tbody")).to_have_text(f"env.{changed}–The secret changed")
+    expect(page.locator(".conflict tbody")).to_have_text(f"env.{changed}********The secret changed")
     refuse_and_merge(console, *sides)
     console.save()
     assert node.job(job)["version"] == (2 if sides else 3)

@@ -140,6 +140,7 @@ def test_a_copy_needs_its_secrets_again(console, node, agent_app):
     page = console.open(f"jobs/{job}")
     console.link("Make a copy").click()
     expect(page.get_by_text("Secrets are not copied")).to_be_visible()
+    page.get_by_text("Account, environment and resources").click()
     console.button("Create").click()
     expect(console.field("Value")).to_be_focused()
     page.keyboard.type("new")
@@ -153,8 +154,14 @@ def test_a_job_is_made_from_pasted_yaml(console, node, app):
     yaml = node.get(job_path(original) + "/yaml")["yaml"]
     page = console.open(f"jobs/new?app={app}")
     page.get_by_text("Paste YAML").click()
-    for wrong, why in [("name: [a", "line"), ("- {name: a}\n- {name: b}", "Paste one job")]:
-        console.field("YAML").fill(wrong)
+    wrongs = {
+        "name: [a": "line",
+        "- {app: APP, name: a}\n- {app: APP, name: b}": "Paste one job",
+        "{app: APP, name: a, handler: h, retrys: 2}": "retrys",
+        "{app: APP, name: a, handler: h, every: 1h, cron: '0 0 * * *'}": "every",
+    }
+    for wrong, why in wrongs.items():
+        console.field("YAML").fill(wrong.replace("APP", app))
         console.button("Fill in the form").click()
         expect(console.field("YAML")).to_have_accessible_description(re.compile(why))
     console.field("YAML").fill(yaml)
@@ -167,6 +174,18 @@ def test_a_job_is_made_from_pasted_yaml(console, node, app):
     assert node.job(f"{app}/pasted")["script"]["source"] == "echo a\necho b\n"
 
 
+def test_pasted_yaml_may_be_as_brief_as_a_job_file(console, node, app):
+    page = console.open(f"jobs/new?app={app}")
+    page.get_by_text("Paste YAML").click()
+    lines = ["name: 2024", "command: [sleep, 5]", "shards: {count: 1, params: a}", "owner:", ""]
+    console.field("YAML").fill("\r\n".join([f"app: {app}", *lines]))
+    console.button("Fill in the form").click()
+    expect(console.field("Name")).to_have_value("2024")
+    console.save("Create")
+    job = node.job(f"{app}/2024")
+    assert (job["command"], job["shards"]["params"]) == (["sleep", "5"], ["a"])
+
+
 def test_a_rename_says_what_is_wrong_and_carries_its_users_along(console, node, app):
     job, taken = node.add_job(app, "first"), node.add_job(app, "second", then=["first"])
     page = console.open(f"jobs/{job}/edit")
@@ -177,4 +196,4 @@ def test_a_rename_says_what_is_wrong_and_carries_its_users_along(console, node, 
     console.field("Name").fill("third")
     console.save()
     expect(page.locator(".facts > div").filter(has_text="Used by")).to_contain_text(taken)
-    assert node.job(taken)["then"] == ["third"]
+    assert node.job(taken)["then"] == [f"{app}/third"]

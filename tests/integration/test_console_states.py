@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from support import instant, now_ms
 from support.browser import script
+from support.by_hand import HandStore
 from support.node import job_path
 
 
@@ -19,7 +20,7 @@ def test_a_pause_or_a_resume_to_come_and_an_end(console, node, app):
     node.cli("job", "pause", job, "--at", "+2d")
     page = console.open(f"jobs/{job}")
     expect(console.state).to_have_text("Active")
-    expect(page.locator(".page-title")).to_contain_text("pauses in")
+    expect(page.locator(".page-title")).to_contain_text("pauses in 2d")
     expect(fact(console, "Next")).to_be_visible()
 
     console.button("Pause").click()
@@ -33,6 +34,31 @@ def test_a_pause_or_a_resume_to_come_and_an_end(console, node, app):
 
     console.open(f"jobs/{node.add_job(app, every='1h', ends=instant(now_ms() + 2000))}")
     expect(console.state).to_have_text("Ended")
+
+
+def test_due_next_passes_over_instants_that_will_be_skipped(console, node, app):
+    closed = [instant(now_ms() + days * 86_400_000)[:10] for days in range(3)]
+    node.api("PUT", "/calendars/closed", {"exclude": closed})
+    later = node.add_job(app, every="1m", calendar="closed", zone="UTC")
+    sooner = node.add_job(app, every="8m", starts=instant(now_ms() + 480_000))
+    card = console.open(f"?app={app}").locator(".card").filter(has_text="Due next")
+    expect(card.locator(".name")).to_have_text([sooner, later])
+
+
+def test_an_unreadable_job_is_marked_and_can_only_be_removed(window, rig, database_server):
+    store = HandStore(rig, database_server, "sqlite")
+    node = store.node()
+    job = node.add_job(node.add_app())
+    store.rewrite(job, from_a_later_release=1)
+    console = window(node.url).sign_in("admin", node.password)
+    page = console.page
+    expect(page.locator(".notice.warn")).to_contain_text(f"'{job}' cannot be read")
+    expect(console.open("jobs").locator("tbody .badge")).to_have_text("Unreadable")
+    expect(console.open(f"jobs/{job}/edit").get_by_role("alert")).to_contain_text("later_release")
+    expect(page.locator("form").or_(console.button("Trigger"))).to_have_count(0)
+    console.button("Remove").click()
+    console.confirm("Remove")
+    assert node.list("/jobs") == []
 
 
 def test_the_shard_map_and_the_last_firing_know_every_shard(console, node, rig, app):

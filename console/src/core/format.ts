@@ -51,7 +51,8 @@ const named = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
 export function formatRelative(fromNowMs: number): string {
   if (Math.abs(fromNowMs) < 1000) return named.format(0, "second"); // "now"
   const [unit, ms] = UNITS.find(([, ms]) => Math.abs(fromNowMs) >= ms) ?? ["second", 1000];
-  return relative.format(Math.trunc(fromNowMs / ms), unit);
+  // What was just set for two days from now must not read "in 1 day".
+  return relative.format((fromNowMs > 0 ? Math.round : Math.trunc)(fromNowMs / ms), unit);
 }
 
 /** In the spelling of job files, to two units. */

@@ -37,7 +37,7 @@ function NewJob(props: { workflow: boolean; apps: string[]; original?: Job | nul
   const blank: JobFields = original
     ? { ...asNewJob(fieldsOf(original)), app, name: `${original.name}-copy` }
     : { app, ...(workflow && { steps: [{ job: "" }] }) };
-  if (original?.paused) blank.paused = true;
+  if (original?.status.state === "paused") blank.paused = true;
   const notes = [
     ...(original === null ? [text.originalGone] : []),
     ...(JSON.stringify(blank).includes(`"${MASK}"`) ? [text.secretsNotCopied] : []),

@@ -53,7 +53,12 @@ function Changed({ of: conflict, ...rules }: Props) {
   const [pressed, setPressed] = useState(false);
   const { merged, clashes } = merge(conflict, { ...rules, isCollection }, choices);
   const unanswered = clashes.some(({ id }) => !choices[id]);
-  const secrets = (rules.changedSecrets ?? []).map((field) => ({ field, secret: true }));
+  const secrets = (rules.changedSecrets ?? []).map((field) => ({
+    field,
+    before: MASK,
+    after: MASK,
+    secret: true,
+  }));
   const seen = changesBetween(base, theirs);
   const changes = [...seen, ...secrets.filter((a) => !seen.some((b) => a.field === b.field))];
   return (

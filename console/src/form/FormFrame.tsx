@@ -13,6 +13,8 @@ interface Props {
   children: ComponentChildren;
 }
 
+const unfold = (field?: Element | null) => field?.closest("details")?.setAttribute("open", "");
+
 /** Submits once at a time. On a refusal it goes to the field at fault, even a folded one. */
 export function FormFrame({ form, onSubmit, buttons, children }: Props) {
   const element = useRef<HTMLFormElement>(null);
@@ -20,7 +22,7 @@ export function FormFrame({ form, onSubmit, buttons, children }: Props) {
 
   useEffect(() => {
     const field = element.current?.querySelector(".field.invalid");
-    field?.closest("details")?.setAttribute("open", "");
+    unfold(field);
     field?.querySelector<HTMLElement>(CONTROLS)?.focus();
     field?.scrollIntoView({ block: "center" });
   }, [form.problem]);
@@ -54,7 +56,13 @@ export function FormFrame({ form, onSubmit, buttons, children }: Props) {
     setBusy(false);
   }
   return (
-    <form ref={element} class="stack" aria-busy={busy} onSubmit={(event) => void submit(event)}>
+    <form
+      ref={element}
+      class="stack"
+      aria-busy={busy}
+      onSubmit={(event) => void submit(event)}
+      onInvalidCapture={(event) => unfold(event.target as Element)}
+    >
       <Fragment key={form.serial}>{children}</Fragment>
       <footer class="row">
         {form.problem && <Notice tone="bad">{form.problem.message}</Notice>}
