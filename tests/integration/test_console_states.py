@@ -49,7 +49,9 @@ def test_an_unreadable_job_is_marked_and_can_only_be_removed(window, rig, databa
     store = HandStore(rig, database_server, "sqlite")
     node = store.node()
     job = node.add_job(node.add_app())
+    node.stop()
     store.rewrite(job, from_a_later_release=1)
+    node.start()
     console = window(node.url).sign_in("admin", node.password)
     page = console.page
     expect(page.locator(".notice.warn")).to_contain_text(f"'{job}' cannot be read")
@@ -107,10 +109,12 @@ def test_a_retry_lists_the_steps_that_will_run(console, node, agent_app):
     expect(console.dialog.locator(".tag")).to_have_text(["b", "c"])
 
 
-def test_a_pending_run_says_what_it_waits_for(console, node, app):
-    job = node.add_job(app, start_within="1h")
+def test_a_pending_run_says_what_it_waits_for(console, node, rig, app):
+    job = node.add_job(app, handler="hold", start_within="1h")
     first, second = (node.trigger(job)["firing"] for _ in range(2))
     expect(console.open(f"runs/{first}").locator(".outcome")).to_contain_text("for an executor")
+    rig.linked(node, app)
+    expect(console.state).to_have_text("Running")
     expect(console.open(f"runs/{second}").locator(".outcome")).to_contain_text("for its turn")
 
 
