@@ -246,6 +246,8 @@ static bool add_column(Store *store, const SqlTable *table, const SqlColumn *col
                                        "adding the column %s.%s: ", table->name, column->name);
             return false;
         }
+        g_warning("adding the column %s.%s has to wait: %s", table->name, column->name,
+                  failure->message);
         g_usleep(ALTER_DEADLINE_MS * 1000UL);
     }
 }

@@ -112,6 +112,23 @@ def test_a_node_that_slept_while_the_format_rose_gets_no_jobs(rig, postgres):
     assert "cannot read the store's format" in new.log
 
 
+def test_a_migration_that_must_wait_for_a_dump_holds_up_no_other_node(rig, database):
+    earlier.node(rig, store=database.url, name="old")
+    new = rig.node(store=database.url, name="new", start=False)
+
+    def pulses():
+        return database.sql("SELECT pulses FROM nodes")[0][0]
+
+    with database.connect() as dump, dump.cursor() as cursor:
+        cursor.execute("BEGIN")
+        cursor.execute("SELECT * FROM nodes")
+        new.spawn().wait_log("adding the column nodes.format")
+        before = pulses()
+        wait_until(lambda: pulses() > before + 8, "the old node to go on")
+    new.wait_until(new.ready, "the migration to end")
+    wait_shares(new, new=32, old=32)
+
+
 def test_a_lone_node_can_go_back_until_something_new_is_stored(rig):
     node = earlier.node(rig, store=None)
     app = node.add_app()

@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE output_chunks (run_id INTEGER NOT NULL, app_id INTEGER NOT NULL, first_byte INTEGER NOT NULL, size INTEGER NOT NULL, bytes BLOB, PRIMARY KEY (run_id, app_id, first_byte, size));
+INSERT INTO "output_chunks" VALUES(903941509423110,1,0,10,X'E5B7A5E4BD9CE4B8AD0A');
+CREATE TABLE output_progress (run_id INTEGER NOT NULL, app_id INTEGER NOT NULL, percent INTEGER NOT NULL, message TEXT, PRIMARY KEY (run_id, app_id));
+CREATE TABLE output_usage (slot INTEGER NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (slot));
+INSERT INTO "output_usage" VALUES(55,138);
+CREATE TABLE outputs (run_id INTEGER NOT NULL, app_id INTEGER NOT NULL, size INTEGER NOT NULL, charged INTEGER NOT NULL, written_ms INTEGER NOT NULL, PRIMARY KEY (run_id, app_id)) WITHOUT ROWID;
+INSERT INTO "outputs" VALUES(903941509423110,1,10,138,1798525645140);
+CREATE INDEX outputs_index_1 ON outputs (written_ms);
+COMMIT;
