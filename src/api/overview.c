@@ -159,7 +159,8 @@ json_t *overview_get(Call *call, GError **error) {
     if (!warn_of_unreadable(call, warnings, error))
         return NULL;
     for (guint i = 0; i < calendars->len; i++)
-        warn_of_calendar(call, calendars->pdata[i], warnings);
+        if (!((NamedCalendar *)calendars->pdata[i])->unreadable)
+            warn_of_calendar(call, calendars->pdata[i], warnings);
     return describe_apps(call, overview, error) ? json_incref(overview) : NULL;
 }
 
