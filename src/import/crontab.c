@@ -189,6 +189,8 @@ static const char *skip_options(Crontab *crontab, json_t *job, const char *comma
 }
 
 static bool refuse_line(const Crontab *crontab, const char *line, GError **error) {
+    if (g_str_has_prefix(line, "```"))
+        return error_set(error, BELFRY_ERROR_INVALID, "this is a code fence; remove it");
     g_autofree char *lookalike = pasted_find_lookalike(line);
     return error_set(error, BELFRY_ERROR_INVALID,
                      "expected NAME=VALUE, or five time fields or a macro, %sand a command%s%s",

@@ -74,7 +74,8 @@ bool holidays_read_json(Holidays *holidays, const char *text, GError **error) {
 /* iCalendar may fold a line in the middle of a character, so it is unfolded before it is checked.
  */
 static char *unfolded(const char *text) {
-    g_autoptr(GRegex) fold = g_regex_new("(\\r\\n?|\\n)+([ \\t]|\\xc2\\xa0)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) fold =
+        g_regex_new("(?<![\\r\\n])[\\r\\n]++([ \\t]|\\xc2\\xa0)", G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(fold, text, -1, 0, "", 0, NULL);
 }
 
@@ -91,11 +92,16 @@ static bool read_file(Holidays *holidays, const GString *file, GError **error) {
     char first = text[strspn(text, " \t\r\n")];
     if (first == '{' || first == '[')
         return holidays_read_json(holidays, text, error);
+    const char *hint = "";
+    if (first == '<')
+        hint = "; it looks like a web page, so download the raw file";
+    else if (first == '`' || first == '/')
+        hint = "; remove the code fence or comment around it";
     return error_set(
         error, BELFRY_ERROR_INVALID,
         "is neither iCalendar, which has BEGIN:VCALENDAR, nor holiday-cn's JSON, which "
         "begins with {%s",
-        first == '<' ? "; it looks like a web page, so download the raw file" : "");
+        hint);
 }
 
 /* A later file overrules an earlier one, as a year's notice may change the December before it. */

@@ -381,7 +381,7 @@ static bool read_root(Holidays *holidays, icalcomponent *root, unsigned event_co
 }
 
 bool holidays_read_icalendar(Holidays *holidays, const char *text, GError **error) {
-    g_autoptr(GRegex) line_end = g_regex_new("[ \\t]*+[\\r\\n]+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) line_end = g_regex_new("(?<![ \\t])[ \\t]*+[\\r\\n]++", G_REGEX_RAW, 0, NULL);
     const char *begin = strcasestr(text, "BEGIN:VCALENDAR");
     g_autofree char *lines =
         g_regex_replace_literal(line_end, begin ? begin : text, -1, 0, "\n", 0, NULL);

@@ -138,6 +138,7 @@ def test_a_later_file_overrules_an_earlier_one(rig):
     [
         ("", "is neither iCalendar"),
         ("<!DOCTYPE html>", "a web page"),
+        (f"```json\n{HOLIDAY_CN}\n```", "code fence"),
         ('{"days": []}', "may not be published yet"),
         ('{"holidays": []}', "is not holiday-cn's JSON"),
         (HOLIDAY_CN.replace("true", '"true"'), "days[0].isOffDay"),

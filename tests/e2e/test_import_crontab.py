@@ -84,6 +84,7 @@ def test_a_file_as_editors_save_it(rig):
     [
         ("\n* * * * *\n", "line 2: expected"),
         ("this is not a crontab at all", "line 1: expected"),
+        ("```\n@daily a\n```", "line 1: this is a code fence"),
         ("CRON_TZ=Mars/Olympus", "line 1: unknown zone"),
         ("@daily echo 备份".encode("gbk"), "line 1: it is not UTF-8"),
         ("@daily true".encode("utf-16"), "save it as UTF-8"),

@@ -221,6 +221,22 @@ def test_rewritten_cron_fires_when_quartz_does(rig, mariadb):
         assert ours.stdout.replace("+00:00", "Z").split() == answer.split(), cron
 
 
+def test_weekday_numbers_stay_quartzs_and_raise_no_doubt(rig, mariadb):
+    tables = OldTables(mariadb)
+    tables.add_group(1, "billing")
+    tables.add_job(1, 1, schedule_conf="0 0 9 ? * 1-5")
+    tables.add_job(2, 1, schedule_conf="0 0 9 ? * MON-FRI", executor_handler="pay\u200b")
+    done = imported(rig, tables)
+    assert [job.get("cron_dialect") for job in done.jobs.values()] == ["quartz", None]
+    assert "an invisible character (U+200B)" in done.stderr
+    node = rig.node()
+    assert "Spring" not in node.apply(done.stdout).stderr
+    asked = {name: done.jobs[1][name] for name in ("cron", "cron_dialect")} | {
+        "after": "2027-01-01"
+    }
+    assert node.api("POST", "/schedule/preview", asked)["instants"][0].startswith("2027-01-03T09")
+
+
 def test_a_database_that_cannot_be_read(rig, mariadb):
     def failure(url, **env):
         done = rig.belfry("import", "xxl-job", url, "--zone", "UTC", env=env, status=None)

@@ -65,7 +65,12 @@ SUCCEEDS(pam_set_item)
 SUCCEEDS(pam_acct_mgmt)
 SUCCEEDS(pam_setcred)
 SUCCEEDS(pam_open_session)
-SUCCEEDS(pam_getenvlist)
 SUCCEEDS(pam_close_session)
 SUCCEEDS(pam_end)
 SUCCEEDS(initgroups)
+
+char **pam_getenvlist(void);
+char **pam_getenvlist(void) {
+    static char *none[1];
+    return none;
+}

@@ -139,7 +139,7 @@ static void a_changed_secret_shows_only_that_it_changed(void **state) {
     g_autoptr(Job) first = revised(NULL, "command: [x], env: {DB_PASSWORD: a, MODE: a}", NOW_MS);
     g_autoptr(Job) second = revised(first, "command: [x], env: {DB_PASSWORD: b}", NOW_MS);
     assert_json(job_diff(first, second),
-                "[{field: env.DB_PASSWORD, before: '********', after: '********'},"
+                "[{field: env.DB_PASSWORD, before: '********', after: '********', secret: true},"
                 " {field: env.MODE, before: a, after: null}]");
     assert_json(json_loads(job_task(second), 0, NULL),
                 "{command: [x], env: {DB_PASSWORD: b}, output_limit: 10485760}");

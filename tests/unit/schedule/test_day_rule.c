@@ -59,10 +59,17 @@ static void check_schedule(ScheduleSpec spec, Calendar *calendar, int nth) {
     const int64_t from_ms = FIRST_DAY * DAY_MS, until_ms = from_ms + DAY_COUNT * DAY_MS;
     day_rule_choose(&spec.days, nth);
     g_autoptr(Schedule) plain = schedule_new(&spec, NULL);
+    /* Cron's times are moved as they are on the clock, also one that its own day jumps over. */
+    ScheduleSpec unmoved = spec;
+    if (spec.cron)
+        unmoved = (ScheduleSpec){ .cron = spec.cron, .zone = zone_utc() };
+    g_autoptr(Schedule) source = schedule_new(&unmoved, NULL);
     g_autoptr(GArray) landings = g_array_new(false, false, sizeof(int64_t));
     for (int64_t due_ms = from_ms - MARGIN_DAYS * DAY_MS;
-         schedule_next(plain, due_ms, &due_ms) && due_ms < until_ms + MARGIN_DAYS * DAY_MS;) {
-        int64_t landed_ms = landing(calendar, spec.zone, spec.days.roll, nth, due_ms);
+         schedule_next(source, due_ms, &due_ms) && due_ms < until_ms + MARGIN_DAYS * DAY_MS;) {
+        int64_t landed_ms = landing(calendar, unmoved.zone, spec.days.roll, nth, due_ms);
+        if (spec.cron)
+            landed_ms = zone_instant_s(spec.zone, landed_ms / SECOND_MS) * SECOND_MS;
         if (landed_ms > from_ms && landed_ms >= spec.starts_ms && landed_ms <= until_ms)
             g_array_append_val(landings, landed_ms);
     }
@@ -104,8 +111,6 @@ static void instants_land_where_each_would_by_itself(void **state) {
         int nth = nths[g_rand_int_range(random, 0, G_N_ELEMENTS(nths))];
         spec.zone = zone_find(zones[g_rand_int_range(random, 0, G_N_ELEMENTS(zones))], NULL);
         spec.days.roll = g_rand_int_range(random, nth ? ROLL_SKIP : ROLL_PREVIOUS, ROLL_NEXT + 1);
-        if (spec.cron && spec.starts_ms && spec.days.roll == ROLL_NEXT)
-            spec.starts_ms = 0; /* The plain schedule hides what moves in from before its start. */
         check_schedule(spec, calendar, nth);
     }
 }
