@@ -176,7 +176,7 @@ static void on_reply(const HttpReply *reply, void *data) {
 
 static Callee *take_descriptor(HttpJobs *jobs, const Effect *start) {
     g_autofree char *host =
-        start->executor ? g_strdup(start->executor->name) : http_origin_of(start->job, &start->run);
+        start->executor ? g_strdup(start->executor->name) : http_origin_of(start->job);
     return call_share_take(jobs->share, start->run.app_id, host, loop_monotonic_ms());
 }
 

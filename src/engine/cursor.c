@@ -60,6 +60,29 @@ void cursor_reopen(Engine *engine, LiveJob *job, Range range) {
     state->next_ms = first_unaccounted(job);
 }
 
+void cursor_close(Engine *engine, LiveJob *job, int64_t instant_ms) {
+    JobState *state = &job->state;
+    if (instant_ms > state->cursor_ms) {
+        ranges_add(&job->detail, REOPENED, (Range){ state->cursor_ms + 1, instant_ms });
+        state->cursor_ms = instant_ms;
+    }
+    ranges_remove(&job->detail, REOPENED, (Range){ instant_ms, instant_ms });
+    state->next_ms = first_unaccounted(job);
+    output_job(engine, job);
+}
+
+/* The cursor leaps to a schedule's beginning. If a clock that was ahead dated that, the next change
+ * of schedule takes the leap back, so "leapt_from" keeps where it began. */
+void cursor_change_schedule(Engine *engine, LiveJob *job, int64_t end_ms) {
+    const Job *old = job->job;
+    const json_t *leapt_from = detail_get(&job->detail, "leapt_from");
+    Range leap = { MAX(end_ms, json_integer_value(leapt_from)), old->scheduled_ms - 1 };
+    if ((leapt_from || old->created_ms == old->scheduled_ms) && leap.from_ms <= leap.until_ms)
+        cursor_reopen(engine, job, leap);
+    bool leaps = end_ms - job->state.cursor_ms > MINUTE_MS;
+    detail_set(&job->detail, "leapt_from", leaps ? json_integer(job->state.cursor_ms + 1) : NULL);
+}
+
 int64_t cursor_reopened_until(const LiveJob *job) {
     for (size_t i = 0; i < ranges_count(&job->detail, REOPENED); i++) {
         Range range = ranges_at(&job->detail, REOPENED, i);

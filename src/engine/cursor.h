@@ -14,5 +14,11 @@ bool cursor_pass(Engine *engine, LiveJob *job, int64_t last_ms);
 /* Nothing in the range has run, and no record covers it any more. */
 void cursor_reopen(Engine *engine, LiveJob *job, Range range);
 
+/* The instant has really run, though not by the schedule. */
+void cursor_close(Engine *engine, LiveJob *job, int64_t instant_ms);
+
+/* Its schedule is accounted for up to end_ms, and gives way to another. */
+void cursor_change_schedule(Engine *engine, LiveJob *job, int64_t end_ms);
+
 /* The end of the reopened range that holds next_ms; NEVER if there is none. */
 int64_t cursor_reopened_until(const LiveJob *job);

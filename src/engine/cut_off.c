@@ -44,17 +44,14 @@ bool cut_off_may_live_on(const LiveRun *run) {
 
 void cut_off_wait(Engine *engine, LiveRun *run) {
     /* An executor that keeps no folder cannot say whom it replaces, so its name must do. */
-    if (executors_has_successor(run->executor)) {
-        run->executor->is_dead = true;
+    run->executor->is_dead = executors_has_successor(run->executor);
+    /* A run that was stopped keeps its job waiting only so that no retry starts beside it. */
+    bool retry_waits = run->retry && run->retry->run.state == RUN_PENDING;
+    if (run->executor->is_dead || (run->phase == PHASE_STOPPING && !retry_waits)) {
         running_give_up(engine, run);
         return;
     }
-    if (run->phase == PHASE_RUNNING) {
-        notices_unheard(engine, run);
-    } else if (!run->retry) { /* A retry would have to wait for the executor. */
-        running_give_up(engine, run);
-        return;
-    }
+    notices_unheard(engine, run);
     run->lost_at = engine->steady + running_lost_after_ms(run);
     runs_set_timer(engine, run);
 }

@@ -4,7 +4,8 @@
  * workflow's `then` has fired), "moves" (attempts that `reassign` gave for free), "offers" (how
  * often it was taken back from an executor), "idle" and "stopping" (its phase), "continues" (its
  * executor goes on when cut off), "dead" (its executor's process has ended). A job's: "shards",
- * "trouble", "backfill", "backfilled", "reopened", "long_record", "moot" and "unreadable". */
+ * "trouble", "backfill", "backfilled", "reopened", "leapt_from", "long_record", "moot" and
+ * "unreadable". */
 #pragma once
 #include "engine/live.h"
 

@@ -164,9 +164,7 @@ void due_finish_schedule(Engine *engine, LiveJob *job, int64_t end_ms) {
     stretches_close(engine, job);
     backfills_forget_drawn(job);
     job->catching_up = false;
-    /* A job that was made under a clock ahead of this one has run nothing before that time. */
-    if (end_ms < job->job->created_ms && job->job->created_ms <= job->job->scheduled_ms)
-        cursor_reopen(engine, job, (Range){ end_ms, job->job->created_ms - 1 });
+    cursor_change_schedule(engine, job, end_ms);
 }
 
 /* Whether nothing has been drawn from its present schedule. */

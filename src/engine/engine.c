@@ -222,7 +222,7 @@ void engine_committed(Engine *engine, const Batch *batch, GArray *effects, const
                       int64_t now_ms) {
     set_time(engine, now_ms);
     engine->uncommitted = 0;
-    sending_confirm(engine, effects);
+    sending_confirm(engine, batch, effects);
     requests_committed(engine, batch, recalled);
     if (batch->records_of)
         rewind_finish(engine, batch, recalled);

@@ -102,6 +102,11 @@ static LiveExecutor *find_or_add(Engine *engine, LiveApp *app, const char *name,
     return executor;
 }
 
+LiveExecutor *executors_find_stock(const LiveApp *app, const char *address) {
+    g_autofree char *key = key_of(address, NULL);
+    return g_hash_table_lookup(app->executors, key);
+}
+
 LiveExecutor *executors_named_by(Engine *engine, LiveApp *app, const Run *run) {
     LiveExecutor *live = find_or_add(engine, app, run->executor, run->incarnation);
     if (!live->executor) {

@@ -9,6 +9,8 @@ void executors_free_app(void *app);
 void executors_up(Engine *engine, Executor *executor);
 void executors_down(Engine *engine, const Executor *executor, Departure why);
 
+LiveExecutor *executors_find_stock(const LiveApp *app, const char *address); /* Or NULL. */
+
 /* The one that a stored run names, which is unlisted until it is announced. */
 LiveExecutor *executors_named_by(Engine *engine, LiveApp *app, const Run *run);
 

@@ -217,6 +217,7 @@ struct Engine {
     GPtrArray *changed_runs, *changed_jobs;
     GArray *effects;
     PartitionSet untaken, uncommitted; /* With output in this batch; in the one that is out. */
+    int64_t taken_at;                  /* When that one was taken. */
     GPtrArray *retiring;               /* Of Firing. */
     GPtrArray *unlisted;               /* Of LiveExecutor, callers too: forgotten once unused. */
 

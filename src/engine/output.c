@@ -178,5 +178,6 @@ Batch *engine_take_batch(Engine *engine, GArray **out_effects) {
     engine->batch = batch_new();
     engine->uncommitted = engine->untaken;
     engine->untaken = 0;
+    engine->taken_at = engine->steady;
     return batch;
 }

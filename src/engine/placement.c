@@ -132,7 +132,7 @@ static LiveExecutor *preferred_executor(const LiveRun *run) {
 }
 
 static LiveExecutor *caller_for(Engine *engine, const LiveRun *run) {
-    g_autofree char *origin = http_origin_of(job_of(run), &run->run);
+    g_autofree char *origin = http_origin_of(job_of(run));
     return executors_caller(engine, run->firing->job->app, origin);
 }
 

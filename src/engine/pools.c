@@ -159,6 +159,10 @@ Pool *pools_for_run(const LiveRun *run) {
     const char *name = text_in(run->detail.json, "executor");
     if (!name)
         return pool;
+    /* Each run of a broadcast comes here, so a search would cost the square of the executors. */
+    LiveExecutor *stock = executors_find_stock(job->app, name);
+    if (stock && pools_can_run(stock, job->job))
+        return pools_of_one(stock, job->job);
     g_autoptr(GPtrArray) executors = g_ptr_array_new();
     for (guint i = 0; i < pool->executors->len; i++)
         if (executors_is_named(pool->executors->pdata[i], name))

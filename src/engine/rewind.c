@@ -1,5 +1,6 @@
 #include "engine/rewind.h"
 
+#include "engine/backfills.h"
 #include "engine/cursor.h"
 #include "engine/due.h"
 #include "engine/instants.h"
@@ -13,6 +14,8 @@ static bool is_ahead(const Engine *engine, const LiveJob *job) {
     bool is_delay = job->job->when == WHEN_FIXED_DELAY;
     if (is_delay ? state->cursor_ms < job->job->scheduled_ms : state->cursor_ms <= engine->now_ms)
         return false;
+    if (job->job->scheduled_ms > engine->now_ms && job->job->scheduled_ms != job->job->created_ms)
+        return true; /* Its earlier schedule may have left records. */
     int64_t coming_ms = instants_after(job->job, engine->now_ms);
     return coming_ms && (state->next_ms ? coming_ms < state->next_ms : !is_delay);
 }
@@ -35,8 +38,6 @@ bool rewind_check(Engine *engine, LiveJob *job) {
 /* It may be the present clock that is wrong. Then what was skipped for a reason that has passed
  * must not come due again, so such a record goes only with an earlier one that was withdrawn. */
 static bool may_withdraw(const Engine *engine, const LiveJob *job, const Run *record) {
-    if (record->due_ms <= engine->now_ms && record->due_ms < job->job->scheduled_ms)
-        return false; /* Only the schedule that it was made by could count what would remain. */
     if (record->reason == REASON_OVERLAP || record->reason == REASON_QUEUE_FULL)
         return job->state.next_ms && job->state.next_ms < record->due_ms;
     return record->reason == REASON_LATE ||
@@ -65,7 +66,16 @@ static void withdraw_waiting(Engine *engine, LiveJob *job, const GQueue *firings
     }
 }
 
+static void keep_backfilled(Engine *engine, const LiveRun *run) {
+    LiveJob *job = run->firing->job;
+    if (run->run.cause == CAUSE_BACKFILL && run->run.due_ms > engine->now_ms && job->job &&
+        job->is_ahead && job->job->when != WHEN_FIXED_DELAY &&
+        (run->run.started_ms || !run->firing->ended))
+        cursor_close(engine, job, run->run.due_ms);
+}
+
 static void rewind_schedule(Engine *engine, LiveJob *job) {
+    backfills_cancel(engine, job, engine->now_ms + 1, INT64_MAX);
     withdraw_waiting(engine, job, &job->queue);
     withdraw_waiting(engine, job, &job->active);
     /* An edit may bring instants before the coming one. */
@@ -75,8 +85,6 @@ static void rewind_schedule(Engine *engine, LiveJob *job) {
 }
 
 static void finish_job(Engine *engine, LiveJob *job) {
-    if (job->stretch)
-        withdraw_record(engine, job->stretch->first);
     job->is_ahead = false;
     if (job->job->when == WHEN_FIXED_DELAY)
         job->state.next_ms = MIN(job->state.next_ms, instants_after(job->job, engine->now_ms));
@@ -88,18 +96,35 @@ static void finish_job(Engine *engine, LiveJob *job) {
     due_replan(engine, job);
 }
 
+static GPtrArray *list_rewinding(const Engine *engine, PartitionSet partitions) {
+    GPtrArray *jobs = g_ptr_array_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->jobs);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        LiveJob *job = value;
+        if (job->job && job->is_ahead && partition_in(partitions, job->state.partition))
+            g_ptr_array_add(jobs, job);
+    }
+    return jobs;
+}
+
 void rewind_finish(Engine *engine, const Batch *batch, const GArray *recalled) {
     for (guint i = 0; i < recalled->len; i++) {
         LiveRun *run = runs_find(engine, g_array_index(recalled, Run, i).id);
         if (run && run->firing != run->firing->job->stretch)
             withdraw_record(engine, run);
     }
-    PartitionSet finished = batch->records_of & ~engine->batch->records_of;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, engine->jobs);
-    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        LiveJob *job = value;
-        if (job->job && job->is_ahead && partition_in(finished, job->state.partition))
-            finish_job(engine, job);
+    g_autoptr(GPtrArray) jobs =
+        list_rewinding(engine, batch->records_of & ~engine->batch->records_of);
+    for (guint i = 0; i < jobs->len; i++) {
+        const LiveJob *job = jobs->pdata[i];
+        if (job->stretch)
+            withdraw_record(engine, job->stretch->first);
     }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->runs);
+    for (void *run; g_hash_table_iter_next(&iterator, NULL, &run);)
+        keep_backfilled(engine, run);
+    for (guint i = 0; i < jobs->len; i++)
+        finish_job(engine, jobs->pdata[i]);
 }

@@ -63,7 +63,6 @@ void running_start(Engine *engine, LiveRun *run) {
     run->run.job_version = job_of(run)->version;
     firings_started(run->firing);
     if (!run->executor) {
-        running_sent(engine, run);
         workflows_start(engine, run);
         return;
     }

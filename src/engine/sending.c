@@ -9,7 +9,8 @@
 #include "engine/running.h"
 #include "engine/runs.h"
 
-#define HELD_UP_MS 250 /* After a longer commit, `started` is worth storing again. */
+#define STALL_MS SECOND_MS /* A longer commit is worth a look at every job. */
+#define HELD_UP_MS 250     /* After a longer commit, `started` is worth storing again. */
 
 void sending_take_back(Engine *engine, LiveRun *run) {
     detail_set(&run->detail, "offers", json_integer(running_offer(run)));
@@ -36,15 +37,16 @@ static bool has_sent_any(const Firing *firing) {
     return false;
 }
 
-/* Whether `misfire` would pass the instant over, had the node found it only now. */
-static bool is_misfire(const Engine *engine, const LiveRun *run) {
-    const Job *job = job_of(run);
-    if (run->run.cause != CAUSE_SCHEDULE || job->misfire == MISFIRE_ALL ||
-        engine->steady - run->started_at <= job->misfire_after_ms || has_sent_any(run->firing))
+/* Whether `misfire` would pass the instant over, had the node found it only after `held_ms`. */
+static bool is_misfire(const Engine *engine, const Firing *firing, int64_t held_ms) {
+    const Job *job = firing->job->job;
+    const Run *run = &firing->first->run;
+    if (held_ms <= job->misfire_after_ms || run->cause != CAUSE_SCHEDULE ||
+        job->misfire == MISFIRE_ALL || has_sent_any(firing))
         return false;
     return job->misfire == MISFIRE_NONE ||
            (job->when != WHEN_FIXED_DELAY &&
-            instants_any_open(engine, job, run->run.due_ms,
+            instants_any_open(engine, job, run->due_ms,
                               engine->now_ms - job->misfire_after_ms - 1));
 }
 
@@ -56,6 +58,53 @@ static void miss(Engine *engine, Firing *firing) {
         if (run->run.state == RUN_PENDING)
             runs_end(engine, run, RUN_MISSED, REASON_LATE, "a stall of the store held it up");
     notices_missed(engine, firing->first);
+}
+
+static bool list_misfires(const Engine *engine, const GQueue *firings, GPtrArray *misfires) {
+    bool any_sent = false;
+    for (const GList *link = firings->head; link; link = link->next) {
+        Firing *firing = link->data;
+        any_sent |= has_sent_any(firing);
+        if (is_misfire(engine, firing, engine->steady - MAX(firing->created_at, engine->taken_at)))
+            g_ptr_array_add(misfires, firing);
+    }
+    return any_sent;
+}
+
+/* A stall holds up every firing that has not been sent, unless it waits for one that has. */
+static void miss_what_was_held_up(Engine *engine) {
+    g_autoptr(GPtrArray) misfires = g_ptr_array_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, engine->jobs);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const LiveJob *job = value;
+        if (job->job && !list_misfires(engine, &job->active, misfires))
+            list_misfires(engine, &job->queue, misfires);
+    }
+    for (guint i = 0; i < misfires->len; i++)
+        miss(engine, misfires->pdata[i]);
+}
+
+static void count_from_now(Engine *engine, LiveRun *run) {
+    if (engine->steady - run->started_at > HELD_UP_MS) {
+        run->started_at = engine->steady;
+        run->run.started_ms = engine->now_ms;
+        output_run(engine, run);
+    }
+    running_sent(engine, run);
+}
+
+/* A workflow's run has no effect: the commit itself starts its steps. */
+static void confirm_workflows(Engine *engine, const Batch *batch) {
+    for (guint i = 0; i < batch->runs->len; i++) {
+        const RunChange *change = &g_array_index(batch->runs, RunChange, i);
+        if (change->run.executor || change->run.state != RUN_RUNNING ||
+            change->was_state != RUN_PENDING)
+            continue;
+        LiveRun *run = runs_find(engine, change->run.id);
+        if (run && run->phase == PHASE_RUNNING && !run->executor)
+            count_from_now(engine, run);
+    }
 }
 
 static bool executor_still_suits(const LiveRun *run) {
@@ -73,20 +122,15 @@ static bool confirm(Engine *engine, Effect *start) {
         sending_take_back(engine, run);
         return false;
     }
-    if (is_misfire(engine, run)) {
-        miss(engine, run->firing);
-        return false;
-    }
-    if (engine->steady - run->started_at > HELD_UP_MS) {
-        run->started_at = engine->steady;
-        run->run.started_ms = start->run.started_ms = engine->now_ms;
-        output_run(engine, run);
-    }
-    running_sent(engine, run);
+    count_from_now(engine, run);
+    start->run.started_ms = run->run.started_ms;
     return true;
 }
 
-void sending_confirm(Engine *engine, GArray *effects) {
+void sending_confirm(Engine *engine, const Batch *batch, GArray *effects) {
+    if (engine->steady - engine->taken_at > STALL_MS)
+        miss_what_was_held_up(engine);
+    confirm_workflows(engine, batch);
     Effect *all = (Effect *)effects->data;
     guint kept = 0;
     for (guint i = 0; i < effects->len; i++) {

@@ -4,7 +4,7 @@
 #include "engine/live.h"
 
 /* Removes from the effects of a committed batch the starts that must not leave after all. */
-void sending_confirm(Engine *engine, GArray *effects);
+void sending_confirm(Engine *engine, const Batch *batch, GArray *effects);
 
 /* The run never reached its executor, so it is pending again at no cost. */
 void sending_take_back(Engine *engine, LiveRun *run);

@@ -54,17 +54,28 @@ void stretches_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_
         notices_missed(engine, record);
 }
 
+/* The schedule that made the record is gone, so its instants are taken to be evenly spaced. */
+static void shorten_evenly(Run *record, int64_t before_ms) {
+    int64_t step_ms = MAX((record->due_until_ms - record->due_ms) / MAX(record->count - 1, 1), 1);
+    record->count = 1 + (before_ms - 1 - record->due_ms) / step_ms;
+    record->due_until_ms = record->due_ms + (record->count - 1) * step_ms;
+}
+
 void stretches_withdraw(Engine *engine, LiveRun *record, int64_t from_ms) {
     LiveJob *job = record->firing->job;
     Run *run = &record->run;
-    Range freed = instants_range(job->job, run->due_ms, run->due_until_ms);
-    if (run->due_ms < from_ms) {
-        run->count = instants_count(job->job, run->due_ms, from_ms - 1, &run->due_until_ms);
-        run->ended_ms = MIN(run->ended_ms, engine->now_ms);
-        freed.from_ms = instants_after(job->job, run->due_until_ms);
-    } else {
+    bool is_of_old_schedule = run->due_ms < job->job->scheduled_ms;
+    Range freed = is_of_old_schedule ? (Range){ MAX(run->due_ms, from_ms), run->due_until_ms }
+                                     : instants_range(job->job, run->due_ms, run->due_until_ms);
+    if (run->due_ms >= from_ms) {
         run->count = 0;
+    } else if (is_of_old_schedule) {
+        shorten_evenly(run, from_ms);
+    } else {
+        run->count = instants_count(job->job, run->due_ms, from_ms - 1, &run->due_until_ms);
+        freed.from_ms = instants_after(job->job, run->due_until_ms);
     }
+    run->ended_ms = MIN(run->ended_ms, engine->now_ms);
     output_run(engine, record);
     cursor_reopen(engine, job, freed);
     if (record->firing == job->stretch && !run->count)

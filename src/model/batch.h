@@ -54,7 +54,7 @@ typedef struct {
     GArray *mail;            /* Of Mail, to post. */
     GArray *applied_mail;    /* Of int64_t: keys to delete. */
     GArray *recalls;         /* Of int64_t: runs whose firings the engine wants from history. */
-    /* It also wants these partitions' records that cover an instant after that time. */
+    /* It also wants these partitions' records and backfilled runs of instants after that time. */
     PartitionSet records_of;
     int64_t records_after_ms;
 } Batch;

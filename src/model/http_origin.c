@@ -1,6 +1,6 @@
 #include "model/http_origin.h"
 
-char *http_origin_of(const Job *job, const Run *run G_GNUC_UNUSED) {
+char *http_origin_of(const Job *job) {
     const char *url = job->http->url;
     g_autofree char *scheme = NULL;
     g_autofree char *host = NULL;

@@ -8,8 +8,11 @@
  * that were made over a minute before their last instant. */
 static GArray *find_records(Store *store, const Batch *batch, GError **error) {
     int64_t from_id = run_tick_at(batch->records_after_ms - MINUTE_MS) * PARTITION_COUNT;
-    return sql_query_ints(store, "SELECT id FROM history WHERE id >= ? AND due_until_ms > ?",
-                          SQL_ARGS(sql_int(from_id), sql_int(batch->records_after_ms)), error);
+    SqlValue after = sql_int(batch->records_after_ms);
+    return sql_query_ints(store,
+                          "SELECT id FROM history WHERE id >= ?"
+                          " AND (due_until_ms > ? OR (cause = ? AND due_ms > ?))",
+                          SQL_ARGS(sql_int(from_id), after, sql_int(CAUSE_BACKFILL), after), error);
 }
 
 GArray *store_recall_for(Store *store, const Batch *batch, GError **error) {

@@ -24,9 +24,13 @@ def run(*command, cwd=None):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def build_java(version, source, out):
+def fetch_jars(version, source, out):
     fetch = ["dependency:copy-dependencies", f"-Dxxl.version={version}"]
     run("mvn", "--batch-mode", "--quiet", *fetch, f"-DoutputDirectory={out}", cwd=source)
+
+
+def build_java(version, source, out):
+    fetch_jars(version, source, out)
     handler = source / ("2.2" if version.startswith("2.2") else "2.3") / "Handler.java"
     run("javac", "-proc:none", "-cp", f"{out}/*", "-d", out, source / "Main.java", handler)
 
@@ -41,6 +45,7 @@ def build_python(version, _, out):
 
 LANGUAGES = {
     "java": (["javac=openjdk-17-jdk-headless", "mvn=maven"], build_java),
+    "spring": (["javac=openjdk-17-jdk-headless", "mvn=maven"], fetch_jars),
     "go": (["go=golang-go"], build_go),
     "python": ([], build_python),
 }

@@ -147,7 +147,8 @@ GArray *store_recalled(const World *world, const Batch *batch) {
         const Row *row = value;
         if (row->place == PLACE_HISTORY && run_id_tick(row->run.id) >= from_tick &&
             partition_in(batch->records_of, run_id_partition(row->run.id)) &&
-            row->run.due_until_ms > batch->records_after_ms)
+            (row->run.cause == CAUSE_BACKFILL ? row->run.due_ms : row->run.due_until_ms) >
+                batch->records_after_ms)
             append_copy(runs, row);
     }
     g_array_sort(runs, compare_ids);

@@ -83,6 +83,19 @@ static void an_executor_that_does_not_know_the_rule_is_offered_no_such_run(void 
     assert_contains(run_at(world, job, 0)->message, "a is too old for when_cut_off");
 }
 
+static void killing_that_retry_frees_the_job(void **state) {
+    World *world = *state;
+    Fake *executor;
+    int32_t job = start_and_cut_off(world, CONTINUES ", 'timeout': '5s'", &executor);
+    world_run(world, 8 * MINUTE_MS);
+    assert_null(command_run(world, COMMAND_KILL, run_at(world, job, 1)->id));
+    behaviour_of(world, job)->takes_ms = 10;
+    fake_kill(executor);
+    trigger(world, job);
+    world_run(world, 2 * MINUTE_MS);
+    assert_described(runs, world, job, "timed-out:timeout killed:requested succeeded");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(a_run_that_continues_stays_open_and_its_result_counts),
@@ -91,6 +104,7 @@ int main(void) {
         scene(a_retry_that_was_planned_waits_for_its_executor),
         scene(retries_that_were_added_since_the_offer_do_not_repeat_it),
         scene(an_executor_that_does_not_know_the_rule_is_offered_no_such_run),
+        scene(killing_that_retry_frees_the_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

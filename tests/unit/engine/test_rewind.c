@@ -130,6 +130,46 @@ static void a_new_schedule_frees_a_job_that_was_made_under_the_wrong_clock(void 
     assert_described(dues, world, job, "10800");
 }
 
+static void so_does_one_whose_schedule_was_changed_under_it(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_JAVA, "a");
+    int32_t often = put_job(world, "often", "{'every': '1s'}");
+    int32_t idle = put_job(world, "idle", "{}");
+    world_run(world, 500);
+    world_step_clock(world, WRONG_MS);
+    world_run(world, 2 * SECOND_MS);
+    put_job(world, "often", "{'every': '2s'}");
+    put_job(world, "idle", "{'every': '2s'}");
+    world_run(world, 2 * SECOND_MS);
+    world_step_clock(world, -WRONG_MS);
+    world_run(world, 10 * SECOND_MS);
+    assert_no_record_lies_ahead(world);
+    assert_int_equal(instants_in(world, often, RUN_MISSED), 4);
+
+    guint starts = start_count(world, often) + start_count(world, idle);
+    put_job(world, "often", "{'every': '10s'}");
+    put_job(world, "idle", "{'every': '10s'}");
+    world_run(world, 55 * SECOND_MS);
+    assert_int_equal(start_count(world, often) + start_count(world, idle), starts + 2 * 6);
+}
+
+static void an_instant_that_was_backfilled_early_does_not_fire_again(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_JAVA, "a");
+    int32_t job = put_job(world, "j", "{'cron': '0 0 2 * * ?', 'misfire': 'none'}");
+    behaviour_of(world, job)->takes_ms = 10 * SECOND_MS;
+    world_step_clock(world, WRONG_MS);
+    int64_t instants[] = { WORLD_START_MS + 26 * HOUR_MS, WORLD_START_MS + 50 * HOUR_MS,
+                           WORLD_START_MS + 74 * HOUR_MS };
+    nodes_command(world,
+                  (Command){ COMMAND_BACKFILL, job, .instants = instants, .instant_count = 3 });
+    world_run(world, 15 * SECOND_MS);
+    world_step_clock(world, -WRONG_MS);
+    world_run(world, 4 * DAY_MS);
+    assert_described(dues, world, job, "93600 180000 7200 266400");
+    remove_job(world, job); /* The check of instants knows no backfill that stands for one. */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(jobs_go_on_and_what_ran_early_is_not_repeated),
@@ -139,6 +179,8 @@ int main(void) {
         scene(a_firing_that_has_not_started_waits_for_its_time_again),
         scene(a_clock_that_is_behind_does_not_undo_an_old_pause),
         scene(a_new_schedule_frees_a_job_that_was_made_under_the_wrong_clock),
+        scene(so_does_one_whose_schedule_was_changed_under_it),
+        scene(an_instant_that_was_backfilled_early_does_not_fire_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,30 @@ static void a_run_that_is_killed_before_its_commit_is_never_sent(void **state) {
     assert_described(dues, world, job, "11");
 }
 
+static void a_workflows_timeout_counts_from_its_commit(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    behaviour_of(world, put_job(world, "step", "{}"))->takes_ms = 8 * SECOND_MS;
+    int32_t flow =
+        put_job(world, "flow", "{" AT_10S ", 'timeout': '12s', 'steps': [{'job': 'app/step'}]}");
+    stall(world, 9 * SECOND_MS, 27 * SECOND_MS);
+    world_run(world, MINUTE_MS);
+    assert_described(runs, world, flow, "succeeded");
+    assert_int_equal(run_at(world, flow, 0)->started_ms, WORLD_START_MS + 27 * SECOND_MS);
+}
+
+static void misfire_decides_about_those_that_waited_for_room_too(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_JAVA, "a");
+    for (int i = 0; i < 100; i++) {
+        g_autofree char *name = g_strdup_printf("j%d", i);
+        put_job(world, name, "{" AT_10S ", 'misfire': 'none'}");
+    }
+    stall(world, 9 * SECOND_MS, 40 * SECOND_MS);
+    world_run(world, MINUTE_MS);
+    assert_int_equal(instants_in(world, 0, RUN_MISSED), 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(limits_count_from_the_real_start),
@@ -79,6 +103,8 @@ int main(void) {
         scene(a_start_goes_elsewhere_if_its_executor_has_left_meanwhile),
         scene(the_next_owner_knows_that_an_executor_has_died),
         scene(a_run_that_is_killed_before_its_commit_is_never_sent),
+        scene(a_workflows_timeout_counts_from_its_commit),
+        scene(misfire_decides_about_those_that_waited_for_room_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

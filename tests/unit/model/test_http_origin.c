@@ -14,7 +14,7 @@ static void a_host_has_one_name_however_it_is_spelled(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *fields = g_strdup_printf("http: {url: '%s'}", cases[i].url);
         g_autoptr(Job) job = revised(NULL, fields, NOW_MS);
-        g_autofree char *origin = http_origin_of(job, &(Run){ .shard = 3, .shard_count = 4 });
+        g_autofree char *origin = http_origin_of(job);
         assert_string_equal(origin, cases[i].origin);
     }
 }
