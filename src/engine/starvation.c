@@ -23,8 +23,19 @@ static void fail_for_want_of_executor(Engine *engine, LiveRun *run, const Pool *
     runs_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, why);
 }
 
+/* The firings behind one that has found an executor would learn of it only at their next look. */
+static void wake_queued(Engine *engine, const LiveJob *job) {
+    for (const GList *link = job->queue.head; link; link = link->next) {
+        LiveRun *run = ((const Firing *)link->data)->first;
+        if (run->phase == PHASE_QUEUED)
+            runs_queue(engine, run);
+    }
+}
+
 bool starvation_ends(Engine *engine, LiveRun *run, const Pool *pool) {
     if (!pools_want(pool)) {
+        if (run->starved_at != NEVER && run->phase != PHASE_QUEUED)
+            wake_queued(engine, run->firing->job);
         run->starved_at = NEVER;
         return false;
     }

@@ -18,6 +18,13 @@ def browser():
         yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
 
 
+@pytest.fixture
+def console(window, node):
+    """Firefox cannot emulate media features, and "null" leaves them alone."""
+    features = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+    return window(**dict.fromkeys(features, "null")).sign_in("admin", node.password)
+
+
 def test_every_page_shows(console, node, agent_app):
     job = node.add_job(agent_app, **script("echo hello"))
     workflow = f"{agent_app}/flow"

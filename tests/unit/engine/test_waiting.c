@@ -71,9 +71,12 @@ static void a_pending_run_says_what_it_waits_for(void **state) {
     *behaviour_of(world, job) = (Behaviour){ .takes_ms = MINUTE_MS, .failures = 1 };
     int64_t first = trigger(world, job);
     assert_waits_for(stored_run(world, first), "executor");
-    add_agent(world, "a", true);
     int64_t second = trigger(world, job);
+    world_run(world, 10);
+    assert_waits_for(stored_run(world, second), "executor");
+    add_agent(world, "a", true);
     int64_t crowded = trigger(world, other);
+    world_run(world, 10);
     assert_waits_for(stored_run(world, second), "turn");
     assert_waits_for(stored_run(world, crowded), "room");
     world_run(world, 70 * SECOND_MS);
