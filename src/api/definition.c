@@ -92,6 +92,20 @@ Definition definition_revise(Definition stored, const json_t *written, const Rev
     return revised;
 }
 
+json_t *definition_to_json(Definition definition, View view) {
+    switch (definition.kind) {
+    case DEFINITION_APP:
+        return app_to_json(definition.app, view);
+    case DEFINITION_JOB:
+        return job_to_json(definition.job, view);
+    case DEFINITION_CHANNEL:
+        return channel_to_json(definition.channel, view);
+    case DEFINITION_CALENDAR:
+        return named_calendar_to_json(definition.calendar, view);
+    }
+    g_assert_not_reached();
+}
+
 json_t *definition_diff(Definition before, Definition after) {
     switch (before.kind) {
     case DEFINITION_APP:

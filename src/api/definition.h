@@ -29,5 +29,6 @@ bool definition_find(Store *store, DefinitionKind kind, const char *name, Defini
                      GError **error);
 Definition definition_revise(Definition stored, const json_t *written, const ReviseContext *context,
                              bool *changed, GError **error);
+json_t *definition_to_json(Definition definition, View view);
 json_t *definition_diff(Definition before, Definition after);
 bool definition_put(Edit *edit, Definition stored, Definition revised, GError **error);

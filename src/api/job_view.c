@@ -1,135 +1,10 @@
-/* job_view.c: a job with its status, and what is worth a warning. */
-#include "api/view.h"
-#include "model/job_warnings.h"
+/* job_view.c: a job with its status. */
+#include "api/viewer.h"
 #include "schedule/instant.h"
 
 enum {
-    RECENT_BITS = 4,
-    USERS_MAX = 1000,
+    RECENT_BITS = 4
 };
-
-struct Viewer {
-    const Call *call;
-    GHashTable *calendars; /* Name to NamedCalendar, or to NULL. */
-    GHashTable *workflows; /* Name to Job or NULL, for those that are assumed. */
-    GHashTable *handlers;  /* App id to the GStrv of all its handlers, or to NULL if unknown. */
-};
-
-static void calendar_release(void *calendar) {
-    if (calendar)
-        named_calendar_unref(calendar);
-}
-
-Viewer *viewer_new(const Call *call) {
-    Viewer *viewer = g_new(Viewer, 1);
-    viewer->call = call;
-    viewer->calendars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, calendar_release);
-    viewer->workflows = g_hash_table_new(g_str_hash, g_str_equal);
-    viewer->handlers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
-    return viewer;
-}
-
-void viewer_free(Viewer *viewer) {
-    g_hash_table_unref(viewer->calendars);
-    g_hash_table_unref(viewer->workflows);
-    g_hash_table_unref(viewer->handlers);
-    g_free(viewer);
-}
-
-void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar) {
-    g_hash_table_insert(viewer->calendars, g_strdup(calendar->name), named_calendar_ref(calendar));
-}
-
-void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow) {
-    g_hash_table_insert(viewer->workflows, (char *)name, (Job *)workflow);
-}
-
-static const NamedCalendar *calendar_of(Viewer *viewer, const Job *job) {
-    if (!job->calendar)
-        return NULL;
-    if (!g_hash_table_contains(viewer->calendars, job->calendar))
-        g_hash_table_insert(viewer->calendars, g_strdup(job->calendar),
-                            store_find_calendar(viewer->call->store, job->calendar, NULL));
-    return g_hash_table_lookup(viewer->calendars, job->calendar);
-}
-
-static const char *const *handlers_of(Viewer *viewer, int32_t app_id) {
-    void *key = GINT_TO_POINTER(app_id);
-    if (app_id && !g_hash_table_contains(viewer->handlers, key)) {
-        g_autoptr(GArray) roster = roster_list(viewer->call->host->roster, app_id);
-        bool complete = false;
-        g_auto(GStrv) handlers = announced_handlers(roster, &complete);
-        g_hash_table_insert(viewer->handlers, key, complete ? g_steal_pointer(&handlers) : NULL);
-    }
-    return g_hash_table_lookup(viewer->handlers, key);
-}
-
-void warn(json_t *warnings, const char *format, ...) {
-    if (json_array_size(warnings) >= WARNINGS_MAX)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    json_array_append_new(warnings, json_vsprintf(format, arguments));
-    va_end(arguments);
-}
-
-/* Takes the sentences. */
-static void warn_of_each(json_t *warnings, const Job *job, GStrv sentences) {
-    for (char **sentence = sentences; *sentence; sentence++)
-        warn(warnings, "%s/%s: %s", job->app, job->name, *sentence);
-    g_strfreev(sentences);
-}
-
-/* Of Job: all that may run the job as a step. NULL if that is unknown, or not the caller's to know.
- */
-static GPtrArray *workflows_of(const Viewer *viewer, const Job *job) {
-    const Call *call = viewer->call;
-    g_autofree char *name = job_full_name(job);
-    g_auto(GStrv) users = store_jobs_naming(call->store, DEFINITION_JOB, name, USERS_MAX, NULL);
-    g_autoptr(GHashTable) stored =
-        users ? store_find_jobs(call->store, (const char *const *)users, NULL) : NULL;
-    if (!stored)
-        return NULL;
-    g_autoptr(GPtrArray) workflows = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
-    for (char **user = users; *user; user++) {
-        Job *workflow = g_hash_table_lookup(stored, *user);
-        if (!workflow || !workflow->steps || g_hash_table_contains(viewer->workflows, *user))
-            continue;
-        if (!caller_sees_job(call->caller, *user))
-            return NULL;
-        g_ptr_array_add(workflows, job_ref(workflow));
-    }
-    GHashTableIter assumed;
-    g_hash_table_iter_init(&assumed, viewer->workflows);
-    for (void *workflow = NULL; g_hash_table_iter_next(&assumed, NULL, &workflow);)
-        if (workflow)
-            g_ptr_array_add(workflows, job_ref(workflow));
-    return g_steal_pointer(&workflows);
-}
-
-void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
-    if (json_array_size(warnings) >= WARNINGS_MAX)
-        return;
-    const NamedCalendar *named = calendar_of(viewer, job);
-    if (job->unreadable || (named && named->unreadable)) {
-        warn(warnings, "%s/%s: %s cannot be read, so it does not run: %s", job->app, job->name,
-             job->unreadable ? "it" : "its calendar",
-             job->unreadable ? job->unreadable : named->unreadable);
-        return;
-    }
-    const char *const *handlers = job->handler ? handlers_of(viewer, job->app_id) : NULL;
-    if (handlers && !g_strv_contains(handlers, job->handler)) {
-        const char *nearest = name_nearest(job->handler, handlers);
-        warn(warnings, "%s/%s: no executor announces the handler '%s'%s%s%s", job->app, job->name,
-             job->handler, nearest ? "; did you mean '" : "", nearest ? nearest : "",
-             nearest ? "'?" : "");
-    }
-    warn_of_each(warnings, job,
-                 job_warnings(job, named ? named->calendar : NULL, viewer->call->now_ms));
-    g_autoptr(GPtrArray) workflows = job_reads_needs(job) ? workflows_of(viewer, job) : NULL;
-    if (workflows)
-        warn_of_each(warnings, job, job_warnings_as_step(job, workflows));
-}
 
 int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text) {
     int64_t start_ms = 0, due_ms = 0;
@@ -162,7 +37,7 @@ static int64_t next_after_delay(const Job *job, int64_t next_ms) {
 }
 
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
-    const NamedCalendar *named = calendar_of(viewer, job);
+    const NamedCalendar *named = viewer_calendar_of(viewer, job);
     if (job->unreadable || (named && named->unreadable))
         return 0;
     if (job->when == WHEN_FIXED_DELAY)
@@ -262,7 +137,7 @@ json_t *view_job(const Call *call, const Job *job, GError **error) {
     warn_of_job(viewer, job, warnings);
     if (!job->unreadable && needs_executor(job) && !has_ready_executor(call, job->app_id))
         warn(warnings, "%s has no executor that takes runs", job->app);
-    const NamedCalendar *calendar = calendar_of(viewer, job);
+    const NamedCalendar *calendar = viewer_calendar_of(viewer, job);
     if (calendar && !calendar->unreadable)
         warn_of_calendar(call, calendar, warnings);
     json_object_set_new(json_object_get(view, "status"), "warnings", warnings);

@@ -2,6 +2,7 @@
 
 #include "api/reply.h"
 #include "model/pasted_values.h"
+#include "model/secret.h"
 
 enum {
     PROBLEMS_MAX = 20
@@ -117,6 +118,14 @@ bool plan_require_sight(const Plan *plan, DefinitionKind kind, const char *name,
            caller_require(plan->call->caller, app, ROLE_VIEWER, error);
 }
 
+static bool check_masks(const Plan *plan, const Entry *entry, GError **error) {
+    if (plan->restores || !entry->before.any || !has_edited_mask(entry->written))
+        return true;
+    json_auto_t *plain = definition_to_json(entry->before, VIEW_SECRETS);
+    json_auto_t *masked = definition_to_json(entry->before, VIEW_BRIEF);
+    return check_masks_whole(entry->written, plain, masked, error);
+}
+
 bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error) {
     DefinitionKind kind = entry->before.kind;
     if (!plan_require_sight(plan, kind, entry->name, error) ||
@@ -126,6 +135,8 @@ bool plan_put(Plan *plan, Entry *entry, const json_t *written, GError **error) {
         return error_set_at(error, "name", "another entry also stands for '%s'", entry->name);
     entry->written = json_incref((json_t *)written);
     g_ptr_array_add(plan->written, entry);
+    if (!check_masks(plan, entry, error))
+        return false;
 
     bool is_local = kind == DEFINITION_APP && g_str_equal(entry->name, APP_LOCAL);
     ReviseContext context = plan->context;

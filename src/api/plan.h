@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *written;                    /* Of Entry, in the request's order. */
     GPtrArray *changes;                    /* Of Entry: those that have an action. */
     GPtrArray *users;                      /* Of Principal, to be created. */
+    bool restores; /* What it puts was stored before, and so was not typed over a mask. */
     int64_t run_ids_above;
     int64_t revision; /* Of the store, once it is committed. */
 } Plan;

@@ -54,7 +54,7 @@ const Schema user_query = { "UserQuery", .members = user_query_members };
 static const Member diff_query_members[] = {
     { "from", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
     { "to", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
-    { "rollback", TYPE_BOOLEAN, .help = "Without what a rollback leaves alone: the name" },
+    { "rollback", TYPE_BOOLEAN, .help = "Without what a rollback leaves alone, such as the name" },
     { 0 },
 };
 const Schema diff_query = { "DiffQuery", .members = diff_query_members };

@@ -2,6 +2,7 @@
 #include "api/operations.h"
 #include "api/plan.h"
 #include "api/view.h"
+#include "model/secret.h"
 
 json_t *job_list_versions(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
@@ -37,6 +38,26 @@ static Job *find_version(const Call *call, const Job *job, const char *member, G
     return NULL;
 }
 
+/* Makes secret, in both of these unshared jobs, what is secret in either or in the newest. */
+static void share_secret_keys(Job *from, Job *to, const Job *newest) {
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    const Job *const jobs[] = { from, to, newest };
+    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+        if (jobs[i]->secret_keys)
+            g_strv_builder_addv(all, (const char **)jobs[i]->secret_keys);
+    g_strfreev(from->secret_keys);
+    g_strfreev(to->secret_keys);
+    from->secret_keys = g_strv_builder_end(all);
+    to->secret_keys = g_strdupv(from->secret_keys);
+}
+
+static json_t *find_change(const json_t *changes, const char *field) {
+    for (size_t i = 0; i < json_array_size(changes); i++)
+        if (g_str_equal(json_text_at(json_array_get(changes, i), "field"), field))
+            return json_array_get(changes, i);
+    return NULL;
+}
+
 /* A pause makes no version, so it is no difference between two. */
 json_t *job_get_diff(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
@@ -44,18 +65,21 @@ json_t *job_get_diff(Call *call, GError **error) {
     g_autoptr(Job) to = from ? find_version(call, job, "to", error) : NULL;
     if (!to)
         return NULL;
+    json_auto_t *as_stored = job_diff(from, to);
+    share_secret_keys(from, to, job);
     json_auto_t *all = job_diff(from, to);
+    json_array_append(all, find_change(as_stored, "secret_keys"));
     json_t *fields = json_array();
     for (size_t i = 0; i < json_array_size(all); i++) {
         const char *field = json_text_at(json_array_get(all, i), "field");
-        bool stays = g_str_equal(field, "name") || g_str_equal(field, "set");
+        bool stays = g_strv_contains((const char *[]){ "name", "set", "secret_keys", NULL }, field);
         if (!g_str_equal(field, "paused") && !(stays && call_flag(call, "rollback")))
             json_array_append(fields, json_array_get(all, i));
     }
     return json_pack("{so}", "fields", fields);
 }
 
-/* The job keeps its present name and pause. */
+/* The job keeps its present name and pause, and what is secret now stays so. */
 static bool plan_rollback(Plan *plan, void *name, GError **error) {
     Entry *entry = plan_stored_entry(plan, DEFINITION_JOB, name, error);
     if (!entry || !call_check_version(plan->call, entry->before.job->version, error))
@@ -68,6 +92,9 @@ static bool plan_rollback(Plan *plan, void *name, GError **error) {
     json_object_set_new(written, "app", json_string(job->app));
     json_object_set_new(written, "name", json_string(job->name));
     json_object_del(written, "paused");
+    json_array_insert_new(json_object_get(written, "secret_keys"), 0,
+                          json_string(SECRET_KEYS_STORED));
+    plan->restores = true;
     if (!plan_put(plan, entry, written, error))
         return false;
     if (entry->action)

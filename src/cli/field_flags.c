@@ -117,6 +117,19 @@ static bool apply_flags(Cli *cli, const Shape *shape, const char *prefix, json_t
     return true;
 }
 
+static void warn_of_references(const Cli *cli) {
+    const char *flag;
+    json_t *values;
+    json_object_foreach(cli->flags, flag, values) {
+        g_autofree char *text = value_text(values);
+        if (strstr(text, "${env.") || strstr(text, "${var."))
+            print_error("warning: %s%s: only `belfry apply` fills in ${env.NAME} and ${var.NAME}; "
+                        "here the text is stored as it is",
+                        *flag ? "--" : "the command", flag);
+    }
+}
+
 bool field_flags_apply(Cli *cli, json_t *definition, GError **error) {
+    warn_of_references(cli);
     return apply_flags(cli, cli->command->shape, "", definition, error);
 }

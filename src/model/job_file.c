@@ -4,6 +4,7 @@
 #include "model/field.h"
 #include "model/job.h"
 #include "model/named_calendar.h"
+#include "model/pasted_values.h"
 
 typedef struct {
     char *name, *password_digest;
@@ -102,7 +103,7 @@ static bool section_check(const Field *field, const json_t *section, GHashTable 
     return true;
 }
 
-bool job_file_check(const json_t *file, GError **error) {
+static bool outline_check(const json_t *file, GError **error) {
     if (!json_is_object(file))
         return error_set(error, BELFRY_ERROR_INVALID,
                          "a job file is a map with keys such as 'apps' and 'jobs'");
@@ -120,6 +121,13 @@ bool job_file_check(const json_t *file, GError **error) {
     json_int_t id = json_is_integer(given) ? json_integer_value(given) : -1;
     return !given || (id >= 0 && id <= floor->max) ||
            error_set_at(error, floor->name, "must be a whole number from 0 to 2^52");
+}
+
+bool job_file_check(const json_t *file, GError **error) {
+    if (outline_check(file, error))
+        return true;
+    pasted_explain(file, error);
+    return false;
 }
 
 json_t *job_file_schema(const ReviseContext *context) {

@@ -1,6 +1,7 @@
 /* ${var.NAME} and ${env.NAME}. Any other ${...} is left for whoever reads the text. */
 #include "model/field.h"
 #include "model/job_file.h"
+#include "model/secret.h"
 
 typedef struct {
     bool escaping;
@@ -106,6 +107,8 @@ static void fill_secret_keys(const Shape *shape, json_t *written, json_t *expand
         return;
     json_t *given = written_value(expanded, "secret_keys");
     json_t *keys = json_is_array(given) ? json_copy(given) : json_pack("[O*]", given);
+    if (!given)
+        json_array_append_new(keys, json_string(SECRET_KEYS_STORED));
     for (size_t i = 0; i < json_array_size(keys); i++)
         json_object_del(missing, json_string_value(json_array_get(keys, i)));
     const char *path;

@@ -83,6 +83,9 @@ static void collect(json_t *value, GString *path, GPtrArray *doubts) {
         if (length == 0 && (g_str_equal(key, "description") || g_str_equal(key, "title")))
             continue;
         g_string_append(g_string_append(path, length ? "." : ""), key);
+        g_autofree char *of_key = doubts->len < DOUBTS_MAX ? pasted_doubt(key) : NULL;
+        if (of_key)
+            g_ptr_array_add(doubts, g_strconcat(path->str, ": the key ", of_key, NULL));
         collect(inner, path, doubts);
         g_string_truncate(path, length);
     }
@@ -96,17 +99,28 @@ GStrv pasted_doubts(const json_t *document) {
     return (GStrv)g_ptr_array_free(doubts, false);
 }
 
+/* Takes `doubt`. */
+static void add_doubt(GError **error, const char *subject, char *doubt) {
+    g_autofree char *owned = doubt;
+    g_autoptr(GError) refusal = g_steal_pointer(error);
+    error_set_at(error, error_path(refusal), "%s (%s%s)", error_cause(refusal), subject, owned);
+}
+
 void pasted_explain(const json_t *document, GError **error) {
     const char *path = error && *error ? error_path(*error) : NULL;
-    if (!path || strstr(error_cause(*error), "(U+"))
+    if (!path || !g_utf8_validate(path, -1, NULL) || strstr(error_cause(*error), "(U+"))
         return;
-    g_autofree char *prefix = g_strconcat(path, ": ", NULL);
-    g_auto(GStrv) doubts = pasted_doubts(document);
-    for (char **doubt = doubts; *doubt; doubt++) {
-        if (!g_str_has_prefix(*doubt, prefix))
-            continue;
-        g_autoptr(GError) refusal = g_steal_pointer(error);
-        error_set_at(error, path, "%s (it %s)", error_cause(refusal), *doubt + strlen(prefix));
+    const char *dot = strrchr(path, '.');
+    char *of_key = pasted_doubt(dot ? dot + 1 : path);
+    if (of_key) {
+        add_doubt(error, "the key ", of_key);
         return;
     }
+    g_autofree char *prefix = g_strconcat(path, ": ", NULL);
+    g_auto(GStrv) doubts = pasted_doubts(document);
+    for (char **doubt = doubts; *doubt; doubt++)
+        if (g_str_has_prefix(*doubt, prefix)) {
+            add_doubt(error, "it ", g_strdup(*doubt + strlen(prefix)));
+            return;
+        }
 }

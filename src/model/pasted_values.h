@@ -9,9 +9,9 @@
 /* Such as "has a curly quote; type a plain one", or NULL. The caller owns it. */
 char *pasted_doubt(const char *text);
 
-/* The same for each text in a document but its descriptions and titles, after the text's path. The
- * caller owns the list, which may be empty. */
+/* The same for each key and text in a document but its descriptions and titles, after the text's
+ * path. The caller owns the list, which may be empty. */
 GStrv pasted_doubts(const json_t *document);
 
-/* Adds the doubt about the value that a refusal of the document is at, if there is one. */
+/* Adds the doubt about the key or value that a refusal of the document is at, if there is one. */
 void pasted_explain(const json_t *document, GError **error);

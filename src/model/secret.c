@@ -1,5 +1,11 @@
 /* Secrets in definitions: masks that come back, and differences that do not show them. */
+#include "model/secret.h"
+
 #include "model/field.h"
+
+enum {
+    STARS_MIN = 4 /* Fewer are a pattern, such as *, and not the rest of a mask. */
+};
 
 bool key_sounds_secret(const char *key) {
     static const char *const words[] = { "auth",   "cookie", "credential", "key",      "pass",
@@ -12,21 +18,40 @@ bool key_sounds_secret(const char *key) {
 
 /* The mask with something typed beside it, or with some of its stars deleted. */
 static bool is_edited_mask(const char *text) {
-    return text && *text && !g_str_equal(text, SECRET_MASK) &&
-           (strstr(text, SECRET_MASK) || !text[strspn(text, "*")]);
+    size_t stars = text ? strspn(text, "*") : 0;
+    return text && !g_str_equal(text, SECRET_MASK) &&
+           (strstr(text, SECRET_MASK) || (stars >= STARS_MIN && !text[stars]));
 }
 
-static bool unmask_key(json_t *object, const char *key, const json_t *stored, bool is_secret,
+bool has_edited_mask(const json_t *written) {
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)written, key, value)
+        if (has_edited_mask(value))
+            return true;
+    return is_edited_mask(json_string_value(written));
+}
+
+bool check_masks_whole(const json_t *written, const json_t *plain, const json_t *masked,
                        GError **error) {
-    const json_t *given = json_object_get(object, key);
-    json_t *secret = json_object_get(stored, key);
-    if (is_secret && secret && !json_equal(given, secret) &&
-        is_edited_mask(json_string_value(given)))
-        return error_set_at(error, key,
-                            "holds stars of the mask, which is not the secret; give the whole new "
-                            "value, or just " SECRET_MASK " to keep the stored one");
-    if (g_strcmp0(json_string_value(given), SECRET_MASK) != 0)
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)written, key, value)
+        if (!check_masks_whole(value, json_object_get(plain, key), json_object_get(masked, key),
+                               error))
+            return error_at(error, "%s", key);
+    bool is_secret = json_is_string(plain) && !json_equal(plain, masked);
+    if (!is_secret || json_equal(written, plain) || !is_edited_mask(json_string_value(written)))
         return true;
+    return error_set(error, BELFRY_ERROR_INVALID,
+                     "holds stars of the mask, which is not the secret; give the whole new value, "
+                     "or just " SECRET_MASK " to keep the stored one");
+}
+
+static bool unmask_key(json_t *object, const char *key, const json_t *stored, GError **error) {
+    if (g_strcmp0(json_string_value(json_object_get(object, key)), SECRET_MASK) != 0)
+        return true;
+    json_t *secret = json_object_get(stored, key);
     if (!secret)
         return error_set_at(error, key, "is masked, and there is no stored value to keep");
     json_object_set(object, key, secret);
@@ -58,13 +83,12 @@ static bool unmask_pairs(json_t *pairs, const json_t *stored, const char *prefix
     json_object_foreach(pairs, key, value) {
         g_autofree char *path = g_strconcat(prefix, key, NULL);
         json_object_set_new(keys->possible, path, json_true());
-        bool sounds_secret = key_sounds_secret(key), was_listed = is_listed(keys->stored, path);
-        if (was_listed && !sounds_secret && !is_listed(keys->wanted, path) &&
-            g_strcmp0(json_string_value(value), SECRET_MASK) == 0)
+        if (is_listed(keys->stored, path) && !key_sounds_secret(key) &&
+            !is_listed(keys->wanted, path) && g_strcmp0(json_string_value(value), SECRET_MASK) == 0)
             return error_set_at(error, key,
                                 "is masked, and would be shown to all; keep it in secret_keys, or "
                                 "give its value again");
-        if (!unmask_key(pairs, key, stored, sounds_secret || was_listed, error))
+        if (!unmask_key(pairs, key, stored, error))
             return false;
     }
     return true;
@@ -81,7 +105,7 @@ static bool unmask(const Shape *shape, json_t *object, const json_t *stored, con
         if (field->shape ? !unmask(field->shape, value, old, inner, keys, error)
                          : !unmask_pairs(value, old, inner, keys, error))
             return error_at(error, "%s", field->name);
-        if (!field->shape && !unmask_key(object, field->name, stored, true, error))
+        if (!field->shape && !unmask_key(object, field->name, stored, error))
             return false;
     }
     return true;
@@ -110,15 +134,29 @@ static bool settle_secret_keys(json_t *definition, const json_t *wanted, const S
     return true;
 }
 
+/* The list that `given` means. The caller owns it. */
+static json_t *secret_keys_meant(json_t *given, json_t *stored) {
+    json_auto_t *list =
+        json_is_string(given) ? json_pack("[O]", given) : json_incref(given ? given : stored);
+    json_auto_t *named = set_of(list);
+    if (!is_listed(named, SECRET_KEYS_STORED))
+        return json_incref(list);
+    json_t *all = stored ? json_copy(stored) : json_array();
+    json_auto_t *known = set_of(stored);
+    json_object_set_new(known, SECRET_KEYS_STORED, json_true());
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!is_listed(known, json_string_value(json_array_get(list, i))))
+            json_array_append(all, json_array_get(list, i));
+    return all;
+}
+
 json_t *shape_unmask(const Shape *shape, const json_t *written, const json_t *stored,
                      GError **error) {
     if (!shape_check_keys(shape, written, error))
         return NULL;
     json_auto_t *copy = json_deep_copy(written);
     json_t *old = json_object_get(stored, "secret_keys");
-    json_t *given = written_value(written, "secret_keys");
-    json_auto_t *list =
-        json_is_string(given) ? json_pack("[O]", given) : json_incref(given ? given : old);
+    json_auto_t *list = secret_keys_meant(written_value(written, "secret_keys"), old);
     json_auto_t *was = set_of(old);
     json_auto_t *wanted = set_of(list);
     json_auto_t *possible = json_object();

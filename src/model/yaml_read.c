@@ -1,7 +1,6 @@
 #include <stdint.h>
 #include <yaml.h>
 
-#include "model/pasted_values.h"
 #include "model/yaml.h"
 
 enum {
@@ -45,9 +44,6 @@ static json_t *refuse(GError **error, const yaml_event_t *event, const char *cau
     return NULL;
 }
 
-#define LIST_MARKER "\xE2\x80[\x90-\x94\xA2] "
-#define LIST_MARKER_CAUSE "starts with a long dash or a bullet; type '- '"
-
 /* What comes with text that was pasted or typed in another script, and is hard to see. */
 static const struct {
     const char *start; /* A pattern for a line's start, in bytes. */
@@ -56,7 +52,7 @@ static const struct {
     { "[ -]*(\\w+:)?(\xC2\xA0|\xE3\x80\x80)",
       "has a no-break or full-width space; type a plain one" },
     { "[ -]*\\w+\xEF\xBC\x9A", "has a full-width colon; type ':' and a space" },
-    { " *" LIST_MARKER, LIST_MARKER_CAUSE },
+    { " *\xE2\x80[\x90-\x94\xA2] ", "starts with a long dash or a bullet; type '- '" },
     { ".*[]}\"]\xEF\xBC\x8C", "has a full-width comma; type a plain one" },
     { "> +[\\w#{-]", "starts with >, as a quotation in a chat or a mail does; remove that" },
     { "(?i)(yaml|json|copy|copy code|\xE5\xA4\x8D\xE5\x88\xB6\\S*)\\r?$",
@@ -172,19 +168,6 @@ static bool merge(json_t *map, json_t *defaults) {
     return true;
 }
 
-/* A slip often leaves valid YAML, in which it has become a part of a key. */
-static bool key_check(const Reader *reader, const yaml_event_t *key, GError **error) {
-    const char *name = (const char *)key->data.scalar.value;
-    if (key->data.scalar.style != YAML_PLAIN_SCALAR_STYLE || g_str_is_ascii(name))
-        return true;
-    if (g_regex_match_simple("^" LIST_MARKER, name, G_REGEX_RAW, 0))
-        return error_set(error, BELFRY_ERROR_INVALID, "line %d: " LIST_MARKER_CAUSE, line_of(key));
-    g_autofree char *doubt = pasted_doubt(name);
-    return !doubt || (!found_slip(reader, (size_t)line_of(key), error) &&
-                      error_set(error, BELFRY_ERROR_INVALID,
-                                "line %d: the key %s, or quote the key", line_of(key), doubt));
-}
-
 static json_t *map_read(Reader *reader, int depth, GError **error) {
     json_auto_t *map = json_object();
     g_auto(yaml_event_t) key = { 0 };
@@ -201,8 +184,6 @@ static json_t *map_read(Reader *reader, int depth, GError **error) {
             return refuse(error, &key, "a key must be text; text that starts with { needs quotes",
                           "");
         const char *name = (const char *)key.data.scalar.value;
-        if (!key_check(reader, &key, error))
-            return NULL;
         if (json_object_get(map, name))
             return refuse(error, &key, "this key is given twice: ", name);
         reader->weight += key.data.scalar.length;

@@ -133,6 +133,26 @@ def test_secret_keys_stay_until_they_are_taken_away_with_their_values(node, app)
     assert node.job(job)["env"] == {"DB": "plain"}
 
 
+def test_a_pattern_of_stars_is_no_edited_mask_nor_is_what_a_rollback_restores(node, app):
+    for value in (MASK + "!", "user:*", "*"):
+        job = node.add_job(app, "j", command=["true"], env={"CACHE_KEYS": value})
+    assert node.api("POST", job_path(job) + "/rollback", {"version": 1})["version"] == 4
+
+
+def test_a_rollback_and_its_preview_lay_no_secret_open(node, app):
+    def save(suffix, keys):
+        env = {"A": f"a-{suffix}", "B": f"b-{suffix}"}
+        return node.add_job(app, "j", command=["true"], env=env, secret_keys=keys)
+
+    save("old", ["env.A"])
+    path = job_path(save("new", ["env.B"]))
+    masks = {"before": MASK, "after": MASK, "secret": True}
+    preview = node.get(path + "/diff", to=1, rollback="true")["fields"]
+    assert preview == [{"field": "env.A", **masks}, {"field": "env.B", **masks}]
+    assert node.get(path + "/diff", to=1)["fields"][-1]["field"] == "secret_keys"
+    assert node.api("POST", path + "/rollback", {"version": 1})["env"] == {"A": MASK, "B": MASK}
+
+
 def test_a_diff_tells_of_a_secret_and_not_of_defaults(node, app):
     job = node.add_job(app, command=["true"], env={"API_KEY": "one"})
     node.api("PUT", job_path(job), {"command": ["true"], "env": {"API_KEY": "two"}})

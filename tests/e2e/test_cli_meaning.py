@@ -1,6 +1,7 @@
 """A job file or a command is read as its author meant it, or a message names the doubt."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -71,7 +72,47 @@ def test_whatever_comes_from_the_environment_is_a_secret(rig, node, app):
     )
 
 
-def test_so_is_a_channels_header(node, app):
+def test_what_apply_makes_secret_adds_to_what_is_secret_already(node, app):
+    job = node.add_job(app, "j", command=["true"], env={"A": "first"}, secret_keys=["env.A"])
+    env = {"A": "first", "B": "${env.B}"}
+    file = {"jobs": [{"app": app, "name": "j", "command": ["true"], "env": env}]}
+    assert "first" not in node.apply(file, env={"B": "second"}).stdout
+    assert node.job(job)["env"] == {"A": MASK, "B": MASK}
+    node.apply(file, "--check", env={"B": "second"})
+
+
+def test_a_flag_says_that_it_fills_in_no_variable(node, app):
+    added = node.cli("job", "add", f"{app}/j", "--env", "DB=${env.DB}", "--", "true")
+    assert "--env: only `belfry apply` fills in" in added.stderr
+
+
+def test_jobs_that_share_a_calendar_each_get_their_own_warnings(node, app):
+    year = datetime.now(UTC).year + 1
+    crons = {"daily": "0 0 18 * * ?", "yearly": "0 0 18 1 3 ?"}
+    jobs = [
+        {"app": app, "name": f"{name}-{n}", "handler": "h", "cron": cron, "calendar": app}
+        | {"params": "{{dew}}" if n else ""}
+        for name, cron in crons.items()
+        for n in range(2)
+    ]
+    calendar = {"name": app, "exclude": [f"{year}-03-01", f"{year + 1}-12-30"]}
+    said = node.apply({"calendars": [calendar], "jobs": jobs}, "--dry-run").stderr
+    assert re.findall(r"/(\S+): calendar", said) == ["yearly-0", "yearly-1"]
+    assert re.findall(r"/(\S+): params", said) == ["daily-1", "yearly-1"]
+
+
+def test_each_of_many_steps_is_held_against_its_own_workflow(node, app):
+    jobs, workflows = [{"app": app, "name": "first", "handler": "h"}], []
+    for n in range(300):
+        jobs.append({"app": app, "name": f"j{n}", "handler": "h", "params": "{{needs.first}}"})
+        steps = [{"job": "first"}, {"job": f"j{n}", "needs": [] if n == 7 else ["first"]}]
+        workflows.append({"app": app, "name": f"w{n}", "steps": steps})
+    for _ in ("new", "stored"):
+        said = node.apply({"jobs": jobs, "workflows": workflows}).stderr
+        assert re.findall(r"/(\S+): params", said) == ["j7"]
+
+
+def test_a_channels_header_from_the_environment_is_a_secret(node, app):
     channel = {"name": app, "type": "webhook", "url": "https://example.com"}
     node.apply({"channels": [channel | {"headers": {"X-Id": "${env.ID}"}}]}, env={"ID": "hunter2"})
     assert node.get(f"/channels/{app}")["headers"] == {"X-Id": MASK}
@@ -171,6 +212,12 @@ def test_what_a_web_page_or_a_chat_did_to_a_value_is_a_warning(node, app, line, 
     assert words in warning
 
 
+def test_an_odd_key_of_a_free_map_is_kept_with_a_warning(node, app):
+    lines = "handler: h\n    labels: {a\uff0cb: x}\n    properties: {\u201c\u5317\u201d: x}"
+    assert node.apply(job_file(app, lines)).stderr.count("the key has a") == 2
+    assert node.job(f"{app}/pasted")["labels"] == {"a\uff0cb": "x"}
+
+
 def test_chinese_and_prose_are_no_cause_for_a_warning(node, app):
     lines = (
         "command: [echo, '\u4ed6\u8bf4\u201c\u597d\u201d\uff0c\u3000\u5b8c', "
@@ -184,11 +231,11 @@ def test_chinese_and_prose_are_no_cause_for_a_warning(node, app):
     ("text", "words"),
     [
         ("jobs:\n  \u2013 app: a\n    name: b\n", "line 2: starts with a long dash or a bullet"),
-        ("jobs:\n  \u2022 app: a\n", "line 2: starts with a long dash or a bullet"),
-        ("jobs:\n\u00a0\u00a0- app: a\n", "line 2: has a no-break or full-width space"),
-        ("jobs:\n- app: a\n\u00a0 name: b\n", "line 3: has a no-break or full-width space"),
-        ("jobs:\n- app: a\n  name\u200b: b\n", "line 3: the key has an invisible character"),
-        ("jobs:\n- \u201capp\u201d: a\n", "line 2: the key has a curly quote"),
+        ("jobs:\n  \u2022 app: a\n", "must be a list; start each entry with '-'"),
+        ("jobs:\n\u00a0\u00a0- app: a\n", "the key has a no-break space"),
+        ("jobs:\n- app: a\n\u00a0 name: b\n", "the key has a no-break space"),
+        ("jobs:\n- app: a\n  name\u200b: b\n", "the key has an invisible character"),
+        ("jobs:\n- \u201capp\u201d: a\n", "the key has a curly quote"),
         ("jobs\uff1a []\n", "line 1: has a full-width colon"),
         ('{"jobs": []\uff0c"apps": []}', "line 1: has a full-width comma"),
         ("> jobs:\n>   - app: a\n", "line 1: starts with >"),
