@@ -13,6 +13,8 @@ import { text } from "./text";
 const SHOWN_CHARACTERS = 32 << 20;
 // eslint-disable-next-line no-control-regex -- A terminal's colours start with ESC.
 const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n|$)/g;
+/** A Java executor breaks the lines of its own banners with HTML. */
+const BANNER_BREAK = /<br>(?=-{11} )/g;
 
 const readLog = (id: number, from: number) =>
   reply(api.GET("/runs/{id}/log", { params: { path: { id }, query: { from } } }));
@@ -44,7 +46,8 @@ export function Log({ id }: { id: number }) {
     read.from = page.next;
     read.characters += page.text.length;
     if (!page.unavailable && (page.text || page.notice)) read.notice = page.notice ?? "";
-    code.append(page.text.replace(TERMINAL_CODES, ""), SHOWN_CHARACTERS);
+    const shown = page.text.replace(TERMINAL_CODES, "").replace(BANNER_BREAK, "\n");
+    code.append(shown, SHOWN_CHARACTERS);
     return page;
   }
   const { data: page, error } = useQuery(!!code, readMore, (page) => {
