@@ -9,8 +9,7 @@ typedef struct {
 } CrontabCommand;
 
 /* Gives the job a `command` that does what cron's did, warning where it may not. */
-void crontab_set_command(Draft *draft, json_t *job, const char *place,
-                         const CrontabCommand *command);
+void crontab_set_command(Draft *draft, json_t *job, const char *place, const CrontabCommand *given);
 
 /* A name after the program that a command is about: not its guard, wrapper or interpreter. The
  * caller owns it. */

@@ -52,7 +52,7 @@ typedef struct App {
     GStrv expect_executors;
     Exclusive exclusive;
     int64_t lost_after_ms;
-    char *set; /* The mark of `apply --set`. */
+    char *set;        /* The mark of `apply --set`. */
     char *unreadable; /* Why this is only a stand-in: see definition.h. */
 } App;
 

@@ -87,7 +87,8 @@ static void commit_during_holds(const char *path, bool synced, int idle_holds) {
         write_in_turn(file, &handle, add_row);
     sqlite_file_detach(file, &handle);
     sqlite_file_close(file);
-    while (g_async_queue_try_pop(holds) || g_async_queue_try_pop(releases)) {}
+    while (g_async_queue_try_pop(holds) || g_async_queue_try_pop(releases)) {
+    }
 
     sqlite3 *reopened = NULL;
     assert_int_equal(sqlite3_open(path, &reopened), SQLITE_OK);
