@@ -39,7 +39,6 @@ char *events_to_mail(const GArray *events) {
             (int64_t)event->key.digest[0],
             (int64_t)event->key.digest[1],
             event->key.shared,
-            event->runs_no_scripts,
         };
         g_string_append(out, i > 0 ? ",[" : "[");
         json_text_append_string(out, event->message);
@@ -47,7 +46,7 @@ char *events_to_mail(const GArray *events) {
             g_string_append_c(out, ',');
             json_text_append_integer(out, numbers[n]);
         }
-        g_string_append_c(out, ']');
+        g_string_append(out, event->runs_no_scripts ? ",1]" : "]");
     }
     g_string_append_c(out, ']');
     return g_string_free(out, false);

@@ -22,6 +22,14 @@ static void events_keep_their_form(void **state) {
     assert_null(g_array_index(read, Event, 1).message);
 }
 
+static void a_refusal_of_scripts_says_so(void **state) {
+    g_autoptr(GArray) events = events_new();
+    events_add(events, &(Event){ .kind = EVENT_REFUSED, .runs_no_scripts = true });
+    g_autofree char *body = events_to_mail(events);
+    g_autoptr(GArray) read = events_from_mail(body);
+    assert_true(g_array_index(read, Event, 0).runs_no_scripts);
+}
+
 static void a_command_arrives_whole(void **state) {
     const int64_t instants[] = { 1000, 2000 };
     Order sent = {
@@ -60,6 +68,7 @@ static void a_refusal_keeps_its_kind(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_keep_their_form),
+        cmocka_unit_test(a_refusal_of_scripts_says_so),
         cmocka_unit_test(a_command_arrives_whole),
         cmocka_unit_test(a_refusal_keeps_its_kind),
     };

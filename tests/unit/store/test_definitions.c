@@ -124,7 +124,7 @@ static void history_keeps_a_removed_jobs_name_and_id(void **state) {
     g_autoptr(GHashTable) names = must(store_job_names(fixture->store, runs, &must_error));
     assert_string_equal(g_hash_table_lookup(names, GINT_TO_POINTER(1)), "a/j");
     refused(try_put(fixture, NULL, "{'app':'a','name':'k','id':1,'handler':'h'}"),
-            BELFRY_ERROR_CONFLICT, "belonged to 'a/j', which was removed");
+            BELFRY_ERROR_CONFLICT, "belonged to the removed job 'a/j'");
     must(try_put(fixture, NULL, "{'app':'a','name':'j','id':1,'handler':'h'}"));
     int64_t revision = 1;
     g_autoptr(Definitions) changes = changes_since(fixture, &revision);
