@@ -63,7 +63,7 @@ void field_flags_add(GArray *flags, const Shape *shape) {
     add_flags(flags, shape, "");
 }
 
-static json_t *list_of(const json_t *values) {
+json_t *flag_values_to_list(const json_t *values) {
     json_t *list = json_array();
     for (size_t i = 0; i < json_array_size(values); i++) {
         g_auto(GStrv) items = g_strsplit(json_string_value(json_array_get(values, i)), ",", -1);
@@ -99,7 +99,7 @@ static json_t *value_of(Cli *cli, const Field *field, const char *flag, GError *
         return json_string(cli_flag(cli, flag));
     if ((field->flags & FIELD_SEQUENCE) && !field->from_text)
         return json_deep_copy(values);
-    return field->max_items ? list_of(values) : json_string(cli_flag(cli, flag));
+    return field->max_items ? flag_values_to_list(values) : json_string(cli_flag(cli, flag));
 }
 
 static bool apply_flags(Cli *cli, const Shape *shape, const char *prefix, json_t *object,

@@ -1,5 +1,6 @@
 #include "cli/next.h"
 
+#include "cli/field_flags.h"
 #include "cli/print.h"
 #include "model/job_file.h"
 #include "model/job_warnings.h"
@@ -57,17 +58,6 @@ static NamedCalendar *calendar_of_file(const char *path, const char *name, GErro
     return calendar;
 }
 
-static json_t *items_of_flag(const Cli *cli, const char *flag) {
-    const json_t *values = cli_flag_values(cli, flag);
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        g_auto(GStrv) items = g_strsplit(json_string_value(json_array_get(values, i)), ",", -1);
-        for (char **item = items; *item; item++)
-            json_array_append_new(list, json_string(g_strstrip(*item)));
-    }
-    return list;
-}
-
 /* As a job, so that it is checked and timed exactly as a saved one would be. */
 static Job *job_of_flags(Cli *cli, const Zone *zone, const char *calendar, GError **error) {
     const char *cron = cli_argument(cli, 0);
@@ -75,7 +65,7 @@ static Job *job_of_flags(Cli *cli, const Zone *zone, const char *calendar, GErro
         json_pack("{ss ss ss ss ss* ss* ss* so}", "app", "a", "name", "a", "handler", "a", "cron",
                   *cron ? cron : " ", "cron_dialect", cli_flag(cli, "dialect"), "calendar",
                   calendar, "calendar_roll", cli_flag(cli, "calendar-roll"), "open_day",
-                  items_of_flag(cli, "open-day"));
+                  flag_values_to_list(cli_flag_values(cli, "open-day")));
     g_autoptr(GError) fault = NULL;
     bool changed;
     Job *job = job_revise(NULL, written, &(ReviseContext){ .zone = zone }, &changed, &fault);
