@@ -243,7 +243,9 @@ static bool add_column(Store *store, const SqlTable *table, const SqlColumn *col
             return true;
         if (failure->code != BELFRY_ERROR_UNAVAILABLE || tries == ALTER_TRIES) {
             g_propagate_prefixed_error(error, g_steal_pointer(&failure),
-                                       "adding the column %s.%s: ", table->name, column->name);
+                                       "adding the column %s.%s, for which the account must own "
+                                       "the table or have ALTER on it: ",
+                                       table->name, column->name);
             return false;
         }
         g_warning("adding the column %s.%s has to wait: %s", table->name, column->name,

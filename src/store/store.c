@@ -64,13 +64,16 @@ static GArray *find_flaws(Store *store, GError **error) {
     return !review || review(store, flaws, error) ? g_steal_pointer(&flaws) : NULL;
 }
 
-static bool warn_of_flaws(Store *store, GError **error) {
-    g_autoptr(GArray) flaws = find_flaws(store, error);
+/* A server may hide its settings from the account, which is no reason not to start. */
+static void warn_of_flaws(Store *store) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) flaws = find_flaws(store, &error);
+    if (!flaws)
+        g_warning("the database's settings could not be checked: %s", error->message);
     for (guint i = 0; flaws && i < flaws->len; i++) {
         const StoreFlaw *flaw = &g_array_index(flaws, StoreFlaw, i);
         g_warning("%s. %s", flaw->text, flaw->advice);
     }
-    return flaws;
 }
 
 static StorePool *pool_new(const StoreConfig *config, GError **error) {
@@ -89,8 +92,9 @@ StorePool *store_pool_open(const StoreConfig *config, GError **error) {
     g_autoptr(Store) store = pool ? store_take(pool) : NULL;
     if (!store || !check_writable(store, error))
         return NULL;
-    bool ready = config->is_visitor ? schema_inspect(store, error)
-                                    : warn_of_flaws(store, error) && schema_prepare(store, error);
+    if (!config->is_visitor)
+        warn_of_flaws(store);
+    bool ready = config->is_visitor ? schema_inspect(store, error) : schema_prepare(store, error);
     return ready ? g_steal_pointer(&pool) : NULL;
 }
 

@@ -279,7 +279,8 @@ static bool confirm(void *data, SqlCall *call, GError **error) {
     while (sql_next(rows))
         if (shows(rows, "_status", "OFF") || shows(rows, "_clients", "0"))
             return error_set(error, BELFRY_ERROR_UNAVAILABLE,
-                             ONLY_LOCAL "its semi-synchronous replica is away or behind");
+                             ONLY_LOCAL "its semi-synchronous replica is away or behind; to go on "
+                                        "without it, add semisync=prefer to the store's URL");
     return true;
 }
 
