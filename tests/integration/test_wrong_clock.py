@@ -1,19 +1,30 @@
-"""A lone node whose machine's clock is 40 days ahead for a moment."""
+"""A store whose clock is 40 days ahead for a moment."""
 
 import pytest
 
 from support import instant, now_ms, parse_ms
 from support.cluster import FalseClock
+from support.databases import SERVERS
 
 WRONG_SECONDS = 40 * 86400
 HOUR_MS = 3600_000
 
 
+@pytest.fixture(params=["sqlite", *SERVERS])
+def node_and_clock(request, rig):
+    """The clock that schedules follow is the machine's, or the database's."""
+    if request.param == "sqlite":
+        node = rig.node(store=None, start=False)
+        clock = FalseClock(node, 0)
+        return node.start(), clock
+    server = rig.own(SERVERS[request.param]())
+    clock = FalseClock(server, 0)
+    return rig.node(store=server.restart().create_database().url), clock
+
+
 @pytest.mark.parametrize("put_right", ["while it runs", "while it is down"])
-def test_jobs_go_on_by_the_corrected_clock(rig, put_right):
-    node = rig.node(store=None, start=False)
-    clock = FalseClock(node, 0)
-    node.start()
+def test_jobs_go_on_by_the_corrected_clock(rig, node_and_clock, put_right):
+    node, clock = node_and_clock
     app = node.add_app()
     executor = rig.linked(node, app)
     often = node.add_job(app, every="1s")
@@ -41,5 +52,5 @@ def test_jobs_go_on_by_the_corrected_clock(rig, put_right):
         assert parse_ms(record.get("due_until", record["due"])) <= now_ms()
     instants = [(run.job_id, run.body["due_ms"]) for run in executor.runs]
     assert len(set(instants)) == len(instants)
-    assert "the clock has stepped" in node.log
+    node.wait_log("the clock has stepped")
     assert any("the clock stepped back" in line for line in node.get("/overview")["warnings"])

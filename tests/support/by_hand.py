@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from .basics import PATIENCE
 
@@ -26,6 +26,19 @@ class HandStore:
             return self.database.sql(statement.replace("?", "%s"), parameters or None)
         with closing(sqlite3.connect(self.data / "belfry.db", timeout=PATIENCE)) as file, file:
             return file.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def stalled(self):
+        """No node can commit a batch meanwhile."""
+        if self.database:
+            with self.database.connect() as holder, holder.cursor() as cursor:
+                cursor.execute("BEGIN")
+                cursor.execute("SELECT * FROM partitions FOR UPDATE")
+                yield
+        else:
+            with closing(sqlite3.connect(self.data / "belfry.db", timeout=PATIENCE)) as holder:
+                holder.execute("BEGIN IMMEDIATE")
+                yield
 
     def counter(self, name):
         rows = self.sql("SELECT number FROM belfry WHERE name = ?", name)
