@@ -13,6 +13,7 @@ enum {
     REPLY_LIMIT = 64 * 1024,
     /* A start that finds no room for this long goes back to the engine, to wait as pending. */
     START_WAIT_LIMIT_MS = 250,
+    GIVE_WAY_MS = 100,    /* So long a kill or a probe lets later starts pass. */
     WAIT_LIMIT_MS = 2000, /* No call is sent that has waited for longer. */
     RETRY_MS = 10,
     NOTE_EVERY_US = G_USEC_PER_SEC,
@@ -27,6 +28,7 @@ typedef struct {
     bool is_due, is_blocked; /* It is in the stock's list of that name. */
     bool was_used;           /* Since the last sweep. */
     bool other_start; /* It has refused the name for a start that we would expect it to know. */
+    bool start_went_last;
     bool noted_answer;
     int64_t noted_us;
 } Lane;
@@ -167,11 +169,22 @@ static void note_blocked(Lane *lane) {
         loop_timer_start(stock->retry, RETRY_MS);
 }
 
-/* Starts go first, since a crash leaves one that waits here in doubt. */
+/* Starts go first, since a crash leaves one that waits here in doubt. Other calls that have waited
+ * get every second turn, but pass no earlier start, which may be the one that they are to kill. */
+static GQueue *choose_queue(Lane *lane, int64_t now_ms) {
+    const Call *start = g_queue_peek_head(&lane->starts);
+    const Call *other = g_queue_peek_head(&lane->others);
+    if (!start)
+        return &lane->others;
+    bool is_others_turn = other && lane->start_went_last && other->queued_ms < start->queued_ms &&
+                          now_ms - other->queued_ms >= GIVE_WAY_MS;
+    return is_others_turn ? &lane->others : &lane->starts;
+}
+
 static void send_waiting(Lane *lane) {
     int64_t now_ms = loop_monotonic_ms();
     while (lane->sent.length < LANE_CALLS && has_waiting(lane)) {
-        GQueue *queue = lane->starts.head ? &lane->starts : &lane->others;
+        GQueue *queue = choose_queue(lane, now_ms);
         Call *call = queue->head->data;
         if (!may_send(call, now_ms)) {
             withhold(g_queue_pop_head_link(queue)->data, NULL);
@@ -181,6 +194,7 @@ static void send_waiting(Lane *lane) {
             call_share_take(lane->stock->share, call->effect.run.app_id, lane->address, now_ms);
         if (!call->callee)
             break;
+        lane->start_went_last = queue == &lane->starts;
         send_call(g_queue_pop_head_link(queue)->data);
     }
     if (has_waiting(lane))
