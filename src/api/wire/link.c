@@ -252,15 +252,17 @@ static bool bears_on_output(const LinkReport *report) {
     return report->output_count > 0 || report->progress_count > 0;
 }
 
-static bool end_output(Store *store, Delivery *delivery, int64_t now_ms) {
+/* The mark only serves those readers, so a result does not wait for it. */
+static void end_output(Store *store, const Delivery *delivery, int64_t now_ms) {
     const LinkReport *report = &delivery->report;
     g_autofree int64_t *ids = g_new(int64_t, report->result_count);
     size_t count = 0;
     for (size_t i = 0; i < report->result_count; i++)
         if (was_stopped(&report->results[i]))
             ids[count++] = report->results[i].id;
-    return count == 0 ||
-           store_end_output(store, delivery->app_id, ids, count, now_ms, &delivery->error);
+    g_autoptr(GError) error = NULL;
+    if (count > 0 && !store_end_output(store, delivery->app_id, ids, count, now_ms, &error))
+        g_warning("the end of a stopped run's output cannot be marked: %s", error->message);
 }
 
 static void store_output(Store *store, void *data) {
@@ -279,8 +281,9 @@ static void store_output(Store *store, void *data) {
     OutputReport output = { delivery->app_id, chunks, report->output_count, progress,
                             report->progress_count };
     int64_t now_ms = owner_now_ms(delivery->wire->owner);
-    if (!store_write_output(store, &output, now_ms, &delivery->error) ||
-        !end_output(store, delivery, now_ms))
+    if (store_write_output(store, &output, now_ms, &delivery->error))
+        end_output(store, delivery, now_ms);
+    else
         delivery->error->code = BELFRY_ERROR_UNAVAILABLE;
     loop_post(delivery->wire->loop, report_results, delivery);
 }
