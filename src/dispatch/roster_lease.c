@@ -98,10 +98,12 @@ Renewal roster_renew(Roster *roster, int32_t app_id, const char *incarnation, in
     renewal.unshared_ms = MAX(lease->heard_ms - lease->shared_ms, 0);
     if (renewal.cancels || !lease->stoppable || g_hash_table_size(lease->stoppable) == 0)
         return renewal;
-    /* The cancels go at half the lease. Should they not arrive, the executor stops all its runs two
-     * thirds into the lease that it was last given, which is to be by three quarters of the real.
-     */
-    if (renewal.unshared_ms >= lease_ms / 2)
+    /* The cancels go at half the lease if this node is failing to share. If it is not, the gap was
+     * in the executor's polls and the next share closes it, so they wait for a lapse. */
+    bool is_sharing = loop_monotonic_ms() - roster->shared_ms < lease_ms / 4;
+    /* Should they not arrive, the executor stops all its runs two thirds into the lease that it was
+     * last given, which is to be by three quarters of the real. */
+    if (renewal.unshared_ms >= (is_sharing ? lease_ms * 2 / 3 : lease_ms / 2))
         renewal.cancels = some_ids(lease->stoppable);
     else
         renewal.lease_ms = MIN(lease_ms, (lease_ms * 3 / 4 - renewal.unshared_ms) * 3 / 2);

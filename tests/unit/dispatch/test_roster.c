@@ -258,6 +258,29 @@ static void every_other_poll_is_turned_away(void **state) {
         assert_int_equal(roster_turn_away(scene->roster, executor), i % 2 == 0);
 }
 
+static void a_gap_in_polls_cancels_runs_only_at_a_node_that_fails_to_share(void **state) {
+    Scene *scene = *state;
+    g_autoptr(Executor) executor = executor_of(APP, "a", "1");
+    beat(scene, executor, 1, 0);
+    Lease *lease = &roster_member(scene->roster, executor)->lease;
+    lease->stoppable = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(lease->stoppable, GSIZE_TO_POINTER(7));
+    lease->shared_ms = lease->heard_ms - LOST_AFTER_MS * 6 / 10;
+
+    g_auto(Renewal) sharing = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    assert_null(sharing.cancels);
+    assert_in_range(sharing.unshared_ms + sharing.lease_ms * 2 / 3, 0, LOST_AFTER_MS * 3 / 4);
+
+    scene->roster->shared_ms = lease->shared_ms;
+    g_auto(Renewal) failing = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    assert_non_null(failing.cancels);
+
+    scene->roster->shared_ms = lease->heard_ms;
+    lease->shared_ms = lease->heard_ms - LOST_AFTER_MS;
+    g_auto(Renewal) lapsed = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    assert_non_null(lapsed.cancels);
+}
+
 static void apps_that_a_whole_list_lacks_are_named(void **state) {
     Scene *scene = *state;
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)app_unref);
@@ -286,6 +309,7 @@ int main(void) {
         roster_test(a_stale_registry_keeps_its_executors),
         roster_test(an_app_has_a_limit),
         roster_test(every_other_poll_is_turned_away),
+        roster_test(a_gap_in_polls_cancels_runs_only_at_a_node_that_fails_to_share),
         roster_test(apps_that_a_whole_list_lacks_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
