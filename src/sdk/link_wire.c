@@ -43,7 +43,9 @@ typedef struct {
     GArray *accepted, *refused, *cancelled; /* that no answered poll has carried */
     unsigned ack_limit;                     /* of each of those, in one poll */
 
+    const char *report; /* the one being delivered, which the reporter owns */
     unsigned report_server;
+    bool is_second_try; /* of that report, after an empty one has passed */
 
     LoopTimer *declare_timer;
     unsigned declare_server, declare_failures;
@@ -359,22 +361,47 @@ static void send_declaration(void *data) {
         post(link, LINK_DECLARE_PATH, body, CALL_TIMEOUT_MS, on_declared);
 }
 
+static void post_report(Link *link, const char *report, HttpDone done) {
+    link->report_server = link->executor->server;
+    post(link, LINK_REPORT_PATH, report, CALL_TIMEOUT_MS, done);
+}
+
+static void fail_report(Link *link, const HttpReply *reply, bool is_in_touch) {
+    g_autofree char *cause = describe_failure(reply);
+    reporter_fail(link->executor->reporter, link->report_server, reply, cause, is_in_touch);
+}
+
+static void on_reported(const HttpReply *reply, void *data);
+
+static void on_empty_reported(const HttpReply *reply, void *data) {
+    Link *link = data;
+    link->is_second_try = true;
+    if (reply->status == 200)
+        post_report(link, link->report, on_reported);
+    else
+        fail_report(link, reply, false);
+}
+
 static void on_reported(const HttpReply *reply, void *data) {
     Link *link = data;
     BelfryExecutor *executor = link->executor;
+    bool is_in_touch = executor->lease_ms > 0 && link->poll_failures == 0;
     if (reply->status == 200) {
         reporter_succeed(executor->reporter);
-        return;
+    } else if (is_in_touch && reporter_may_blame_text(reply->status) && !link->is_second_try) {
+        /* A proxy may have begun to refuse everything, which a parked poll does not show. */
+        g_autofree char *empty = link_report_encode(&(LinkReport){ .sender = executor->sender });
+        post_report(link, empty, on_empty_reported);
+    } else {
+        fail_report(link, reply, is_in_touch);
     }
-    g_autofree char *cause = describe_failure(reply);
-    bool is_in_touch = executor->lease_ms > 0 && link->poll_failures == 0;
-    reporter_fail(executor->reporter, link->report_server, reply, cause, is_in_touch);
 }
 
 static void link_deliver(void *peer, const char *report) {
     Link *link = peer;
-    link->report_server = link->executor->server;
-    post(link, LINK_REPORT_PATH, report, CALL_TIMEOUT_MS, on_reported);
+    link->report = report;
+    link->is_second_try = false;
+    post_report(link, report, on_reported);
 }
 
 static bool link_write(BelfryExecutor *executor, const BelfryRun *run, int64_t offset,

@@ -214,15 +214,17 @@ void reporter_succeed(Reporter *reporter) {
     go_on(reporter);
 }
 
+bool reporter_may_blame_text(int status) {
+    /* 403 comes from a firewall that dislikes some output. */
+    return status == 400 || status == 403 || status == 406 || status == 422;
+}
+
 static Failure judge(const HttpReply *reply, bool is_in_touch) {
+    if (reporter_may_blame_text(reply->status))
+        return is_in_touch ? FAILURE_REFUSED : FAILURE_AWAY;
     switch (reply->status) {
     case 413:
         return FAILURE_TOO_LARGE;
-    case 400:
-    case 403: /* as from a firewall that dislikes some output */
-    case 406:
-    case 422:
-        return is_in_touch ? FAILURE_REFUSED : FAILURE_AWAY;
     case 401:
     case 429:
     case 503:

@@ -67,6 +67,16 @@ def test_output_that_a_firewall_refuses_is_given_up_before_the_result(rig, scrip
     assert agent.log.count("is left out") == 1
 
 
+@pytest.mark.parametrize("status", [400, 403, 406])
+def test_a_spell_in_which_every_report_is_refused_loses_no_text(rig, scripted, status):
+    refusals = [Reply("", status)] * 6
+    guard(scripted, lambda request: "report" in request.path and refusals and refusals.pop())
+    rig.agent(scripted, "demo", wait=False)
+
+    assert scripted.perform(shell("echo all well")) == ("succeeded", "all well", "all well\n")
+    assert not refusals
+
+
 def test_a_result_that_is_refused_by_itself_is_kept_and_holds_up_no_other(rig, scripted):
     refusing = {1}
 
