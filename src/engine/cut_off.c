@@ -43,7 +43,8 @@ bool cut_off_may_live_on(const LiveRun *run) {
 }
 
 void cut_off_wait(Engine *engine, LiveRun *run) {
-    /* An executor that keeps no folder cannot say whom it replaces, so its name must do. */
+    /* An executor that keeps no folder cannot say whom it replaces, and a poll does not tell
+     * whether it keeps one. So the name must do for all. */
     run->executor->is_dead = executors_has_successor(run->executor);
     /* A run that was stopped keeps its job waiting only so that no retry starts beside it. */
     bool retry_waits = run->retry && run->retry->run.state == RUN_PENDING;

@@ -70,16 +70,42 @@ static void on_child(void *data) {
     }
 }
 
+static HttpServer *listen_on(Loop *loop, const LocalAgentSpec *spec, const char *port,
+                             GError **error) {
+    g_autofree char *address = g_strconcat("127.0.0.1:", port, NULL);
+    return http_server_new(
+        loop, &(HttpServerOptions){ .listen = address, .connections = PORT_CONNECTIONS },
+        spec->handler, spec->data, error);
+}
+
+/* The port is kept from start to start, since the agent of a killed node goes on calling it. */
+static HttpServer *open_port(Loop *loop, const LocalAgentSpec *spec, GError **error) {
+    g_autofree char *file = g_strconcat(spec->data_dir, "-port", NULL);
+    g_autofree char *kept = NULL;
+    g_autoptr(GError) trouble = NULL;
+    if (g_file_get_contents(file, &kept, NULL, NULL)) {
+        HttpServer *same = listen_on(loop, spec, g_strstrip(kept), &trouble);
+        if (same)
+            return same;
+        g_warning("the agent gets another port, which an earlier agent cannot reach: %s",
+                  trouble->message);
+        g_clear_error(&trouble);
+    }
+    HttpServer *port = listen_on(loop, spec, "0", error);
+    if (!port)
+        return NULL;
+    g_autofree char *number = g_strdup_printf("%d\n", http_server_port(port));
+    if (!g_file_set_contents_full(file, number, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &trouble))
+        g_warning("the agent's port cannot be kept: %s", trouble->message);
+    return port;
+}
+
 LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **error) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
         return NULL;
     g_autoptr(HttpServer) port = NULL;
-    if (!spec->server &&
-        !(port = http_server_new(
-              loop,
-              &(HttpServerOptions){ .listen = "127.0.0.1:0", .connections = PORT_CONNECTIONS },
-              spec->handler, spec->data, error)))
+    if (!spec->server && !(port = open_port(loop, spec, error)))
         return NULL;
     g_autofree char *server = port ? g_strdup_printf("http://127.0.0.1:%d", http_server_port(port))
                                    : g_strdup(spec->server);
