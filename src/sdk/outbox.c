@@ -287,6 +287,18 @@ static void take_quick_locked(Outbox *outbox, Batch *batch) {
     }
 }
 
+/* The lane stays first until its result is taken. */
+static void take_first_ended_locked(Outbox *outbox, Batch *batch) {
+    Lane *lane = g_queue_peek_head(&outbox->ended);
+    unsigned results = lane->results;
+    while (batch->weight < BATCH_WEIGHT && lane->results == results)
+        take_item_locked(outbox, lane, batch);
+    if (lane->results == results) {
+        g_queue_unlink(&outbox->ended, &lane->turn_link);
+        g_queue_push_head_link(&outbox->ended, &lane->turn_link);
+    }
+}
+
 static Batch *seal(Outbox *outbox, void (*take_locked)(Outbox *outbox, Batch *batch)) {
     Batch batch = { .items = g_ptr_array_new_with_free_func(item_free) };
     pthread_mutex_lock(&outbox->lock);
@@ -308,6 +320,18 @@ Batch *outbox_seal(Outbox *outbox) {
 
 Batch *outbox_seal_quick(Outbox *outbox) {
     return seal(outbox, take_quick_locked);
+}
+
+static bool ends_with_result(const Batch *batch) {
+    return ((const Item *)batch->items->pdata[batch->items->len - 1])->kind == ITEM_RESULT;
+}
+
+GQueue *outbox_seal_ended(Outbox *outbox) {
+    GQueue *batches = g_queue_new();
+    do
+        g_queue_push_tail(batches, seal(outbox, take_first_ended_locked));
+    while (!ends_with_result(g_queue_peek_tail(batches)));
+    return batches;
 }
 
 void outbox_release(Outbox *outbox, Batch *batch) {

@@ -48,4 +48,6 @@ size_t outbox_results_settled(Outbox *outbox);
 Batch *outbox_seal(Outbox *outbox);
 /* Takes only ended runs that hold little and are in no other batch, so it may overtake those. */
 Batch *outbox_seal_quick(Outbox *outbox);
+/* Takes all of one ended run, as batches of its own, in order. There must be a result to seal. */
+GQueue *outbox_seal_ended(Outbox *outbox);
 void outbox_release(Outbox *outbox, Batch *batch); /* Frees the batch. */

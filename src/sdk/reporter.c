@@ -22,12 +22,20 @@ typedef enum {
     FAILURE_REFUSED, /* for something in it */
 } Failure;
 
+/* Where the next batch comes from. They go in turns, so that none holds up another. */
+typedef enum {
+    TURN_QUICK,
+    TURN_BULK,
+    TURN_OUTBOX,
+    TURN_COUNT,
+} Turn;
+
 struct Reporter {
     BelfryExecutor *executor;
     Outbox *outbox;
-    /* Sealed batches. The two kinds go in turns, so that neither holds up the other. */
-    GQueue quick, bulk;
-    bool is_bulks_turn;
+    GQueue quick; /* of Batch: sealed runs that hold little */
+    GQueue bulk;  /* of GQueue of Batch, none empty: each keeps its order, and they take turns */
+    Turn turn;
     Batch *batch; /* the one being delivered, or NULL */
     GQueue parts; /* of text: what is left of it; the first is the one being sent */
     bool has_stubborn_part;
@@ -49,6 +57,24 @@ static bool add_batch(GQueue *batches, Batch *batch) {
     if (batch)
         g_queue_push_tail(batches, batch);
     return batch != NULL;
+}
+
+static void add_bulk(Reporter *reporter, Batch *batch) {
+    GQueue *batches = g_queue_new();
+    g_queue_push_tail(batches, batch);
+    g_queue_push_tail(&reporter->bulk, batches);
+}
+
+static Batch *take_bulk(Reporter *reporter) {
+    GQueue *batches = g_queue_pop_head(&reporter->bulk);
+    if (!batches)
+        return NULL;
+    Batch *batch = g_queue_pop_head(batches);
+    if (batches->length > 0)
+        g_queue_push_tail(&reporter->bulk, batches);
+    else
+        g_queue_free(batches);
+    return batch;
 }
 
 static bool save(Reporter *reporter, Batch *batch) {
@@ -81,9 +107,10 @@ static void save_results(Reporter *reporter) {
     while (add_batch(&reporter->quick, outbox_seal_quick(reporter->outbox)))
         continue;
     while (outbox_has_results(reporter->outbox))
-        add_batch(&reporter->bulk, outbox_seal(reporter->outbox));
-    if (save(reporter, reporter->batch) && save_all(reporter, &reporter->quick))
-        save_all(reporter, &reporter->bulk);
+        g_queue_push_tail(&reporter->bulk, outbox_seal_ended(reporter->outbox));
+    bool is_saved = save(reporter, reporter->batch) && save_all(reporter, &reporter->quick);
+    for (const GList *link = reporter->bulk.head; is_saved && link; link = link->next)
+        is_saved = save_all(reporter, link->data);
 }
 
 bool reporter_is_stalled(const Reporter *reporter) {
@@ -98,17 +125,18 @@ static void on_watch(void *data) {
 }
 
 static Batch *take_in_turn(Reporter *reporter) {
-    bool is_bulk = reporter->is_bulks_turn;
-    reporter->is_bulks_turn = !is_bulk;
-    Batch *sealed = g_queue_pop_head(is_bulk ? &reporter->bulk : &reporter->quick);
-    if (sealed)
-        return sealed;
-    return is_bulk ? outbox_seal(reporter->outbox) : outbox_seal_quick(reporter->outbox);
+    Turn turn = reporter->turn;
+    reporter->turn = (turn + 1) % TURN_COUNT;
+    if (turn == TURN_BULK)
+        return take_bulk(reporter);
+    if (turn == TURN_OUTBOX)
+        return outbox_seal(reporter->outbox);
+    Batch *sealed = g_queue_pop_head(&reporter->quick);
+    return sealed ? sealed : outbox_seal_quick(reporter->outbox);
 }
 
 static bool begin_batch(Reporter *reporter) {
-    reporter->batch = take_in_turn(reporter);
-    if (!reporter->batch)
+    for (int i = 0; i < TURN_COUNT && !reporter->batch; i++)
         reporter->batch = take_in_turn(reporter);
     if (reporter->batch)
         g_queue_push_tail(&reporter->parts, g_strdup(reporter->batch->text));
@@ -155,10 +183,9 @@ static void try_later(Reporter *reporter) {
     loop_timer_start(reporter->send_timer, executor_backoff_ms(reporter->failures++));
 }
 
-/* A batch with a result that is refused even by itself waits behind all else, to be tried again. */
+/* A batch with a result that is refused even by itself lets the others go, and is tried again. */
 static void put_batch_off(Reporter *reporter) {
-    add_batch(&reporter->bulk, outbox_seal(reporter->outbox));
-    add_batch(&reporter->bulk, g_steal_pointer(&reporter->batch));
+    add_bulk(reporter, g_steal_pointer(&reporter->batch));
     try_later(reporter);
 }
 
@@ -256,6 +283,7 @@ void reporter_fail(Reporter *reporter, unsigned server, const HttpReply *reply, 
 
 static void inherit(Reporter *reporter) {
     g_autoptr(GPtrArray) paths = folder_list_reports(reporter->executor->folder);
+    g_autoptr(GQueue) batches = g_queue_new();
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *text = NULL;
         size_t size;
@@ -273,9 +301,11 @@ static void inherit(Reporter *reporter) {
         batch->text = g_steal_pointer(&text);
         batch->is_saved = true;
         batch->path = g_strdup(paths->pdata[i]);
-        g_queue_push_tail(&reporter->bulk, batch);
-        reporter->inherited++;
+        g_queue_push_tail(batches, batch);
     }
+    reporter->inherited = batches->length;
+    if (batches->length > 0)
+        g_queue_push_tail(&reporter->bulk, g_steal_pointer(&batches));
 }
 
 Reporter *reporter_new(BelfryExecutor *executor) {
@@ -297,9 +327,9 @@ void reporter_free(Reporter *reporter) {
                      reporter->executor->folder && !reporter->cannot_save
                          ? "the next start will send them"
                          : "their runs will be lost");
-    add_batch(&reporter->bulk, reporter->batch);
-    for (Batch *batch; (batch = g_queue_pop_head(&reporter->quick)) ||
-                       (batch = g_queue_pop_head(&reporter->bulk));)
+    add_batch(&reporter->quick, reporter->batch);
+    for (Batch *batch;
+         (batch = g_queue_pop_head(&reporter->quick)) || (batch = take_bulk(reporter));)
         outbox_release(reporter->outbox, batch);
     g_queue_clear_full(&reporter->parts, g_free);
     outbox_close(reporter->outbox);

@@ -13,7 +13,9 @@ void reporter_add_result(Reporter *reporter, const LinkResult *result);
 /* The outbox may have something new. */
 void reporter_nudge(Reporter *reporter);
 
-/* One of these two ends the wire's `deliver`, whose text lasts until then. A report that failed is sent again, whole or in parts. `is_in_touch`: the wire's other calls succeed, so the report itself may be the cause. */
+/* One of these two ends the wire's `deliver`, whose text lasts until then. A report that failed is
+ * sent again, whole or in parts. `is_in_touch`: the wire's other calls succeed, so the report
+ * itself may be the cause. */
 void reporter_succeed(Reporter *reporter);
 void reporter_fail(Reporter *reporter, unsigned server, const HttpReply *reply, const char *cause,
                    bool is_in_touch);

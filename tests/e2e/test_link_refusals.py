@@ -152,6 +152,33 @@ def test_a_result_does_not_wait_behind_another_runs_output(rig, scripted, tmp_pa
     agent.kill()
 
 
+def test_ended_runs_with_much_output_take_turns(rig, scripted):
+    opened = threading.Event()
+    guard(scripted, lambda request: "report" in request.path and not opened.wait() and None)
+    agent = rig.agent(scripted, "demo", wait=False)
+    saved = agent.folder / "data/reports"
+
+    def start_and_see_saved(source, count):
+        run = scripted.start(shell(source) | {"output_limit": 1 << 30})
+        wait_until(
+            lambda: sum(b'"succeeded"' in f.read_bytes() for f in saved.glob("*.json")) == count,
+            "the result to wait",
+        )
+        return run
+
+    try:
+        flood = start_and_see_saved("yes 0123456789 | head -c 8M", 1)
+        run = start_and_see_saved("seq 50000", 2)
+    finally:
+        opened.set()
+
+    assert scripted.wait_result(run) == ("succeeded", "50000")
+    assert scripted.wait_result(flood)[0] == "succeeded"
+    assert len(scripted.output(flood)) == 8 * KIB * KIB
+    ahead = [report.get("results", [{}])[-1].get("id") for report in scripted.reports].index(run)
+    assert ahead <= 3
+
+
 def test_it_warns_once_for_each_server_that_is_down(rig):
     dropping = rig.server(lambda request: DROP)
     refusing = rig.server(lambda request: Reply({"detail": "the store is away"}, 503))
