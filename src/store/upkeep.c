@@ -171,8 +171,10 @@ static bool advance_clock(Upkeep *upkeep, Store *store, int64_t *out_ms, GError 
     bool was_ahead = upkeep->clock.leap_ms > 0;
     upkeep->clock = retention_clock_advance(upkeep->clock, MIN(elapsed_ms, STEP_MAX_MS), wall_ms);
     upkeep->clock_us = now_us;
-    if (upkeep->clock.leap_ms > 0 && !was_ahead)
+    if (upkeep->clock.leap_ms > 0 && !was_ahead) {
         tell_of_leap(upkeep->clock.leap_ms);
+        upkeep->save_clock_us = 0; /* Or a restart would begin the leap's probation anew. */
+    }
     /* If it cannot be saved, the disk may be full, and deleting must go on. */
     if (now_us >= upkeep->save_clock_us && store_write_retention_clock(store, &upkeep->clock, NULL))
         upkeep->save_clock_us = now_us + CLOCK_SAVED_EVERY_US;
