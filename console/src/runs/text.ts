@@ -42,7 +42,10 @@ export const text = catalog({
   follow: ["Follow", "跟随"],
   search: ["Search", "搜索"],
   download: ["Download", "下载"],
-  noOutput: ["It printed nothing, or its output is no longer kept.", "没有任何输出，或输出已被清理。"],
+  noOutput: [
+    "It printed nothing, or its output is no longer kept.",
+    "没有任何输出，或输出已被清理。",
+  ],
   noOutputYet: ["Nothing printed yet.", "暂无输出。"],
   cut: [
     "Only the end of this log is shown. Download it to see all.",
