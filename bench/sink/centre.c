@@ -1,6 +1,6 @@
 #include "centre.h"
 
-#include "net/client.h"
+#include "net/client/client.h"
 #include "protocol/json_text.h"
 #include "protocol/xxl_centre.h"
 

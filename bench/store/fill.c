@@ -2,10 +2,10 @@
 
 #include <time.h>
 
-#include "store/counts.h"
-#include "store/definitions.h"
-#include "store/ownership.h"
-#include "store/upkeep.h"
+#include "store/cluster/ownership.h"
+#include "store/definitions/definitions.h"
+#include "store/history/counts.h"
+#include "store/upkeep/upkeep.h"
 
 enum {
     JOBS_TOGETHER = 10000

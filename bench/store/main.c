@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "fill.h"
-#include "store/counts.h"
-#include "store/jobs.h"
-#include "store/ownership.h"
-#include "store/runs.h"
+#include "store/cluster/ownership.h"
+#include "store/definitions/jobs.h"
+#include "store/history/counts.h"
+#include "store/history/runs.h"
 
 enum {
     PAGE = 100,

@@ -1,7 +1,7 @@
 #include "agent/http_sample.h"
 
 #include "agent/host.h"
-#include "net/client.h"
+#include "net/client/client.h"
 #include "protocol/json_text.h"
 
 #include <jansson.h>

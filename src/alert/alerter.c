@@ -5,8 +5,8 @@
 #include "alert/life.h"
 #include "alert/message.h"
 #include "alert/outbox.h"
-#include "store/definitions.h"
-#include "store/notices.h"
+#include "store/alerts/notices.h"
+#include "store/definitions/definitions.h"
 
 enum {
     TURN_MS = 500,

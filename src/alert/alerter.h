@@ -1,8 +1,8 @@
 /* alerter.h: makes messages of the engine's notices, and delivers them, on a thread of its own.
  * Any thread may call these. */
 #pragma once
-#include "model/channel.h"
-#include "net/guard.h"
+#include "model/app/channel.h"
+#include "net/client/guard.h"
 #include "store/store.h"
 
 typedef struct Alerter Alerter;

@@ -1,8 +1,8 @@
 #include "alert/channels.h"
 
-#include "model/field.h"
-#include "net/mail.h"
-#include "net/retry_after.h"
+#include "model/fields/field.h"
+#include "net/client/mail.h"
+#include "net/client/retry_after.h"
 #include "schedule/duration.h"
 
 enum {

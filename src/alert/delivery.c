@@ -1,9 +1,9 @@
 #include "alert/delivery.h"
 
-#include "dispatch/stock_log.h"
-#include "store/definitions.h"
-#include "store/output.h"
-#include "store/runs.h"
+#include "dispatch/stock/log.h"
+#include "store/definitions/definitions.h"
+#include "store/history/output.h"
+#include "store/history/runs.h"
 
 enum {
     NEWS_LIMIT = 50000, /* In one message. */

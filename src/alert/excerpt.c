@@ -1,6 +1,6 @@
 #include "alert/excerpt.h"
 
-#include "model/run.h"
+#include "model/run/run.h"
 
 #define ELLIPSIS "…"
 #define JAVA_FRAME "\tat "

@@ -1,7 +1,7 @@
 /* life.h: the life of alerts: what to tell which channel, and when. It does no I/O and reads no
  * clock. */
 #pragma once
-#include "store/alerts.h"
+#include "store/alerts/alerts.h"
 
 /* What a job asks of alerts. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* message.h: one message, made of all the news that waits for a channel. It does no I/O. */
 #pragma once
 #include "alert/excerpt.h"
-#include "model/run.h"
+#include "model/run/run.h"
 #include "schedule/zone.h"
-#include "store/alerts.h"
+#include "store/alerts/alerts.h"
 
 /* What a message leaves out, after a service has refused its content. */
 typedef enum {

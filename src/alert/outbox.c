@@ -3,7 +3,7 @@
 #include "alert/delivery.h"
 #include "net/descriptors.h"
 #include "schedule/duration.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 /* News waits for a lull, though not for long, so that jobs that fail together make one message. */
 #define LULL_MS INT64_C(1500)

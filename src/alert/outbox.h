@@ -2,7 +2,7 @@
  * noted. */
 #pragma once
 #include "alert/alerter.h"
-#include "store/alerts.h"
+#include "store/alerts/alerts.h"
 
 typedef struct Outbox Outbox;
 

@@ -1,7 +1,7 @@
 /* services.h: what each type of channel must be sent, and what its answers mean. No I/O. */
 #pragma once
-#include "model/channel.h"
-#include "net/client.h"
+#include "model/app/channel.h"
+#include "net/client/client.h"
 
 typedef enum {
     VERDICT_DELIVERED,

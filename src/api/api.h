@@ -2,9 +2,9 @@
 #pragma once
 #include "alert/alerter.h"
 #include "cluster/owner.h"
-#include "dispatch/metrics.h"
-#include "dispatch/roster.h"
-#include "net/server.h"
+#include "metrics/metrics.h"
+#include "net/server/server.h"
+#include "roster/roster.h"
 #include "store/store.h"
 
 typedef struct Api Api;

@@ -3,9 +3,9 @@
 #include "api/operations.h"
 #include "api/plan.h"
 #include "api/view.h"
-#include "model/job_file.h"
-#include "model/yaml.h"
-#include "store/access.h"
+#include "model/file/job_file.h"
+#include "model/text/yaml.h"
+#include "store/people/access.h"
 
 static const struct {
     const char *key;

@@ -1,7 +1,7 @@
 /* audit.h: writing the trail of who did what. */
 #pragma once
 #include "api/call.h"
-#include "store/audit.h"
+#include "store/people/audit.h"
 
 typedef struct {
     const char *action, *kind, *name;

@@ -1,12 +1,12 @@
 /* backfill.c: running a job for past instants, and the instants that wait for that. */
-#include "model/backfill.h"
+#include "model/batch/backfill.h"
 
 #include "api/commands.h"
 #include "api/operations.h"
 #include "api/view.h"
 #include "schedule/instant.h"
-#include "store/runs.h"
-#include "store/upkeep.h"
+#include "store/history/runs.h"
+#include "store/upkeep/upkeep.h"
 
 typedef struct {
     const Job *job;

@@ -1,7 +1,7 @@
 /* calendars.c: reading calendars, and the instants that a schedule has on their open days. */
 #include "api/operations.h"
 #include "api/view.h"
-#include "model/job_warnings.h"
+#include "model/job/warnings.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 

@@ -3,7 +3,7 @@
 #include "api/service.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 Call call_begin(Api *api, Store *store, const Caller *caller) {
     return (Call){

@@ -1,6 +1,6 @@
 #include "api/caller.h"
 
-#include "model/app.h"
+#include "model/app/app.h"
 
 static const char *const role_names[] = {
     [ROLE_NONE] = "none",     [ROLE_VIEWER] = "viewer", [ROLE_OPERATOR] = "operator",

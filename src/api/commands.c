@@ -6,7 +6,7 @@
 #include "api/view.h"
 #include "model/partition.h"
 #include "schedule/instant.h"
-#include "store/runs.h"
+#include "store/history/runs.h"
 
 enum {
     BULK_MAX = 1000,

@@ -1,6 +1,6 @@
 /* console.h: serves the web console, whose files the build puts into the binary. */
 #pragma once
-#include "net/server.h"
+#include "net/server/server.h"
 
 typedef struct {
     const char *bytes;

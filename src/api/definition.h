@@ -1,7 +1,7 @@
 /* definition.h: an app, a job, a channel or a calendar, for code that treats them alike.
  * Each function is that of the model or the store for its kind. */
 #pragma once
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 enum {
     DEFINITION_KINDS = DEFINITION_CALENDAR + 1

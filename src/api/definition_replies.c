@@ -1,9 +1,9 @@
 /* definition_replies.c: the schemas of apps, jobs, channels and calendars, and of their changes. */
 #include "api/schemas.h"
-#include "model/channel.h"
-#include "model/job.h"
-#include "model/job_file.h"
-#include "model/named_calendar.h"
+#include "model/app/channel.h"
+#include "model/file/job_file.h"
+#include "model/job/job.h"
+#include "model/job/named_calendar.h"
 
 /* One set of routes serves jobs and workflows. */
 static json_t *describe_job(void) {

@@ -2,7 +2,7 @@
 #include "api/audit.h"
 #include "api/operations.h"
 #include "api/view.h"
-#include "store/runs.h"
+#include "store/history/runs.h"
 
 static int by_text(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

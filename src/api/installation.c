@@ -5,7 +5,7 @@
 #include "api/audit.h"
 #include "api/operations.h"
 #include "schedule/instant.h"
-#include "store/backup.h"
+#include "store/backup/backup.h"
 
 json_t *info_get(Call *call, GError **error G_GNUC_UNUSED) {
     const ApiHost *host = call->host;

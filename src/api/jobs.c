@@ -1,8 +1,8 @@
 /* jobs.c: reading jobs. */
 #include "api/operations.h"
 #include "api/view.h"
-#include "model/job_file.h"
-#include "model/yaml.h"
+#include "model/file/job_file.h"
+#include "model/text/yaml.h"
 
 static Filter filter_of(const Call *call, const char *member, const char *only,
                         const char *without) {

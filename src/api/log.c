@@ -1,10 +1,10 @@
 /* log.c: a run's log, from the store or from the stock executor that keeps it. `from` and `next`
  * count bytes in the first case and lines in the second. */
+#include "dispatch/stock/log.h"
 #include "api/operations.h"
 #include "api/service.h"
 #include "api/view.h"
-#include "dispatch/stock_log.h"
-#include "store/output.h"
+#include "store/history/output.h"
 
 enum {
     LOG_PAGE_BYTES = 1 << 20,

@@ -3,8 +3,8 @@
 #include "api/view.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
-#include "store/counts.h"
-#include "store/unreadable.h"
+#include "store/definitions/unreadable.h"
+#include "store/history/counts.h"
 
 enum {
     ATTENTION_MAX = 50,

@@ -1,8 +1,8 @@
 #include "api/plan.h"
 
 #include "api/reply.h"
-#include "model/pasted_values.h"
-#include "model/secret.h"
+#include "model/fields/secret.h"
+#include "model/text/pasted_values.h"
 
 enum {
     PROBLEMS_MAX = 20

@@ -1,7 +1,7 @@
 /* plan_commit.c: a plan's life, from its planner to the store. */
 #include "api/audit.h"
 #include "api/plan.h"
-#include "store/access.h"
+#include "store/people/access.h"
 
 enum {
     REHEARSED_MAX = 100

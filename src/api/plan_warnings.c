@@ -1,8 +1,8 @@
 /* plan_warnings.c: where a plan that is valid may not do what its sender meant. */
 #include "api/plan.h"
 #include "api/view.h"
-#include "model/job_warnings.h"
-#include "model/pasted_values.h"
+#include "model/job/warnings.h"
+#include "model/text/pasted_values.h"
 #include "schedule/instant.h"
 
 enum {

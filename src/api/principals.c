@@ -4,7 +4,7 @@
 #include "api/operations.h"
 #include "api/secret.h"
 #include "api/session.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 enum {
     PRINCIPAL_NAME_MAX = 100,

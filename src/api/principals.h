@@ -1,7 +1,7 @@
 /* principals.h: making and finding users and API tokens. The caller owns the results. */
 #pragma once
 #include "api/call.h"
-#include "store/access.h"
+#include "store/people/access.h"
 
 /* Checks the name. It has no hash yet. Borrows `roles`. */
 Principal *principal_new(const Call *call, PrincipalKind kind, const char *name, json_t *roles,

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "net/server.h"
+#include "net/server/server.h"
 
 void reply_json(HttpExchange *exchange, int status, const json_t *body);
 void reply_problem(HttpExchange *exchange, int status, const char *detail);

@@ -3,7 +3,7 @@
 #include "api/reply.h"
 #include "api/route.h"
 #include "api/session.h"
-#include "model/job_file.h"
+#include "model/file/job_file.h"
 #include "protocol/json_text.h"
 
 #define COOKIE "belfry_session"

@@ -1,5 +1,5 @@
 /* runs.c: reading runs and firings. */
-#include "store/runs.h"
+#include "store/history/runs.h"
 
 #include "api/operations.h"
 #include "api/view.h"

@@ -1,6 +1,6 @@
 #include "api/schema.h"
 
-#include "model/definition.h"
+#include "model/fields/definition.h"
 
 #define INTEGER_MAX (INT64_C(1) << 53)
 

@@ -5,7 +5,7 @@
 #include "api/principals.h"
 #include "api/secret.h"
 #include "api/service.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 #define WRONG_PASSWORD "the name or the password is wrong"
 

@@ -2,7 +2,7 @@
 #include "api/operations.h"
 #include "api/plan.h"
 #include "api/view.h"
-#include "model/secret.h"
+#include "model/fields/secret.h"
 
 json_t *job_list_versions(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);

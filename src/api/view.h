@@ -1,9 +1,9 @@
 /* view.h: definitions and runs as replies show them. The caller owns each result. */
 #pragma once
 #include "api/call.h"
-#include "model/job_state.h"
-#include "model/named_calendar.h"
-#include "store/jobs.h"
+#include "model/batch/job_state.h"
+#include "model/job/named_calendar.h"
+#include "store/definitions/jobs.h"
 
 /* What showing many jobs needs to look up only once. */
 typedef struct Viewer Viewer;

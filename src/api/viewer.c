@@ -1,7 +1,7 @@
 /* viewer.c: what is worth a warning about a job, with what that needs looked up only once. */
 #include "api/viewer.h"
 
-#include "model/job_warnings.h"
+#include "model/job/warnings.h"
 
 static void calendar_release(void *calendar) {
     if (calendar)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/rest.h"
-#include "model/text_file.h"
+#include "model/text/text_file.h"
 
 /* "/users" for the commands `user ...`, and so on. */
 static char *collection_of(const Cli *cli) {

@@ -1,8 +1,8 @@
 /* The commands for apps and their executors. */
 #include "cli/field_flags.h"
 #include "cli/rest.h"
-#include "model/app.h"
-#include "model/text_file.h"
+#include "model/app/app.h"
+#include "model/text/text_file.h"
 
 static char *app_path(const Cli *cli, const char *suffix) {
     return rest_path("/apps", cli_argument(cli, 0), suffix);

@@ -4,7 +4,7 @@
 
 #include "cli/catalog.h"
 #include "cli/print.h"
-#include "model/pasted_values.h"
+#include "model/text/pasted_values.h"
 
 static int refuse_usage(const char *name, const char *message) {
     print_error("belfry: %s\nSee `belfry %s%s--help`.", message, name ? name : "", name ? " " : "");

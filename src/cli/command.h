@@ -1,9 +1,9 @@
 /* command.h: what a command is, and what it is given. */
 #pragma once
 #include "model/error.h"
-#include "model/field.h"
-#include "model/settings.h"
-#include "net/client.h"
+#include "model/fields/field.h"
+#include "model/settings/settings.h"
+#include "net/client/client.h"
 
 enum {
     EXIT_USAGE = 2,

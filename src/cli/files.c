@@ -1,9 +1,9 @@
 /* apply and export. */
 #include "cli/changes.h"
 #include "cli/rest.h"
-#include "model/job_file.h"
-#include "model/text_file.h"
-#include "model/yaml.h"
+#include "model/file/job_file.h"
+#include "model/text/text_file.h"
+#include "model/text/yaml.h"
 
 enum {
     PROBLEMS_SHOWN_MAX = 20

@@ -1,6 +1,6 @@
 /* What an operator does to a job or a workflow. */
 #include "cli/jobs.h"
-#include "model/run.h"
+#include "model/run/run.h"
 
 static json_t *post_to_job(Cli *cli, const char *suffix, const json_t *body, GError **error) {
     g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), suffix, error);

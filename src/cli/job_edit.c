@@ -4,10 +4,10 @@
 
 #include "cli/field_flags.h"
 #include "cli/jobs.h"
-#include "model/job.h"
-#include "model/job_file.h"
-#include "model/text_file.h"
-#include "model/yaml.h"
+#include "model/file/job_file.h"
+#include "model/job/job.h"
+#include "model/text/text_file.h"
+#include "model/text/yaml.h"
 
 static bool read_script(const char *path, json_t *job, GError **error) {
     g_autoptr(GString) source = text_file_read(path, SOURCE_BYTES_MAX, error);

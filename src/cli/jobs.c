@@ -1,7 +1,7 @@
 /* The commands for jobs and workflows. */
 #include "cli/jobs.h"
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 static char *name_text(const json_t *job) {
     return g_strconcat(string_at(job, "app"), "/", string_at(job, "name"), NULL);

@@ -2,8 +2,8 @@
 #include "cli/next.h"
 #include "cli/print.h"
 #include "import/import.h"
-#include "model/job_file.h"
-#include "model/text_file.h"
+#include "model/file/job_file.h"
+#include "model/text/text_file.h"
 
 static bool print_import(const Cli *cli, const json_t *file, const GPtrArray *warnings) {
     if (file)

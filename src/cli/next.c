@@ -2,11 +2,11 @@
 
 #include "cli/field_flags.h"
 #include "cli/print.h"
-#include "model/job_file.h"
-#include "model/job_warnings.h"
-#include "model/named_calendar.h"
-#include "model/text_file.h"
-#include "model/yaml.h"
+#include "model/file/job_file.h"
+#include "model/job/named_calendar.h"
+#include "model/job/warnings.h"
+#include "model/text/text_file.h"
+#include "model/text/yaml.h"
 #include "schedule/instant.h"
 
 enum {

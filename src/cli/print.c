@@ -1,6 +1,6 @@
 #include "cli/print.h"
 
-#include "model/yaml.h"
+#include "model/text/yaml.h"
 #include "schedule/instant.h"
 
 enum {

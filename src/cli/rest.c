@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "model/local_token.h"
-#include "model/text_file.h"
+#include "model/settings/local_token.h"
+#include "model/text/text_file.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 

@@ -1,7 +1,7 @@
 /* The loop's side of a cycle: what goes to the writer, and what is done with its answer. */
 #include "cluster/state.h"
 
-#include "dispatch/letter.h"
+#include "dispatch/link/poll_reply.h"
 #include "protocol/link.h"
 
 enum {

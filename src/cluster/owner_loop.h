@@ -2,7 +2,7 @@
 #pragma once
 #include "cluster/owner.h"
 #include "dispatch/dispatcher.h"
-#include "dispatch/metrics.h"
+#include "metrics/metrics.h"
 
 /* The struct is copied. All that it points to must outlast the owner. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "cluster/sharing.h"
 #include "cluster/watch.h"
 #include "schedule/duration.h"
-#include "store/executors.h"
+#include "store/cluster/executors.h"
 #include "store/format.h"
 
 #define LONE_PULSE_MS 2000 /* With no other node, it is only for the clock and readiness. */

@@ -1,10 +1,10 @@
 /* pulse.h: a thread that keeps this node's lease, reads the store's clock, shares the roster, and
  * takes the partitions of dead nodes. No commit, however slow, holds it up. */
 #pragma once
-#include "dispatch/clock.h"
-#include "dispatch/roster.h"
+#include "net/clock.h"
 #include "net/loop.h"
-#include "store/cluster.h"
+#include "roster/roster.h"
+#include "store/cluster/nodes.h"
 
 typedef struct Pulse Pulse;
 

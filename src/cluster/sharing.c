@@ -2,7 +2,7 @@
 
 #include "cluster/balance.h"
 #include "cluster/watch.h"
-#include "store/mend.h"
+#include "store/cluster/mend.h"
 
 #define MEND_EVERY_MS 1000
 

@@ -1,7 +1,7 @@
 /* sharing.h: the pulse's work on the partitions. It mends the rows that coordination rests on,
  * removes dead nodes, plans who should own what, and takes what has no owner. All of it blocks. */
 #pragma once
-#include "store/cluster.h"
+#include "store/cluster/nodes.h"
 
 typedef struct Sharing Sharing;
 

@@ -4,7 +4,7 @@
  * reach the store. So neither a clock's step nor an outage of the store makes a live node look
  * dead. */
 #pragma once
-#include "store/cluster.h"
+#include "store/cluster/nodes.h"
 
 #define PULSE_MS 250
 /* From the start of this node's last good pulse: how long it may go on sending. */

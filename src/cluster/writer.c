@@ -1,7 +1,7 @@
 #include "cluster/writer.h"
 
-#include "store/recall.h"
-#include "store/unreadable.h"
+#include "store/cluster/recall.h"
+#include "store/definitions/unreadable.h"
 
 enum {
     FIRST_RETRY_US = 20 * 1000,

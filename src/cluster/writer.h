@@ -3,8 +3,8 @@
  * batch: mail that was applied is gone, and a recalled firing is up to date. */
 #pragma once
 #include "net/loop.h"
-#include "store/cluster.h"
-#include "store/ownership.h"
+#include "store/cluster/nodes.h"
+#include "store/cluster/ownership.h"
 
 typedef struct Writer Writer;
 

@@ -1,7 +1,7 @@
 #include "discovery/announcement.h"
 
 #include "discovery/memory.h"
-#include "model/field.h"
+#include "model/fields/field.h"
 #include "protocol/json_text.h"
 
 enum {

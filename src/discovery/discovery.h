@@ -1,9 +1,9 @@
 /* discovery.h: finds apps' executors in Nacos or Consul, and registers this node in Nacos.
  * All of it belongs to the loop's thread. */
 #pragma once
-#include "model/app.h"
-#include "model/executor.h"
-#include "model/settings.h"
+#include "model/app/app.h"
+#include "model/executor/executor.h"
+#include "model/settings/settings.h"
 #include "net/loop.h"
 #include "store/store.h"
 

@@ -1,6 +1,6 @@
 #include "discovery/memory.h"
 
-#include "store/executors.h"
+#include "store/cluster/executors.h"
 
 #include <stdatomic.h>
 

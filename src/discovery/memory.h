@@ -1,7 +1,7 @@
 /* memory.h: keeps each app's last good list in the store, for a node that starts while the registry
  * is down. It belongs to the loop's thread, and does its SQL on a thread of its own. */
 #pragma once
-#include "model/app.h"
+#include "model/app/app.h"
 #include "net/loop.h"
 #include "store/store.h"
 

@@ -1,6 +1,6 @@
 #include "discovery/registry.h"
 
-#include "model/discovered.h"
+#include "model/executor/discovered.h"
 
 void registry_cancel(Registry *registry) {
     if (registry->call)

@@ -1,7 +1,7 @@
 /* registry.h: calls to one Nacos or Consul, one at a time. Private to this layer. */
 #pragma once
 #include "discovery/discovery.h"
-#include "net/client.h"
+#include "net/client/client.h"
 
 enum {
     REGISTRY_TIMEOUT_MS = 5000,

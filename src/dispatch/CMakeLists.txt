@@ -1,1 +1,1 @@
-belfry_layer(dispatch USES engine store net protocol LIBS sodium)
+belfry_layer(dispatch USES roster metrics LIBS sodium)

@@ -1,9 +1,9 @@
 #include "dispatch/dispatcher.h"
 
-#include "dispatch/http_job.h"
-#include "dispatch/stock.h"
-#include "dispatch/tally.h"
-#include "store/output.h"
+#include "dispatch/calls/tally.h"
+#include "dispatch/http/http_job.h"
+#include "dispatch/stock/stock.h"
+#include "store/history/output.h"
 
 enum {
     OUTPUT_BACKLOG = 1000,

@@ -1,8 +1,8 @@
 /* dispatcher.h: performs the engine's effects on executors, each by the way that suits it.
  * For the loop's thread. */
 #pragma once
-#include "dispatch/links.h"
-#include "net/guard.h"
+#include "dispatch/link/links.h"
+#include "net/client/guard.h"
 
 typedef struct Dispatcher Dispatcher;
 

@@ -5,7 +5,7 @@
 #include "engine/instants.h"
 #include "engine/output.h"
 #include "engine/ranges.h"
-#include "model/backfill.h"
+#include "model/batch/backfill.h"
 
 #define WAITING "backfill"
 #define DRAWN "backfilled"

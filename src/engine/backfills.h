@@ -1,7 +1,7 @@
 /* backfills.h: instants that somebody asked to have run, drawn one at a time while the job is free.
- * Those that wait are in the job's detail "backfill": see model/job_state.h. Those that were drawn
- * and have not failed are in "backfilled", for as long as history may not show them to another
- * backfill, or a resume may make them due again. */
+ * Those that wait are in the job's detail "backfill": see model/batch/job_state.h. Those that were
+ * drawn and have not failed are in "backfilled", for as long as history may not show them to
+ * another backfill, or a resume may make them due again. */
 #pragma once
 #include "engine/detail.h"
 

@@ -1,7 +1,7 @@
 /* command.h: what a person asks of a job's owner. */
 #pragma once
 #include "model/error.h"
-#include "model/run.h"
+#include "model/run/run.h"
 
 /* Mail keeps these as numbers: add at the end only. */
 typedef enum {

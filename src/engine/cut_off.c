@@ -6,7 +6,7 @@
 #include "engine/output.h"
 #include "engine/running.h"
 #include "engine/runs.h"
-#include "model/cut_off.h"
+#include "model/job/cut_off.h"
 
 void cut_off_note_offer(Engine *engine, LiveRun *run) {
     if (!is_linked(run->executor))

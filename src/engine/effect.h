@@ -1,9 +1,9 @@
 /* effect.h: what the engine wants done, once the batch that came with it is committed. */
 #pragma once
-#include "model/app.h"
-#include "model/executor.h"
-#include "model/job.h"
-#include "model/run.h"
+#include "model/app/app.h"
+#include "model/executor/executor.h"
+#include "model/job/job.h"
+#include "model/run/run.h"
 
 typedef enum {
     /* To a stock executor, once. To a linked one, again every 2 s until it is answered. For an

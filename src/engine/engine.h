@@ -9,7 +9,7 @@
 #include "engine/command.h"
 #include "engine/effect.h"
 #include "engine/event.h"
-#include "model/batch.h"
+#include "model/batch/batch.h"
 
 typedef struct Engine Engine;
 

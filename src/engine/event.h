@@ -1,8 +1,8 @@
 /* event.h: news about one run. Its id names the partition, so any node can route it, by mail if
  * need be. An event may come twice, late or out of order. */
 #pragma once
-#include "model/app.h"
-#include "model/run.h"
+#include "model/app/app.h"
+#include "model/run/run.h"
 
 /* Mail keeps these as numbers: add at the end only. */
 typedef enum {

@@ -6,7 +6,7 @@
 #include "engine/output.h"
 #include "engine/runs.h"
 #include "engine/workflows.h"
-#include "model/placeholder.h"
+#include "model/job/placeholder.h"
 
 /* Takes the reference to `letter`, and adds what every start has. */
 static bool post_start(Engine *engine, const LiveRun *from, const char *job_name, json_t *letter) {

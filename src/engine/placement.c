@@ -11,7 +11,7 @@
 #include "engine/shards.h"
 #include "engine/slots.h"
 #include "engine/starvation.h"
-#include "model/http_origin.h"
+#include "model/job/http_origin.h"
 
 static void wait_in(Engine *engine, LiveRun *run, Pool *pool) {
     runs_set_phase(run, PHASE_POOLED);

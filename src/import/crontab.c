@@ -5,7 +5,7 @@
 
 #include "import/crontab_command.h"
 #include "import/crontab_time.h"
-#include "model/field.h"
+#include "model/fields/field.h"
 #include "schedule/cron.h"
 #include "schedule/pasted.h"
 

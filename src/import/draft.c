@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "model/channel.h"
-#include "model/job.h"
-#include "model/job_file.h"
+#include "model/app/channel.h"
+#include "model/file/job_file.h"
+#include "model/job/job.h"
 
 enum {
     NAME_STEM_MAX = 48

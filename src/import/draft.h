@@ -1,6 +1,6 @@
 /* draft.h: a job file in the making, and what the importers do to one. */
 #pragma once
-#include "model/definition.h"
+#include "model/fields/definition.h"
 
 /* All but `warnings` are owned. */
 typedef struct {

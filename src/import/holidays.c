@@ -2,7 +2,7 @@
 #include "import/holidays.h"
 
 #include "import/import.h"
-#include "model/named_calendar.h"
+#include "model/job/named_calendar.h"
 #include "schedule/date.h"
 #include "schedule/pasted.h"
 

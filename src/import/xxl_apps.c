@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "import/xxl_row.h"
-#include "model/app.h"
+#include "model/app/app.h"
 
 static json_t *to_array(GStrv list) {
     json_t *array = json_array();

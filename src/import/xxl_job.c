@@ -6,7 +6,7 @@
 #include "import/xxl_apps.h"
 #include "import/xxl_row.h"
 #include "import/xxl_tables.h"
-#include "model/placeholder.h"
+#include "model/job/placeholder.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 #include "schedule/pasted.h"

@@ -4,7 +4,7 @@
  * whether it came from a form or from a table. Each reader sets fields of `job`, a job as in a job
  * file, so that it behaves as it would there. Errors name the row's key. */
 #pragma once
-#include "model/job.h"
+#include "model/job/job.h"
 
 /* The row of an object's strings and integers. The caller owns it. */
 json_t *xxl_row_of_json(json_t *object);

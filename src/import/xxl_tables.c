@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "import/draft.h"
-#include "model/job_file.h"
+#include "model/file/job_file.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL, mysql_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_RES, mysql_free_result)

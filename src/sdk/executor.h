@@ -4,7 +4,7 @@
  * thread. Locks are pthread's, because a host's ThreadSanitizer cannot see GLib's. */
 #pragma once
 #include "belfry.h"
-#include "net/client.h"
+#include "net/client/client.h"
 #include "protocol/link.h"
 #include "sdk/folder.h"
 

@@ -1,6 +1,6 @@
 #include "sdk/xxl_server.h"
 
-#include "net/server.h"
+#include "net/server/server.h"
 #include "protocol/xxl_executor.h"
 #include "sdk/handlers.h"
 #include "sdk/ledger.h"

@@ -1,7 +1,7 @@
 /* doctor.h: the parts of `belfry doctor`, which looks at an installation and changes nothing. */
 #pragma once
 #include "model/error.h"
-#include "model/settings.h"
+#include "model/settings/settings.h"
 #include "net/loop.h"
 #include "store/store.h"
 

@@ -1,6 +1,6 @@
 /* What the nodes share: the store's format, and the partitions. */
 #include "server/doctor.h"
-#include "store/cluster.h"
+#include "store/cluster/nodes.h"
 #include "store/format.h"
 
 bool doctor_store_is_migrated(Doctor *doctor) {

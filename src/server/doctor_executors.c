@@ -1,12 +1,12 @@
 /* Whether each app has executors, and whether its stock ones answer this machine. */
 #include "discovery/discovery.h"
-#include "dispatch/apps.h"
-#include "model/discovered.h"
-#include "net/client.h"
+#include "model/executor/discovered.h"
+#include "net/client/client.h"
 #include "protocol/xxl_executor.h"
+#include "roster/apps.h"
 #include "server/doctor.h"
-#include "store/executors.h"
-#include "store/jobs.h"
+#include "store/cluster/executors.h"
+#include "store/definitions/jobs.h"
 
 enum {
     PROBES_AT_ONCE = 64,

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "discovery/discovery.h"
-#include "model/field.h"
-#include "net/client.h"
-#include "net/server.h"
+#include "model/fields/field.h"
+#include "net/client/client.h"
+#include "net/server/server.h"
 #include "schedule/zone.h"
 #include "server/doctor.h"
 #include "server/log.h"

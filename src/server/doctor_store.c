@@ -2,7 +2,7 @@
 #include "schedule/duration.h"
 #include "server/doctor.h"
 #include "server/store_settings.h"
-#include "store/cluster.h"
+#include "store/cluster/nodes.h"
 
 #define SKEW_MAX_MS (2 * SECOND_MS)
 #define SILENCE_MAX_MS (15 * SECOND_MS)

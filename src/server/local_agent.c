@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/app.h"
+#include "model/app/app.h"
 
 enum {
     RESTART_MS = 1000,

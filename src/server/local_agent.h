@@ -1,7 +1,7 @@
 /* local_agent.h: the agent process of `serve --agent`, which is started again whenever it ends. */
 #pragma once
-#include "model/settings.h"
-#include "net/server.h"
+#include "model/settings/settings.h"
+#include "net/server/server.h"
 
 typedef struct LocalAgent LocalAgent;
 

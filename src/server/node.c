@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "engine/plugins.h"
-#include "model/job_file.h"
-#include "model/local_token.h"
+#include "model/file/job_file.h"
+#include "model/settings/local_token.h"
 #include "schedule/duration.h"
 #include "server/store_settings.h"
 

@@ -5,7 +5,7 @@
 #include "discovery/discovery.h"
 #include "server/local_agent.h"
 #include "server/notify.h"
-#include "store/upkeep.h"
+#include "store/upkeep/upkeep.h"
 
 typedef struct {
     const Settings *settings;

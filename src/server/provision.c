@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "model/local_token.h"
+#include "model/settings/local_token.h"
 #include "server/node.h"
 #include "server/serve.h"
 

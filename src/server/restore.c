@@ -3,7 +3,7 @@
 
 #include "server/serve.h"
 #include "server/store_settings.h"
-#include "store/backup.h"
+#include "store/backup/backup.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 

@@ -1,6 +1,6 @@
 /* serve.h: the programs that open a store themselves. */
 #pragma once
-#include "model/settings.h"
+#include "model/settings/settings.h"
 
 extern const Setting serve_settings[];
 

@@ -1,6 +1,6 @@
 /* store_settings.h: the settings that say where the store is. */
 #pragma once
-#include "model/settings.h"
+#include "model/settings/settings.h"
 #include "store/store.h"
 
 // clang-format off

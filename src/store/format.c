@@ -1,11 +1,11 @@
 #include "store/format.h"
 
-#include "model/field.h"
-#include "store/cluster.h"
-#include "store/connection.h"
-#include "store/job_rows.h"
+#include "model/fields/field.h"
+#include "store/cluster/nodes.h"
+#include "store/definitions/job_rows.h"
+#include "store/definitions/stored_row.h"
 #include "store/schema.h"
-#include "store/stored_row.h"
+#include "store/sql/connection.h"
 
 bool format_check(int64_t format, GError **error) {
     return (format >= 0 && format <= STORE_FORMAT) ||

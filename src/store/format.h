@@ -4,11 +4,12 @@
  * later one than its own. It rises when something is first stored that needs it, and only if every
  * node reads it. Until then an earlier release can still join, or be gone back to. */
 #pragma once
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 #define STORE_FIRST_FORMAT 1 /* Of dbf48ea. */
 /* The latest that this release reads. The first change after a release that stores what that
- * release would misread raises it, and marks its fields with it: see `since` in model/field.h. */
+ * release would misread raises it, and marks its fields with it: see `since` in
+ * model/fields/field.h. */
 #define STORE_FORMAT 2
 
 bool format_check(int64_t format, GError **error); /* Refuses one that this release cannot read. */

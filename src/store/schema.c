@@ -1,9 +1,9 @@
 #include "store/schema.h"
 
 #include "model/partition.h"
-#include "store/connection.h"
-#include "store/executors.h"
-#include "store/mend.h"
+#include "store/cluster/executors.h"
+#include "store/cluster/mend.h"
+#include "store/sql/connection.h"
 
 #define MIGRATION_DEADLINE_MS 600000
 /* While an ALTER waits for its lock, so does every node that uses the table. */

@@ -2,7 +2,7 @@
  * ends with NULL. */
 #pragma once
 #include "store/format.h"
-#include "store/sql.h"
+#include "store/sql/sql.h"
 
 extern const SqlTable *const definition_tables[];
 extern const SqlTable *const ownership_tables[];

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "store/connection.h"
+#include "store/sql/connection.h"
 
 enum {
     IDLE_STORES_MAX = 16,

@@ -1,6 +1,6 @@
 /* A backup is read as whole rows of known tables, or refused. */
 #include "fuzz.h"
-#include "store/backup_reader.h"
+#include "store/backup/backup_reader.h"
 
 static void read_rows(FILE *in) {
     GError *error = NULL;

@@ -1,7 +1,7 @@
 /* What the import of a calendar gives is a job file. */
 #include "fuzz.h"
 #include "import/import.h"
-#include "model/job_file.h"
+#include "model/file/job_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);

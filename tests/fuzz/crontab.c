@@ -1,8 +1,8 @@
 /* What a crontab's import gives is a job file, and its jobs are valid. */
 #include "fuzz.h"
 #include "import/import.h"
-#include "model/job.h"
-#include "model/job_file.h"
+#include "model/file/job_file.h"
+#include "model/job/job.h"
 
 static void check_import(const CrontabImport *options) {
     GError *error = NULL;

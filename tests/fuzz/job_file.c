@@ -1,12 +1,12 @@
 /* A job file survives being written as YAML, and what is accepted from it can be loaded from the
  * store. */
-#include "model/job_file.h"
+#include "model/file/job_file.h"
 #include "fuzz.h"
-#include "model/app.h"
-#include "model/channel.h"
-#include "model/job.h"
-#include "model/named_calendar.h"
-#include "model/yaml.h"
+#include "model/app/app.h"
+#include "model/app/channel.h"
+#include "model/job/job.h"
+#include "model/job/named_calendar.h"
+#include "model/text/yaml.h"
 
 #define DEFINE_CHECK(Type, kind)                                                                   \
     static void check_##kind(const json_t *written, const ReviseContext *context) {                \

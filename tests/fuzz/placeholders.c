@@ -1,6 +1,6 @@
 /* Whatever a placeholder gives stays text, in a header and in JSON. */
 #include "fuzz.h"
-#include "model/placeholder.h"
+#include "model/job/placeholder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = fuzz_text(data, size);

@@ -1,7 +1,7 @@
 /* Durations, instants, sizes, zone names, calendar dates and shard parameters. */
 #include "fuzz.h"
-#include "model/shard_params.h"
-#include "model/size.h"
+#include "model/job/shard_params.h"
+#include "model/text/size.h"
 #include "schedule/calendar.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"

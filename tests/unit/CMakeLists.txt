@@ -1,12 +1,12 @@
-# Each LAYER/test_NAME.c is the cmocka program test_LAYER_NAME. The other C files of its folder are
-# that layer's fixtures.
+# The folders mirror src/. Each test_NAME.c under LAYER/ is the cmocka program test_LAYER_NAME. The
+# other C files there are that layer's fixtures.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(test ${tests})
-    string(REGEX MATCH "^(.+)/test_(.+)\\.c$" _ ${test})
+    string(REGEX MATCH "^([^/]+)/(.+/)?test_(.+)\\.c$" _ ${test})
     set(layer ${CMAKE_MATCH_1})
-    set(name test_${layer}_${CMAKE_MATCH_2})
+    set(name test_${layer}_${CMAKE_MATCH_3})
 
     if(NOT TARGET fixtures_${layer})
         file(GLOB_RECURSE fixtures CONFIGURE_DEPENDS ${layer}/*.c)

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dispatch/roster_lease.h"
 #include "protocol/link.h"
-#include "store/output.h"
-#include "store/runs.h"
+#include "roster/lease.h"
+#include "store/history/output.h"
+#include "store/history/runs.h"
 
 enum {
     POLL_SLACK_MS = 3000,

@@ -3,7 +3,7 @@
 #pragma once
 #include "api/api.h"
 #include "cluster/owner_loop.h"
-#include "dispatch/upstream.h"
+#include "dispatch/stock/upstream.h"
 
 /* All that this points to must outlast every request. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "api/xxl/actions.h"
 
 #include "schedule/instant.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 enum {
     PAGE_SIZE_DEFAULT = 10,

@@ -3,7 +3,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "net/server.h"
+#include "net/server/server.h"
 
 /* From the query, and from a body that is URL-encoded or multipart. `ids[]` is given as `id`. */
 json_t *xxl_form_read(HttpExchange *exchange, GError **error);

@@ -2,7 +2,7 @@
 #include "api/xxl/actions.h"
 
 #include "import/draft.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 static const char *title_of(const App *app) {
     return app->title ? app->title : app->name;

@@ -4,7 +4,7 @@
 #include "api/plan.h"
 #include "api/xxl/job_view.h"
 #include "import/draft.h"
-#include "store/definitions.h"
+#include "store/definitions/definitions.h"
 
 enum {
     ADDRESSES_MAX = 100

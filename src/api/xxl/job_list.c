@@ -5,7 +5,7 @@
 #include "api/xxl/job_view.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
-#include "store/jobs.h"
+#include "store/definitions/jobs.h"
 
 enum {
     PREVIEW_COUNT = 5

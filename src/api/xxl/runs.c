@@ -4,8 +4,8 @@
 #include "protocol/xxl.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
-#include "store/definitions.h"
-#include "store/runs.h"
+#include "store/definitions/definitions.h"
+#include "store/history/runs.h"
 
 enum {
     OFFSET_MAX = 100000,

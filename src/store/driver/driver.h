@@ -1,6 +1,6 @@
 /* driver.h: what differs between the databases. Only the SQL layer and the schema use it. */
 #pragma once
-#include "store/sql.h"
+#include "store/sql/sql.h"
 
 typedef enum {
     STORE_FILE_MAIN,

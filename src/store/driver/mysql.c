@@ -3,7 +3,7 @@
 #include <errmsg.h>
 #include <mysqld_error.h>
 
-#include "model/size.h"
+#include "model/text/size.h"
 #include "store/driver/driver.h"
 #include "store/driver/mysql_link.h"
 #include "store/driver/review.h"

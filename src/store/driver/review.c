@@ -1,6 +1,6 @@
 #include "store/driver/review.h"
 
-#include "store/sql.h"
+#include "store/sql/sql.h"
 
 #define LOSES_COMMITS "the database can lose commits in a crash, and runs may then repeat: "
 #define LOSES_IN_FAILOVER "a failover can lose commits, and runs may then repeat: "

@@ -10,7 +10,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "store/connection.h"
+#include "store/sql/connection.h"
 
 #if SQLITE_VERSION_NUMBER < 3037002
 #error "SQLite before 3.37.2 can damage a file when it goes back to a savepoint"

@@ -1,6 +1,6 @@
-#include "model/channel.h"
-#include "model/executor.h"
-#include "model/named_calendar.h"
+#include "model/app/channel.h"
+#include "model/executor/executor.h"
+#include "model/job/named_calendar.h"
 #include "written.h"
 
 static App *app_of(const App *stored, const char *text, bool has_shared_token) {

@@ -1,5 +1,5 @@
-#include "model/job_file.h"
-#include "model/yaml.h"
+#include "model/file/job_file.h"
+#include "model/text/yaml.h"
 #include "written.h"
 
 static void assert_refused(const char *text, const char *message) {

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "check.h"
-#include "model/channel.h"
-#include "model/field.h"
-#include "model/job.h"
-#include "model/named_calendar.h"
+#include "model/app/channel.h"
+#include "model/fields/field.h"
+#include "model/job/job.h"
+#include "model/job/named_calendar.h"
 
 /* Each line is a format and a path, such as "2 job.when_cut_off=stop". */
 static void list_shape(const Shape *shape, const char *at, int outer_format, GStrvBuilder *lines) {

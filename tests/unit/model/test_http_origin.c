@@ -1,4 +1,4 @@
-#include "model/http_origin.h"
+#include "model/job/http_origin.h"
 #include "model/written.h"
 
 static void a_host_has_one_name_however_it_is_spelled(void **state) {

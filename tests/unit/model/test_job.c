@@ -1,5 +1,5 @@
-#include "model/placeholder.h"
-#include "model/shard_params.h"
+#include "model/job/placeholder.h"
+#include "model/job/shard_params.h"
 #include "schedule/duration.h"
 #include "written.h"
 

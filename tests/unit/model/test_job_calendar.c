@@ -1,5 +1,5 @@
-#include "model/named_calendar.h"
-#include "model/placeholder.h"
+#include "model/job/named_calendar.h"
+#include "model/job/placeholder.h"
 #include "schedule/instant.h"
 #include "written.h"
 

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 
 #include "check.h"
-#include "model/local_token.h"
-#include "model/settings.h"
+#include "model/settings/local_token.h"
+#include "model/settings/settings.h"
 
 static const Setting table[] = {
     { .name = "keep-runs", .type = SETTING_DURATION, .fallback = "1s" },

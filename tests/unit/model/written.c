@@ -1,6 +1,6 @@
 #include "written.h"
 
-#include "model/yaml.h"
+#include "model/text/yaml.h"
 
 json_t *yaml(const char *text) {
     g_autoptr(GError) error = NULL;

@@ -1,7 +1,7 @@
 /* written.h: definitions for tests, from YAML. */
 #pragma once
 #include "check.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 #define NOW_MS INT64_C(1801418400000) /* 2027-01-31T18:00:00Z */
 

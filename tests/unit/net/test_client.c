@@ -1,4 +1,4 @@
-#include "net/client.h"
+#include "net/client/client.h"
 #include "net/peer.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* The ranges, as a pure function: nothing here opens a socket. */
 #include "check.h"
-#include "net/guard.h"
+#include "net/client/guard.h"
 
 #include <arpa/inet.h>
 

@@ -1,6 +1,6 @@
-#include "net/client.h"
+#include "net/client/client.h"
 #include "net/peer.h"
-#include "net/server.h"
+#include "net/server/server.h"
 
 #include <glib/gstdio.h>
 #include <sys/resource.h>

@@ -2,10 +2,10 @@
  * database whose tables may be dropped. */
 #pragma once
 #include "check.h"
-#include "store/definitions.h"
-#include "store/ownership.h"
-#include "store/runs.h"
-#include "store/sql.h"
+#include "store/cluster/ownership.h"
+#include "store/definitions/definitions.h"
+#include "store/history/runs.h"
+#include "store/sql/sql.h"
 
 #define NOW_MS INT64_C(1800000000000) /* On the hour. */
 

@@ -1,8 +1,8 @@
 #include "fixture.h"
-#include "store/backup.h"
-#include "store/counts.h"
-#include "store/jobs.h"
-#include "store/output.h"
+#include "store/backup/backup.h"
+#include "store/definitions/jobs.h"
+#include "store/history/counts.h"
+#include "store/history/output.h"
 
 #define CURSOR_MS INT64_C(1700000000000)
 

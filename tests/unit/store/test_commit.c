@@ -1,6 +1,6 @@
 #include "fixture.h"
-#include "store/counts.h"
-#include "store/notices.h"
+#include "store/alerts/notices.h"
+#include "store/history/counts.h"
 
 static void add_mail(Batch *batch, int32_t partition, const char *to, const char *body) {
     Mail mail = {

@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "store/jobs.h"
+#include "store/definitions/jobs.h"
 
 static Definitions *changes_since(Fixture *fixture, int64_t *revision) {
     Definitions *changes =

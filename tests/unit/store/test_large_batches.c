@@ -1,6 +1,6 @@
 /* Batches whose lists and index rows would pass a packet of 1 MB, if they were sent whole. */
 #include "fixture.h"
-#include "store/upkeep.h"
+#include "store/upkeep/upkeep.h"
 
 enum {
     RUNS = 70000

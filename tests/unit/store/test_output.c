@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "store/output.h"
+#include "store/history/output.h"
 
 static void print(Store *store, int64_t run_id, int64_t offset, const char *text) {
     OutputChunk chunk = { run_id, offset, text, strlen(text) };

@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "store/recall.h"
+#include "store/cluster/recall.h"
 
 static int64_t commit_record(Fixture *fixture, int32_t job_id, int64_t until_ms) {
     Run record = new_run(fixture, job_id, RUN_MISSED, NOW_MS - 1000);

@@ -1,6 +1,6 @@
 #include "check.h"
 #include "schedule/duration.h"
-#include "store/retention_clock.h"
+#include "store/upkeep/retention_clock.h"
 
 #define START_MS INT64_C(1800000000000)
 

@@ -1,7 +1,7 @@
 #include "fixture.h"
-#include "store/run_index.h"
-#include "store/run_rows.h"
-#include "store/upkeep.h"
+#include "store/history/run_index.h"
+#include "store/history/run_rows.h"
+#include "store/upkeep/upkeep.h"
 
 enum {
     RUNS = 150000, /* Two segments of the index, and a log. */

@@ -1,6 +1,6 @@
 #include "fixture.h"
-#include "store/connection.h"
 #include "store/schema.h"
+#include "store/sql/connection.h"
 
 static const SqlTable samples = {
     .name = "samples",

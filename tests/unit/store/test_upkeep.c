@@ -1,6 +1,6 @@
 #include "fixture.h"
-#include "store/counts.h"
-#include "store/upkeep.h"
+#include "store/history/counts.h"
+#include "store/upkeep/upkeep.h"
 
 static void settle(Store *store, Retention retention, int64_t now_ms) {
     for (bool more = true; more;)

@@ -1,0 +1,179 @@
+#include "dispatch/link/poll_reply.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/job/cut_off.h"
+#include "model/job/placeholder.h"
+#include "protocol/json_text.h"
+#include "protocol/link.h"
+
+typedef enum {
+    PART_RUNS,
+    PART_CANCELS,
+    PART_RESHARDS,
+    PART_COUNT
+} Part;
+
+static const char *const part_names[PART_COUNT] = { "runs", "cancels", "reshards" };
+
+/* Entries are written as text at once: this is the path of every linked run. */
+struct Letter {
+    GString *parts[PART_COUNT]; /* The entries of each list, with commas between. */
+    unsigned entries;
+    int64_t unshared_ms;
+};
+
+Letter *letter_new(void) {
+    Letter *letter = g_new0(Letter, 1);
+    for (int i = 0; i < PART_COUNT; i++)
+        letter->parts[i] = g_string_new(NULL);
+    return letter;
+}
+
+void letter_free(Letter *letter) {
+    if (!letter)
+        return;
+    for (int i = 0; i < PART_COUNT; i++)
+        g_string_free(letter->parts[i], true);
+    g_free(letter);
+}
+
+bool letter_is_empty(const Letter *letter) {
+    return letter->entries == 0;
+}
+
+/* A quarter, since a full mail may be added to a letter that is nearly full. */
+bool letter_is_full(const Letter *letter) {
+    return letter->entries >= LINK_MAX_BATCH / 4 ||
+           letter->parts[PART_RUNS]->len >= LINK_MAX_BODY / 4;
+}
+
+size_t letter_size(const Letter *letter) {
+    return letter->parts[PART_RUNS]->len;
+}
+
+static GString *begin_entry(Letter *letter, Part part) {
+    GString *out = letter->parts[part];
+    if (out->len > 0)
+        g_string_append_c(out, ',');
+    letter->entries++;
+    return out;
+}
+
+static int append_chunk(const char *chunk, size_t size, void *out) {
+    g_string_append_len(out, chunk, (gssize)size);
+    return 0;
+}
+
+static void append_json(GString *out, const json_t *json) {
+    json_dump_callback(json, append_chunk, out, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+static void append_number(GString *out, const char *lead, int64_t value) {
+    g_string_append(out, lead);
+    json_text_append_integer(out, value);
+}
+
+static void append_text(GString *out, const char *lead, const char *text) {
+    g_string_append(out, lead);
+    json_text_append_string(out, text);
+}
+
+static void append_needs(GString *out, const Run *run) {
+    json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
+    const json_t *needs = json_object_get(detail, "needs");
+    if (!needs)
+        return;
+    g_string_append(out, ",\"needs\":");
+    append_json(out, needs);
+}
+
+static void add_offer(Letter *letter, const Job *job, const Run *run, int64_t offer) {
+    g_autofree char *name = g_strconcat(job->app, "/", job->name, NULL);
+    g_autofree char *params =
+        placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
+    GString *out = begin_entry(letter, PART_RUNS);
+    append_number(out, "{\"id\":", run->id);
+    append_number(out, ",\"offer\":", offer);
+    append_text(out, ",\"job\":", name);
+    append_number(out, ",\"job_id\":", job->id);
+    append_number(out, ",\"firing\":", run->firing);
+    append_number(out, ",\"due_ms\":", run->due_ms);
+    append_number(out, ",\"attempt\":", run->attempt);
+    append_number(out, ",\"shard\":", run->shard);
+    append_number(out, ",\"shard_count\":", MAX(run->shard_count, 1));
+    if (job->shards && job->shards->params && run->shard < job->shards->count)
+        append_text(out, ",\"shard_param\":", job->shards->params[run->shard]);
+    if (*params)
+        append_text(out, ",\"params\":", params);
+    if (job->timeout_ms)
+        append_number(out, ",\"timeout_ms\":", job->timeout_ms);
+    CutOff rule = cut_off_rule(job, run->attempt);
+    if (rule != CUT_OFF_DEFAULT)
+        append_text(out, ",\"when_cut_off\":", rule == CUT_OFF_STOP ? "stop" : "continue");
+    append_needs(out, run);
+    g_string_append(out, ",\"task\":");
+    g_string_append(out, job_task(job));
+    g_string_append_c(out, '}');
+}
+
+static LinkCancelReason cancel_reason(Reason reason) {
+    if (reason == REASON_TIMEOUT)
+        return LINK_CANCEL_TIMED_OUT;
+    if (reason == REASON_REPLACED)
+        return LINK_CANCEL_REPLACED;
+    return reason == REASON_EXECUTOR_GONE ? LINK_CANCEL_LOST : LINK_CANCEL_KILLED;
+}
+
+void letter_add(Letter *letter, const Effect *effect) {
+    if (effect->kind == EFFECT_START && effect->job) {
+        add_offer(letter, effect->job, &effect->run, effect->serial);
+    } else if (effect->kind == EFFECT_KILL) {
+        GString *out = begin_entry(letter, PART_CANCELS);
+        append_number(out, "{\"id\":", effect->run.id);
+        append_text(out, ",\"why\":", link_cancel_reason_name(cancel_reason(effect->run.reason)));
+        g_string_append_c(out, '}');
+    } else if (effect->kind == EFFECT_RESHARD) {
+        json_text_append_integer(begin_entry(letter, PART_RESHARDS), effect->run.id);
+    }
+}
+
+void letter_set_unshared(Letter *letter, int64_t unshared_ms) {
+    letter->unshared_ms = unshared_ms;
+}
+
+static char *to_text(const Letter *letter, const char *lead, int64_t value) {
+    GString *out = g_string_sized_new(letter->parts[PART_RUNS]->len + 128);
+    append_number(out, lead, value);
+    if (letter->unshared_ms > 0)
+        append_number(out, ",\"unshared_ms\":", letter->unshared_ms);
+    for (int i = 0; i < PART_COUNT; i++) {
+        append_text(out, ",", part_names[i]);
+        g_string_append(out, ":[");
+        g_string_append_len(out, letter->parts[i]->str, (gssize)letter->parts[i]->len);
+        g_string_append_c(out, ']');
+    }
+    g_string_append_c(out, '}');
+    return g_string_free(out, false);
+}
+
+char *letter_to_reply(const Letter *letter, int64_t lease_ms) {
+    return to_text(letter, "{\"lease_ms\":", lease_ms);
+}
+
+char *letter_to_mail(const Letter *letter, int64_t made_ms) {
+    return to_text(letter, "{\"made_ms\":", made_ms);
+}
+
+void letter_add_mail(Letter *letter, const char *mail, int64_t now_ms) {
+    json_auto_t *json = json_loads(mail, 0, NULL);
+    if (llabs(now_ms - json_integer_value(json_object_get(json, "made_ms"))) > LETTER_LIFE_MS)
+        return;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        size_t i;
+        json_t *entry;
+        json_array_foreach(json_object_get(json, part_names[part]), i, entry)
+            append_json(begin_entry(letter, part), entry);
+    }
+}

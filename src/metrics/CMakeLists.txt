@@ -1,0 +1,1 @@
+belfry_layer(metrics USES engine store net)

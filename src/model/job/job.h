@@ -1,0 +1,228 @@
+/* job.h: what to do, when, and under which policies. A workflow is a job whose work is `steps`.
+ * Immutable once shared; references are thread-safe. */
+#pragma once
+#include "model/app/app.h"
+#include "model/fields/definition.h"
+#include "schedule/schedule.h"
+#include "schedule/zone.h"
+
+typedef enum {
+    WHEN_ON_DEMAND,
+    WHEN_CRON,
+    WHEN_EVERY,
+    WHEN_FIXED_DELAY,
+    WHEN_AT
+} When;
+typedef enum {
+    WORK_HANDLER,
+    WORK_SCRIPT,
+    WORK_COMMAND,
+    WORK_HTTP,
+    WORK_STEPS
+} Work;
+typedef enum {
+    OVERLAP_QUEUE,
+    OVERLAP_SKIP,
+    OVERLAP_REPLACE,
+    OVERLAP_ALLOW
+} Overlap;
+typedef enum {
+    OVERLAP_SCOPE_CLUSTER,
+    OVERLAP_SCOPE_EXECUTOR
+} OverlapScope;
+typedef enum {
+    MISFIRE_ONCE,
+    MISFIRE_NONE,
+    MISFIRE_ALL
+} Misfire;
+typedef enum {
+    CUT_OFF_DEFAULT, /* Omitted: it depends on whether the run would be repeated. */
+    CUT_OFF_STOP,
+    CUT_OFF_CONTINUE
+} CutOff;
+typedef enum {
+    STEP_ON_SUCCESS,
+    STEP_ON_FAILURE,
+    STEP_ALWAYS
+} StepCondition;
+
+typedef enum {
+    LANGUAGE_SHELL,
+    LANGUAGE_PYTHON,
+    LANGUAGE_PYTHON2,
+    LANGUAGE_NODE,
+    LANGUAGE_PHP,
+    LANGUAGE_POWERSHELL,
+    LANGUAGE_PERL,
+    LANGUAGE_GROOVY,
+} Language;
+
+typedef enum {
+    ALERT_ON_FAILED = 1 << 0,
+    ALERT_ON_TIMED_OUT = 1 << 1,
+    ALERT_ON_LOST = 1 << 2,
+    ALERT_ON_MISSED = 1 << 3,
+    ALERT_ON_STALLED = 1 << 4,
+} AlertOn;
+
+/* Instants from from_ms up to, but not including, until_ms are skipped. */
+typedef struct {
+    int64_t from_ms;
+    int64_t until_ms; /* 0: no resume has been asked for. */
+    char *reason, *by;
+    bool with_app; /* By `pause --app` or `apply --paused`, so `resume --app` ends it. */
+} Pause;
+
+typedef struct {
+    Language language;
+    char *source;
+    int64_t changed_ms; /* When language or source last changed: XXL-JOB's glueUpdatetime. */
+} Script;
+
+typedef struct {
+    char *url, *method, *body;
+    Pairs headers;
+} HttpWork;
+
+typedef struct {
+    int32_t count;
+    GStrv params; /* NULL, or `count` of them; "" for a shard without one. */
+    const char *strategy;
+    bool reassign;
+    GArray *disabled; /* Of int32_t, ascending; may be NULL. */
+} Shards;
+
+typedef struct {
+    char *name; /* Unique in its workflow; by default the job's name. */
+    char *job;  /* Always APP/NAME. */
+    char *params;
+    GStrv needs;
+    StepCondition when;
+} Step;
+
+/* Text, lists and parts are NULL when absent, and numbers 0. Defaults are filled in. */
+typedef struct Job {
+    int32_t id, app_id;
+    int32_t version;
+    int32_t partition; /* Chosen at creation, and never changed. */
+    int64_t revision;  /* Of the store's definitions, when this was last written. */
+    int64_t created_ms;
+    int64_t scheduled_ms; /* When its "when" last changed. No earlier instant is due. */
+    const char *app;
+    char *name;
+
+    When when;
+    Schedule *schedule; /* For cron, every and at; it knows starts, ends and initial_delay. */
+    const Zone *zone;
+    const char *cron;
+    CronDialect cron_dialect;
+    int64_t every_ms, fixed_delay_ms, at_ms;
+    int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
+    char *calendar;
+    CalendarRoll calendar_roll;
+    GArray *open_day; /* Of int32_t, ascending. */
+    Pause *pause;     /* The latest, which may be over or yet to come. */
+    bool paused;      /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
+
+    Work work;
+    const char *handler;
+    char *params;
+    Pairs properties; /* For a custom job type. */
+    Script *script;
+    GStrv command;
+    HttpWork *http;
+    GPtrArray *steps; /* Of Step. */
+
+    char *user, *dir;
+    Pairs env;
+    int64_t cpu_millis, memory_bytes, output_limit_bytes;
+    bool context_argument;
+    GStrv secret_keys; /* Further values to mask, such as env.DATABASE_URL. */
+
+    const char *route; /* NULL with shards. A name, since plugins add their own. */
+    Pairs labels;
+    char *executor;
+    Shards *shards;
+
+    Overlap overlap;
+    OverlapScope overlap_scope;
+    int32_t queue_limit;
+    Misfire misfire;
+    int64_t misfire_after_ms, start_within_ms, timeout_ms;
+    int32_t retries;
+    int64_t retry_delay_ms;
+    double retry_backoff;
+    CutOff when_cut_off;
+    GStrv then; /* Always APP/NAME. */
+
+    GStrv alert; /* NULL: the app's. */
+    AlertOn alert_on;
+    int64_t warn_after_ms, expect_success_within_ms, remind_every_ms;
+
+    char *description, *owner;
+    GStrv tags;
+    char *set;        /* The mark of `apply --set`. */
+    char *unreadable; /* Why this is only a stand-in: see definition.h. */
+    char *task;       /* For job_task, which fills it. */
+
+    /* Only in what job_on_calendar gives: the calendar, and the job that owns all the rest. */
+    Calendar *open_days;
+    struct Job *original;
+} Job;
+
+Job *job_ref(Job *job);
+void job_unref(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
+
+const char *language_name(Language language);
+
+bool job_is_paused_at(const Job *job, int64_t instant_ms);
+
+/* The job with its calendar (which may be NULL) at hand: its schedule then heeds `calendar_roll`
+ * and `open_day`, and its placeholders can count open days. The caller owns the result. */
+Job *job_on_calendar(Job *job, Calendar *calendar);
+
+/* Whether a change of its calendar can change its instants, and not only skip them. */
+bool job_follows_calendar(const Job *job);
+
+/* The instant to wait for, or 0, when all up to cursor_ms is accounted for and planned_ms (or 0)
+ * was the one before this job or its calendar was read anew. */
+int64_t job_plan_next(const Job *job, int64_t cursor_ms, int64_t planned_ms, int64_t now_ms);
+
+/* What a linked executor needs to do the work: the `task` of docs/link.md, as JSON. It lasts as
+ * long as the job. Thread-safe. */
+const char *job_task(const Job *job);
+
+/* See definition.h. Each takes a job or a workflow. The caller finds `stored` by name or else by
+ * job_renamed_from, and checks that the apps, jobs, calendars and channels that it names exist. */
+extern const Shape job_shape, workflow_shape;
+Job *job_from_json(const json_t *stored, GError **error);
+json_t *job_to_json(const Job *job, View view);
+Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
+                bool *changed, GError **error);
+json_t *job_diff(const Job *before, const Job *after);
+
+/* APP/NAME, or NULL if it was not renamed. The caller owns it. */
+char *job_renamed_from(const json_t *written);
+
+/* Gives a new job, before it is stored or shared, its id, its app's id and its partition. */
+void job_place(Job *job, int32_t id, const App *app);
+
+typedef struct {
+    int64_t now_ms;
+    int64_t at_ms; /* 0: now. */
+    const char *reason, *by;
+    bool with_app; /* Asked of the whole app. A resume then leaves a job paused on its own alone. */
+} PauseRequest;
+
+/* The job to store, with the same version. The caller owns it, also if nothing changed. */
+Job *job_pause(const Job *stored, const PauseRequest *request, bool *changed, GError **error);
+Job *job_resume(const Job *stored, const PauseRequest *request, bool *changed, GError **error);
+
+/* Gives a new reference to the job APP/NAME, or NULL. */
+typedef Job *(*JobFinder)(const char *name, void *data);
+
+/* Refuses, by name, any cycle of `then` and steps that the jobs lead to. The finder is asked only
+ * for other jobs, once for each. */
+bool job_check_cycles(const Job *const *jobs, size_t count, JobFinder find, void *data,
+                      GError **error);

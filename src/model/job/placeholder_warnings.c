@@ -1,0 +1,275 @@
+/* Warnings about what looks like a placeholder, and will not be filled in. None is an error, since
+ * a job may hand such text to a template engine of its own. */
+#include "model/job/job_private.h"
+#include "model/job/placeholder.h"
+#include "model/job/warnings.h"
+#include "schedule/pasted.h"
+
+#define NEEDS "needs."
+
+enum {
+    NAMES_MAX = 8, /* That are warned of in one text. */
+    NAMES_READ_MAX = 1000,
+};
+
+/* Each placeholder, and the variable in which an agent gives the same. */
+static const char *const stems[] = { "due",    "shard",   "shard_count", "shard_param",
+                                     "run_id", "attempt", "needs",       NULL };
+static const char *const variables[] = { "DUE", "SHARD",   "SHARD_COUNT", "SHARD_PARAM",
+                                         "ID",  "ATTEMPT", "NEEDS" };
+
+/* One of a job's texts. */
+typedef struct {
+    const Job *job;
+    const char *field;
+    const char *text;
+    bool secret;
+    const Step *step; /* Whose params it is, or NULL. */
+} Text;
+
+/* Gives true if it has warned. */
+typedef bool (*NameVisitor)(const Text *text, const char *name, void *data);
+
+typedef void (*TextVisitor)(const Text *text, void *data);
+
+static void visit_names(const Text *text, NameVisitor visit, void *data) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *rest = text->text;
+    int warned = 0;
+    for (char *name; warned < NAMES_MAX && g_hash_table_size(seen) < NAMES_READ_MAX &&
+                     (name = placeholder_find(&rest));)
+        if (g_hash_table_add(seen, name))
+            warned += visit(text, name, data);
+}
+
+static void visit_text(const Text *text, TextVisitor visit, void *data) {
+    if (text->text && strstr(text->text, "{{"))
+        visit(text, data);
+}
+
+static void visit_list(Text text, char *const *items, TextVisitor visit, void *data) {
+    const char *list = text.field;
+    for (size_t i = 0; items && items[i]; i++) {
+        g_autofree char *field = g_strdup_printf("%s[%zu]", list, i);
+        text.field = field;
+        text.text = items[i];
+        visit_text(&text, visit, data);
+    }
+}
+
+static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *data) {
+    const char *map = text.field;
+    const char *const *secret_keys = (const char *const *)text.job->secret_keys;
+    for (; pairs && *pairs; pairs += 2) {
+        g_autofree char *field = g_strconcat(map, ".", pairs[0], NULL);
+        text.field = field;
+        text.text = pairs[1];
+        text.secret =
+            key_sounds_secret(pairs[0]) || (secret_keys && g_strv_contains(secret_keys, field));
+        visit_text(&text, visit, data);
+    }
+}
+
+static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
+    visit_text(&(Text){ job, "params", .text = job->params }, visit, data);
+    if (job->http) {
+        visit_text(&(Text){ job, "http.url", .text = job->http->url }, visit, data);
+        visit_pairs((Text){ job, .field = "http.headers" }, job->http->headers, visit, data);
+        visit_text(&(Text){ job, "http.body", .text = job->http->body }, visit, data);
+    }
+    for (unsigned i = 0; job->steps && i < job->steps->len; i++) {
+        const Step *step = job->steps->pdata[i];
+        g_autofree char *field = g_strdup_printf("steps[%u].params", i);
+        visit_text(&(Text){ job, field, step->params, .step = step }, visit, data);
+    }
+}
+
+static void visit_unexpanded(const Job *job, TextVisitor visit, void *data) {
+    if (job->script)
+        visit_text(&(Text){ job, "script.source", .text = job->script->source }, visit, data);
+    visit_list((Text){ job, .field = "command" }, job->command, visit, data);
+    visit_pairs((Text){ job, .field = "env" }, job->env, visit, data);
+    visit_pairs((Text){ job, .field = "properties" }, job->properties, visit, data);
+    visit_text(&(Text){ job, "dir", .text = job->dir }, visit, data);
+    visit_text(&(Text){ job, "handler", .text = job->handler }, visit, data);
+    if (job->shards)
+        visit_list((Text){ job, .field = "shards.params" }, job->shards->params, visit, data);
+}
+
+static size_t stem_length(const char *name) {
+    return strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+}
+
+/* What a warning may show of a name. */
+static char *shown(const Text *text, const char *name) {
+    if (text->secret)
+        return g_strdup("the text in double braces");
+    char *braced = g_strconcat("{{", name, "}}", NULL);
+    for (char *at = braced; *at; at++)
+        if (g_ascii_iscntrl(*at))
+            *at = ' ';
+    return braced;
+}
+
+/* The placeholder that a name is probably a slip for, or NULL. */
+static char *placeholder_near(const char *name) {
+    g_autofree char *tidy = g_strstrip(pasted_tidy(name));
+    size_t length = stem_length(tidy);
+    g_autofree char *stem = g_ascii_strdown(tidy, (gssize)length);
+    /* name_nearest allows a word of three letters one slip, and "dew" has two. */
+    const char *near = length == 3 && *stem == 'd' ? "due" : name_nearest(stem, stems);
+    if (!near)
+        return NULL;
+    g_autofree char *mended = g_strconcat(near, g_strchug(tidy + length), NULL);
+    if (placeholder_is_known(mended))
+        return g_steal_pointer(&mended);
+    return g_strdup(g_str_equal(near, "needs") ? NEEDS "STEP" : near);
+}
+
+static bool warn_of_unknown(const Text *text, const char *name, GStrvBuilder *warnings) {
+    g_autofree char *near = placeholder_near(name);
+    if (!near && !g_unichar_isalpha(g_utf8_get_char(name)))
+        return false; /* Such as JSON, or Go's {{.Name}}. */
+    g_autofree char *what = shown(text, name);
+    g_autofree char *lookalike = text->secret ? NULL : pasted_find_lookalike(name);
+    g_autofree char *advice = NULL;
+    if (lookalike)
+        advice = g_strconcat("it has ", lookalike, NULL);
+    else if (near && !text->secret)
+        advice = g_strdup_printf("did you mean {{%s}}?", near);
+    job_warn(warnings, "%s: %s is no placeholder, and stays as it is; %s", text->field, what,
+             advice ? advice
+                    : "there are {{due}}, {{shard}}, {{shard_count}}, {{shard_param}}, {{run_id}}, "
+                      "{{attempt}} and {{needs.STEP}}");
+    return true;
+}
+
+static bool step_needs(const Step *step, const char *name) {
+    return step->needs && g_strv_contains((const char *const *)step->needs, name);
+}
+
+/* A workflow's own params go to each step that has none. */
+static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warnings) {
+    const GPtrArray *steps = text->job->steps;
+    if (text->step && step_needs(text->step, need))
+        return false;
+    g_autofree const char **names = g_new0(const char *, steps->len + 1);
+    for (unsigned i = 0; i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        if (!text->step && !step->params && step_needs(step, need))
+            return false;
+        names[i] = step->name;
+    }
+    const char *near = name_nearest(need, names);
+    g_autofree char *cause = NULL;
+    if (g_strv_contains(names, need))
+        cause =
+            g_strdup_printf("a step sees only those that it needs; add '%s' to its needs", need);
+    else if (near)
+        cause = g_strdup_printf("no step has that name; did you mean {{" NEEDS "%s}}?", near);
+    job_warn(warnings, "%s: {{" NEEDS "%s}} is always empty, since %s", text->field, need,
+             cause ? cause : "no step has that name; write that of a step in its needs");
+    return true;
+}
+
+static bool warn_of_expanded(const Text *text, const char *name, void *warnings) {
+    if (!placeholder_is_known(name))
+        return warn_of_unknown(text, name, warnings);
+    if (text->job->steps && g_str_has_prefix(name, NEEDS))
+        return warn_of_need(text, name + strlen(NEEDS), warnings);
+    if (text->job->calendar || !placeholder_counts_open_days(name))
+        return false;
+    g_autofree char *what = shown(text, name);
+    job_warn(warnings, "%s: %s counts %sMonday to Friday, with no holidays; set calendar",
+             text->field, what,
+             text->job->steps ? "by the calendar of the step's job, or else " : "");
+    return true;
+}
+
+static char *advice_for_process(const Text *text, const char *name) {
+    g_autofree char *stem = g_strndup(name, stem_length(name));
+    size_t index = 0;
+    while (!g_str_equal(stems[index], stem))
+        index++;
+    const char *how = text->job->command ? "have the program (or `sh -c`) read" : "read";
+    if (g_str_equal(stem, "due") && name[3])
+        return g_strdup_printf("put it in params, and %s $BELFRY_RUN_PARAMS", how);
+    return g_strdup_printf("%s $BELFRY_RUN_%s instead", how, variables[index]);
+}
+
+static bool warn_of_unexpanded(const Text *text, const char *name, void *warnings) {
+    if (!placeholder_is_known(name))
+        return false;
+    bool is_process = text->job->command || text->job->script;
+    g_autofree char *what = shown(text, name);
+    g_autofree char *advice = is_process ? advice_for_process(text, name) : NULL;
+    job_warn(warnings, "%s: %s stays as it is, since only params and http take placeholders; %s",
+             text->field, what, advice ? advice : "put it in params");
+    return true;
+}
+
+static void check_expanded(const Text *text, void *warnings) {
+    visit_names(text, warn_of_expanded, warnings);
+    const char *last = g_strrstr(text->text, "{{") + strlen("{{");
+    g_autofree char *stem = g_strndup(last, stem_length(last));
+    if (!strstr(last, "}}") && g_strv_contains(stems, stem))
+        job_warn(warnings, "%s: {{%s lacks its closing }}, and stays as it is", text->field, stem);
+}
+
+static void check_unexpanded(const Text *text, void *warnings) {
+    visit_names(text, warn_of_unexpanded, warnings);
+}
+
+void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings) {
+    visit_expanded(job, check_expanded, warnings);
+    visit_unexpanded(job, check_unexpanded, warnings);
+}
+
+static void note_need(const Text *text, void *found) {
+    *(bool *)found |= strstr(text->text, NEEDS) != NULL;
+}
+
+bool job_reads_needs(const Job *job) {
+    bool found = false;
+    if (!job->steps)
+        visit_expanded(job, note_need, &found);
+    return found;
+}
+
+typedef struct {
+    GHashTable *needs; /* Of all the steps that run the job. */
+    GStrvBuilder *warnings;
+} Users;
+
+static bool warn_of_unmet_need(const Text *text, const char *name, void *data) {
+    const Users *users = data;
+    if (!g_str_has_prefix(name, NEEDS) || g_hash_table_contains(users->needs, name + strlen(NEEDS)))
+        return false;
+    g_autofree char *what = shown(text, name);
+    job_warn(users->warnings,
+             "%s: %s is always empty, since no workflow runs this job as a step that needs a step "
+             "of that name; write one from the step's needs",
+             text->field, what);
+    return true;
+}
+
+static void check_needs(const Text *text, void *users) {
+    visit_names(text, warn_of_unmet_need, users);
+}
+
+GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows) {
+    g_autofree char *full_name = g_strconcat(job->app, "/", job->name, NULL);
+    g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < workflows->len; i++) {
+        const GPtrArray *steps = ((const Job *)workflows->pdata[i])->steps;
+        for (unsigned j = 0; steps && j < steps->len; j++) {
+            const Step *step = steps->pdata[j];
+            for (char **need = step->needs; need && *need && g_str_equal(step->job, full_name);
+                 need++)
+                g_hash_table_add(needs, *need);
+        }
+    }
+    g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+    visit_expanded(job, check_needs, &(Users){ needs, warnings });
+    return g_strv_builder_end(warnings);
+}

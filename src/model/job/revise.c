@@ -1,0 +1,132 @@
+#include "model/job/job_private.h"
+
+static const Zone *zone_for(const Job *stored, const json_t *json, const ReviseContext *context,
+                            GError **error) {
+    const char *name = json_string_value(written_value(json, "zone"));
+    if (!name && stored)
+        return stored->zone;
+    if (!name)
+        return context->zone ? context->zone : zone_utc();
+    const Zone *zone = zone_find(name, error);
+    if (!zone)
+        error_at(error, "zone");
+    return zone;
+}
+
+/* Moving an end that has not come keeps the rhythm of `every`. */
+static bool same_when(const Job *a, const Job *b, int64_t now_ms) {
+    bool same_end = a->ends_ms == b->ends_ms || !b->ends_ms || b->ends_ms > now_ms;
+    bool same_zone = a->zone == b->zone || (!a->cron && !job_follows_calendar(a));
+    return g_strcmp0(a->cron, b->cron) == 0 && same_zone && a->every_ms == b->every_ms &&
+           a->fixed_delay_ms == b->fixed_delay_ms && a->at_ms == b->at_ms &&
+           a->initial_delay_ms == b->initial_delay_ms && a->starts_ms == b->starts_ms && same_end &&
+           a->cron_dialect == b->cron_dialect && job_same_days(a, b);
+}
+
+static bool keep_identity(Job *job, const Job *stored, GError **error) {
+    if (job->id && job->id != stored->id)
+        return error_set_at(error, "id", "is %d, and cannot change", stored->id);
+    if (!g_str_equal(job->app, stored->app))
+        return error_set_at(error, "app", "is '%s', and cannot change", stored->app);
+    if ((job->work == WORK_STEPS) != (stored->work == WORK_STEPS))
+        return error_set_at(error, "name", "'%s' is the name of a %s", stored->name,
+                            stored->work == WORK_STEPS ? "workflow" : "job");
+    job->id = stored->id;
+    job->app_id = stored->app_id;
+    job->partition = stored->partition;
+    job->revision = stored->revision;
+    return true;
+}
+
+static void keep_times(Job *job, const Job *stored, int64_t now_ms) {
+    job->created_ms = stored ? stored->created_ms : now_ms;
+    job->scheduled_ms = stored && same_when(job, stored, now_ms) ? stored->scheduled_ms : now_ms;
+    if (!job->script)
+        return;
+    const Script *old = stored ? stored->script : NULL;
+    int64_t old_ms = old ? old->changed_ms : 0;
+    /* Executors cache a script by this number, so two versions never share one. */
+    if (old && old->language == job->script->language &&
+        g_str_equal(old->source, job->script->source))
+        job->script->changed_ms = old_ms;
+    else if (job->script->changed_ms <= old_ms)
+        job->script->changed_ms = MAX(now_ms, old_ms + 1);
+}
+
+static bool settle_pause(Job *job, const Job *stored, bool written, const ReviseContext *context,
+                         GError **error) {
+    bool wanted = job->paused;
+    job->paused = stored && stored->paused;
+    if (stored && stored->pause) {
+        job->pause = g_memdup2(stored->pause, sizeof(Pause));
+        job->pause->reason = g_strdup(stored->pause->reason);
+        job->pause->by = g_strdup(stored->pause->by);
+    }
+    PauseRequest request = { .now_ms = context->now_ms, .by = context->by };
+    if (!stored && context->start_paused && !wanted) {
+        request.with_app = true;
+        return job_begin_pause(job, &request, error);
+    }
+    if (!written || wanted == job->paused)
+        return true;
+    if (wanted)
+        return job_begin_pause(job, &request, error);
+    job_end_pause(job, &request);
+    return true;
+}
+
+static const char *host_header(const HttpWork *http) {
+    for (Pairs header = http->headers; header && *header; header += 2)
+        if (g_ascii_strcasecmp(header[0], "Host") == 0)
+            return header[1];
+    return NULL;
+}
+
+static bool same_server(const HttpWork *a, const HttpWork *b) {
+    g_autofree char *origin_a = target_origin(a->url);
+    g_autofree char *origin_b = target_origin(b->url);
+    return g_str_equal(origin_a, origin_b) && g_strcmp0(host_header(a), host_header(b)) == 0;
+}
+
+/* Or an editor could have a secret that they may not read sent to a server of their own. */
+static bool check_masks_stay(const Job *job, const Job *stored, const json_t *written,
+                             GError **error) {
+    if (!job->http || !stored->http || same_server(job->http, stored->http))
+        return true;
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(json_object_get(written, "http"), "headers"), name, value) {
+        if (g_strcmp0(json_string_value(value), SECRET_MASK) != 0)
+            continue;
+        error_set_at(error, name, "is masked, and the job now calls another server; give it again");
+        return error_at(error, "http.headers");
+    }
+    return true;
+}
+
+Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
+                bool *changed, GError **error) {
+    json_auto_t *old = stored ? job_to_json(stored, VIEW_SECRETS) : NULL;
+    json_auto_t *json = shape_unmask(&job_shape, written, old, error);
+    const Zone *zone = json ? zone_for(stored, json, context, error) : NULL;
+    g_autoptr(Job) job = zone ? job_read(json, &(Reading){ .zone = zone }, error) : NULL;
+    if (!job || !job_check(job, json, context, error) ||
+        (stored && !keep_identity(job, stored, error)) ||
+        (stored && !check_masks_stay(job, stored, written, error)))
+        return NULL;
+    keep_times(job, stored, context->now_ms);
+    if (!settle_pause(job, stored, written_value(json, "paused"), context, error) ||
+        !job_make_schedule(job, error))
+        return NULL;
+
+    bool new_at = job->at_ms && (!stored || stored->at_ms != job->at_ms);
+    if (new_at && job->at_ms <= context->now_ms && !job->paused) {
+        error_set_at(error, "at", "has passed, so the job would never fire");
+        return NULL;
+    }
+    const char *old_set = stored ? stored->set : NULL;
+    job->set = g_strdup(context->set ? context->set : old_set);
+    *changed = fields_differ(job_write, stored, job);
+    job->version = stored ? stored->version + *changed : 1;
+    return g_steal_pointer(&job);
+}

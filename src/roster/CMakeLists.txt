@@ -1,0 +1,1 @@
+belfry_layer(roster USES engine store net protocol)

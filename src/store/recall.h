@@ -1,7 +1,0 @@
-/* recall.h: fetches from history what a batch asks for. */
-#pragma once
-#include "model/batch.h"
-#include "store/store.h"
-
-/* Of Run, by id; the caller owns it. A batch that asks for nothing costs no query. */
-GArray *store_recall_for(Store *store, const Batch *batch, GError **error);
