@@ -1,8 +1,8 @@
 /* The store is the truth: after any error what is in memory is dropped, and read again. */
 #include "alert/alerter.h"
 
+#include "alert/alert_book.h"
 #include "alert/channels.h"
-#include "alert/life.h"
 #include "alert/message.h"
 #include "alert/outbox.h"
 #include "store/alerts/notices.h"
@@ -190,7 +190,7 @@ bool alerter_test(Alerter *alerter, const Channel *channel, char **out_answer) {
     const AlerterHost *host = &alerter->host;
     json_auto_t *message = message_new_test(channel->name, host->console_url);
     g_auto(Receipt) receipt = channel_send(
-        channel, message, &(Courier){ .guard = host->guard, .ca_file = host->ca_file });
+        channel, message, &(SendOptions){ .guard = host->guard, .ca_file = host->ca_file });
     *out_answer = g_steal_pointer(&receipt.answer);
     return receipt.verdict == VERDICT_DELIVERED;
 }

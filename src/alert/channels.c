@@ -25,18 +25,19 @@ void receipt_clear(Receipt *receipt) {
     g_clear_pointer(&receipt->deferred, g_strfreev);
 }
 
-static Receipt send_post(const Channel *channel, const json_t *message, const Courier *courier) {
-    HttpClientOptions options = { .ca_file = courier->ca_file,
-                                  .guard = courier->guard,
-                                  .proxy_from_environment = true };
-    g_autoptr(HttpSession) session = http_session_new(&options);
-    http_session_stop_on(session, courier->stop);
-    g_auto(Post) post = channel_post(channel, message, g_get_real_time() / 1000);
+static Receipt send_post(const Channel *channel, const json_t *message,
+                         const SendOptions *options) {
+    HttpClientOptions client = { .ca_file = options->ca_file,
+                                 .guard = options->guard,
+                                 .proxy_from_environment = true };
+    g_autoptr(HttpSession) session = http_session_new(&client);
+    http_session_stop_on(session, options->stop);
+    g_auto(ServiceRequest) post = channel_request(channel, message, g_get_real_time() / 1000);
     HttpRequest request = {
         .url = post.url->str,
         .headers = (const char *const *)post.headers->pdata,
         .body = post.body->str,
-        .timeout_ms = waits[courier->patience].answer_ms,
+        .timeout_ms = waits[options->patience].answer_ms,
         .connect_timeout_ms = CONNECT_MS,
         .reply_limit = 64 << 10,
     };
@@ -50,7 +51,8 @@ static Receipt send_post(const Channel *channel, const json_t *message, const Co
     };
 }
 
-static Receipt send_letter(const Channel *channel, const json_t *message, const Courier *courier) {
+static Receipt send_email(const Channel *channel, const json_t *message,
+                          const SendOptions *options) {
     static const Verdict verdicts[] = {
         [LETTER_SENT] = VERDICT_DELIVERED,
         [LETTER_DEFERRED] = VERDICT_RETRY,
@@ -64,17 +66,17 @@ static Receipt send_letter(const Channel *channel, const json_t *message, const 
         .port = channel->port,
         .implicit_tls = channel->tls == MAIL_TLS_IMPLICIT,
         .starttls = channel->tls == MAIL_TLS_STARTTLS,
-        .ca_file = courier->ca_file,
+        .ca_file = options->ca_file,
         .username = channel->username,
         .password = channel->password,
         .from = channel->from,
         .to = (const char *const *)channel->to,
-        .recipients = courier->recipients ? courier->recipients : (const char *const *)channel->to,
+        .recipients = options->recipients ? options->recipients : (const char *const *)channel->to,
         .subject = subject,
         .text = json_string_value(json_object_get(message, "text")),
-        .timeout_ms = waits[courier->patience].answer_ms,
-        .acceptance_ms = waits[courier->patience].acceptance_ms,
-        .stop = courier->stop,
+        .timeout_ms = waits[options->patience].answer_ms,
+        .acceptance_ms = waits[options->patience].acceptance_ms,
+        .stop = options->stop,
     };
     Posting posting = mail_send(&letter);
     return (Receipt){ .verdict = verdicts[posting.outcome],
@@ -103,13 +105,13 @@ static char *mask_secrets(const Channel *channel, char *answer) {
     return g_string_free(text, false);
 }
 
-Receipt channel_send(const Channel *channel, const json_t *message, const Courier *courier) {
+Receipt channel_send(const Channel *channel, const json_t *message, const SendOptions *options) {
     if (channel->unreadable) /* Its news waits, for an edit or for a node that can read it. */
         return (Receipt){ .verdict = VERDICT_RETRY,
                           .answer = g_strdup_printf("the channel '%s' cannot be read: %s",
                                                     channel->name, channel->unreadable) };
-    Receipt receipt = channel->type == CHANNEL_EMAIL ? send_letter(channel, message, courier)
-                                                     : send_post(channel, message, courier);
+    Receipt receipt = channel->type == CHANNEL_EMAIL ? send_email(channel, message, options)
+                                                     : send_post(channel, message, options);
     receipt.answer = mask_secrets(channel, receipt.answer);
     return receipt;
 }

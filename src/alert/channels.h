@@ -26,7 +26,7 @@ typedef struct {
     const atomic_bool *stop;
     Patience patience;
     const char *const *recipients; /* Of an e-mail, in place of all the channel's. May be NULL. */
-} Courier;
+} SendOptions;
 
 /* Blocks. `message` is from message.h. The caller clears the result. */
-Receipt channel_send(const Channel *channel, const json_t *message, const Courier *courier);
+Receipt channel_send(const Channel *channel, const json_t *message, const SendOptions *options);

@@ -106,9 +106,9 @@ static void *deliver(void *data) {
         .brevity = delivery->manner.brevity,
     };
     json_auto_t *message = message_new(delivery->news, &detail);
-    Courier courier = { host->guard, host->ca_file, delivery->stop, delivery->manner.patience,
-                        (const char *const *)delivery->recipients };
-    delivery->receipt = channel_send(delivery->channel, message, &courier);
+    SendOptions options = { host->guard, host->ca_file, delivery->stop, delivery->manner.patience,
+                            (const char *const *)delivery->recipients };
+    delivery->receipt = channel_send(delivery->channel, message, &options);
     delivery->ended = true;
     return NULL;
 }

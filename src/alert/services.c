@@ -29,7 +29,7 @@ typedef struct {
 } Code;
 
 typedef struct {
-    void (*write)(const Draft *draft, Post *post); /* NULL for e-mail. */
+    void (*write)(const Draft *draft, ServiceRequest *post); /* NULL for e-mail. */
     int64_t spacing_ms;
     size_t text_limit;          /* In bytes; 0 for none. */
     const char *const *escapes; /* From, to, from, to, ..., NULL. */
@@ -48,13 +48,13 @@ static char *sign_base64(const char *key, const char *text) {
     return g_base64_encode(digest, size);
 }
 
-static void set_body(Post *post, json_t *body) {
+static void set_body(ServiceRequest *post, json_t *body) {
     g_autofree char *text = json_dumps(body, JSON_COMPACT);
     g_string_assign(post->body, text);
     json_decref(body);
 }
 
-static void write_dingtalk(const Draft *draft, Post *post) {
+static void write_dingtalk(const Draft *draft, ServiceRequest *post) {
     set_body(post, json_pack("{ss s{ss} s{sb}}", "msgtype", "text", "text", "content", draft->text,
                              "at", "isAtAll", false));
     const char *secret = draft->channel->secret;
@@ -68,11 +68,11 @@ static void write_dingtalk(const Draft *draft, Post *post) {
     g_string_append_uri_escaped(post->url, signature, NULL, false);
 }
 
-static void write_wecom(const Draft *draft, Post *post) {
+static void write_wecom(const Draft *draft, ServiceRequest *post) {
     set_body(post, json_pack("{ss s{ss}}", "msgtype", "text", "text", "content", draft->text));
 }
 
-static void write_feishu(const Draft *draft, Post *post) {
+static void write_feishu(const Draft *draft, ServiceRequest *post) {
     json_t *body = json_pack("{ss s{ss}}", "msg_type", "text", "content", "text", draft->text);
     if (draft->channel->secret) {
         g_autofree char *seconds = g_strdup_printf("%" PRId64, draft->now_ms / SECOND_MS);
@@ -84,7 +84,7 @@ static void write_feishu(const Draft *draft, Post *post) {
     set_body(post, body);
 }
 
-static void write_slack(const Draft *draft, Post *post) {
+static void write_slack(const Draft *draft, ServiceRequest *post) {
     set_body(post,
              json_pack("{ss sb sb}", "text", draft->text, "mrkdwn", false, "unfurl_links", false));
 }
@@ -127,7 +127,7 @@ static void fill_template(const Draft *draft, GString *out) {
     }
 }
 
-static void write_webhook(const Draft *draft, Post *post) {
+static void write_webhook(const Draft *draft, ServiceRequest *post) {
     const Channel *channel = draft->channel;
     if (channel->body)
         fill_template(draft, post->body);
@@ -246,8 +246,8 @@ static GString *fit_text(const Channel *channel, const json_t *message) {
     return text;
 }
 
-Post channel_post(const Channel *channel, const json_t *message, int64_t now_ms) {
-    Post post = {
+ServiceRequest channel_request(const Channel *channel, const json_t *message, int64_t now_ms) {
+    ServiceRequest post = {
         .url = g_string_new(channel->url),
         .body = g_string_new(NULL),
         .headers = g_ptr_array_new_with_free_func(g_free),
@@ -260,7 +260,7 @@ Post channel_post(const Channel *channel, const json_t *message, int64_t now_ms)
     return post;
 }
 
-void post_clear(Post *post) {
+void service_request_clear(ServiceRequest *post) {
     g_string_free(post->url, true);
     g_string_free(post->body, true);
     g_ptr_array_unref(post->headers);

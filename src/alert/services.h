@@ -19,10 +19,10 @@ int64_t channel_spacing_ms(const Channel *channel);
 typedef struct {
     GString *url, *body;
     GPtrArray *headers; /* Of lines, ending in NULL. */
-} Post;
+} ServiceRequest;
 
-Post channel_post(const Channel *channel, const json_t *message, int64_t now_ms);
-void post_clear(Post *post);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Post, post_clear)
+ServiceRequest channel_request(const Channel *channel, const json_t *message, int64_t now_ms);
+void service_request_clear(ServiceRequest *post);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServiceRequest, service_request_clear)
 
 Verdict channel_judge(const Channel *channel, const HttpReply *reply);

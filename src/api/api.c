@@ -1,19 +1,14 @@
-#include <malloc.h>
 #include <sodium.h>
 
+#include "api/auth/secret.h"
 #include "api/console.h"
 #include "api/declare.h"
+#include "api/http/reply.h"
+#include "api/http/rest.h"
 #include "api/monitor.h"
-#include "api/reply.h"
-#include "api/rest.h"
-#include "api/route.h"
-#include "api/secret.h"
+#include "api/routes/route.h"
 #include "api/xxl/management.h"
 #include "protocol/link.h"
-
-/* Bytes of the bodies that wait for a worker, whose senders are not yet known. */
-#define WAITING_BYTES_MAX ((gssize)256 << 20)
-#define LARGE_BODY_BYTES (256 << 10)
 
 static const struct {
     unsigned threads, queue_limit;
@@ -42,7 +37,10 @@ Api *api_new(const ApiHost *host, GError **error) {
     Api *api = g_new0(Api, 1);
     api->host = *host;
     api->throttle = throttle_new();
-    api->local_token = secret_new_token(TOKEN_PREFIX);
+    api->auth = (Auth){ .admin_token = host->admin_token,
+                        .shared_token = host->shared_token,
+                        .local_token = secret_new_token(TOKEN_PREFIX),
+                        .owner = host->owner };
     g_mutex_init(&api->log_lock);
     api->log_readers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     api->scrapers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -52,7 +50,7 @@ Api *api_new(const ApiHost *host, GError **error) {
 }
 
 const char *api_local_token(const Api *api) {
-    return api->local_token;
+    return api->auth.local_token;
 }
 
 void api_stop(Api *api) {
@@ -67,43 +65,11 @@ void api_free(Api *api) {
     for (int lane = LANE_READ; lane < LANE_COUNT; lane++)
         lane_free(api->lanes[lane]);
     throttle_free(api->throttle);
-    g_free(api->local_token);
+    g_free(api->auth.local_token);
     g_mutex_clear(&api->log_lock);
     g_hash_table_unref(api->log_readers);
     g_hash_table_unref(api->scrapers);
     g_free(api);
-}
-
-typedef struct {
-    Api *api;
-    HttpExchange *exchange;
-    ExchangeWork work;
-    gssize body_size;
-} Deferred;
-
-static void do_deferred(void *data, bool abandoned) {
-    g_autofree Deferred *deferred = data;
-    g_atomic_pointer_add(&deferred->api->waiting_bytes, -deferred->body_size);
-    if (abandoned) {
-        reply_problem(deferred->exchange, 503, "this node is too busy, or is stopping");
-        return;
-    }
-    g_autoptr(Store) store = store_take(deferred->api->host.stores);
-    deferred->work(deferred->api, store, deferred->exchange);
-    /* Planning a job file takes many times its size, which the allocator would keep. */
-    if (deferred->body_size >= LARGE_BODY_BYTES)
-        malloc_trim(0);
-}
-
-void api_defer(Api *api, LaneKind lane, HttpExchange *exchange, ExchangeWork work) {
-    size_t size = 0;
-    http_exchange_body(exchange, &size);
-    Deferred *deferred = g_new(Deferred, 1);
-    *deferred = (Deferred){ api, exchange, work, (gssize)size };
-    gssize waiting = g_atomic_pointer_add(&api->waiting_bytes, (gssize)size);
-    if ((size && waiting > WAITING_BYTES_MAX) ||
-        !lane_push(api->lanes[lane], do_deferred, deferred))
-        do_deferred(deferred, true);
 }
 
 typedef struct {
@@ -147,4 +113,8 @@ void api_handle(Api *api, HttpExchange *exchange) {
         return;
     if (!xxl_management_handle(api, exchange))
         reply_problem(exchange, 404, "there is no such route");
+}
+
+json_t *api_openapi(void) {
+    return openapi_describe(api_routes);
 }

@@ -1,26 +1,7 @@
 /* api.h: the REST API, the health and metrics routes and the console, as a node sees them. */
 #pragma once
-#include "alert/alerter.h"
-#include "cluster/owner.h"
-#include "metrics/metrics.h"
+#include "api/call/host.h"
 #include "net/server/server.h"
-#include "roster/roster.h"
-#include "store/store.h"
-
-typedef struct Api Api;
-
-/* The struct is copied. All that it points to is borrowed, and must outlive the Api. */
-typedef struct {
-    StorePool *stores;
-    Owner *owner;
-    Roster *roster;
-    Metrics *metrics;
-    Alerter *alerter;
-    const char *ca_file;                                     /* May be NULL. */
-    const Zone *zone;                                        /* For jobs that name none. */
-    const char *const *routes, *const *strategies;           /* Their names, ending in NULL. */
-    const char *shared_token, *admin_token, *admin_password; /* Each may be NULL. */
-} ApiHost;
 
 Api *api_new(const ApiHost *host, GError **error);
 /* Refuses further work, and waits for the work in hand. Call it while the loop still turns, and

@@ -1,11 +1,10 @@
 #include "api/declare.h"
 
-#include "api/plan.h"
-#include "api/reply.h"
-#include "api/rest.h"
-#include "api/secret.h"
-#include "api/service.h"
-#include "api/session.h"
+#include "api/apply/plan.h"
+#include "api/auth/secret.h"
+#include "api/http/defer.h"
+#include "api/http/reply.h"
+#include "api/http/rest.h"
 #include "protocol/link.h"
 
 /* An app's token is on every machine of the app, so it may not send scripts or calls anywhere. */
@@ -59,7 +58,7 @@ static bool declare(Api *api, Store *store, HttpExchange *exchange, GError **err
         if (!app)
             return false;
     }
-    g_autoptr(Caller) caller = app_authenticate(api, store, declaration.app, token, error);
+    g_autoptr(Caller) caller = app_authenticate(&api->auth, store, declaration.app, token, error);
     if (!caller)
         return false;
     g_auto(Call) call = call_begin(api, store, caller);

@@ -1,9 +1,9 @@
 #include "api/monitor.h"
 
-#include "api/reply.h"
-#include "api/rest.h"
-#include "api/secret.h"
-#include "api/service.h"
+#include "api/auth/secret.h"
+#include "api/http/defer.h"
+#include "api/http/reply.h"
+#include "api/http/rest.h"
 
 enum {
     TOKEN_DEADLINE_MS = 2000

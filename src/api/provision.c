@@ -1,8 +1,9 @@
 /* provision.c: what the node creates by itself: the first user, its own token, and apps. */
-#include "api/plan.h"
-#include "api/principals.h"
-#include "api/secret.h"
-#include "api/service.h"
+#include "api/api.h"
+#include "api/apply/plan.h"
+#include "api/auth/secret.h"
+#include "api/call/service.h"
+#include "api/people/principals.h"
 
 #define FIRST_USER "admin"
 #define LOCAL_APP_ID 1000000000 /* Out of the way of the ids that an import brings. */

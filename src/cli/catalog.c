@@ -1,9 +1,11 @@
 #include "cli/catalog.h"
+#include "cli/commands/commands.h"
+#include "cli/common/field_flags.h"
 
 GArray *catalog_new(const Program *const *programs) {
-    static const Command *const tables[] = { file_commands, job_commands, workflow_commands,
-                                             run_commands,  app_commands, admin_commands,
-                                             local_commands };
+    static const Command *const tables[] = { file_commands,   job_commands, workflow_commands,
+                                             run_commands,    app_commands, admin_commands,
+                                             offline_commands };
     GArray *catalog = g_array_new(true, true, sizeof(Command));
     for (; *programs; programs++) {
         Command command = { .name = (*programs)->name,
@@ -15,6 +17,23 @@ GArray *catalog_new(const Program *const *programs) {
         for (const Command *command = tables[i]; command->name; command++)
             g_array_append_vals(catalog, command, 1);
     return catalog;
+}
+
+GArray *command_flags(const Command *command) {
+    static const Setting json = FLAG_SWITCH("json", "Print JSON");
+    static const Setting connection[] = {
+        FLAG_VALUE("server", "URL", "The node, or BELFRY_SERVER (default: http://127.0.0.1:8080)"),
+        FLAG_VALUE("ca-file", "FILE", "Certificates to trust, or BELFRY_CA_FILE"),
+    };
+    GArray *flags = g_array_new(true, true, sizeof(Setting));
+    for (const Setting *flag = command->flags; flag && flag->name; flag++)
+        g_array_append_vals(flags, flag, 1);
+    if (command->shape)
+        field_flags_add(flags, command->shape);
+    g_array_append_vals(flags, &json, 1);
+    if (!command->offline)
+        g_array_append_vals(flags, connection, G_N_ELEMENTS(connection));
+    return flags;
 }
 
 static const Command *first_of(const GArray *catalog) {

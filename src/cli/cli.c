@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cli/catalog.h"
-#include "cli/print.h"
+#include "cli/common/print.h"
 #include "model/text/pasted_values.h"
 
 static int refuse_usage(const char *name, const char *message) {

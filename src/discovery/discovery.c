@@ -1,6 +1,6 @@
 #include "discovery/announcement.h"
 
-#include "discovery/memory.h"
+#include "discovery/last_lists.h"
 #include "model/fields/field.h"
 #include "protocol/json_text.h"
 
@@ -25,7 +25,7 @@ struct Discovery {
     DiscoverySpec own;   /* Where this node registers, if it has a URL. */
     const char *advertised_url;
     Announcement *announcement;
-    Memory *memory; /* May be NULL. */
+    LastLists *lists; /* May be NULL. */
 };
 
 typedef struct {
@@ -161,14 +161,14 @@ static void on_recalled(const App *app, GPtrArray *list, void *data) {
 /* After each lookup, so what the store fails to do is tried again at that pace. A stored list may
  * be old, so it is read only once the registry has failed. */
 static void consult_store(Watch *watch) {
-    Memory *memory = watch->discovery->memory;
-    if (!memory || watch->awaits_store || watch->is_stored)
+    LastLists *lists = watch->discovery->lists;
+    if (!lists || watch->awaits_store || watch->is_stored)
         return;
     watch->awaits_store = true;
     if (watch->has_answered)
-        memory_save(memory, watch->app, watch->executors, on_saved);
+        last_lists_save(lists, watch->app, watch->executors, on_saved);
     else
-        memory_recall(memory, watch->app, on_recalled);
+        last_lists_recall(lists, watch->app, on_recalled);
 }
 
 static void on_answer(const HttpReply *reply, void *data) {
@@ -228,13 +228,13 @@ void discovery_watch(Discovery *discovery, App *app) {
 
 void discovery_forget(Discovery *discovery, int32_t app_id) {
     const Watch *watch = g_hash_table_lookup(discovery->watches, GINT_TO_POINTER(app_id));
-    if (watch && discovery->memory)
-        memory_forget(discovery->memory, watch->app);
+    if (watch && discovery->lists)
+        last_lists_forget(discovery->lists, watch->app);
     g_hash_table_remove(discovery->watches, GINT_TO_POINTER(app_id));
 }
 
 void discovery_keep_lists(Discovery *discovery, StorePool *stores) {
-    discovery->memory = memory_new(discovery->loop, stores, discovery);
+    discovery->lists = last_lists_new(discovery->loop, stores, discovery);
 }
 
 void discovery_announce(Discovery *discovery, const char *url) {
@@ -299,7 +299,7 @@ void discovery_free(Discovery *discovery) {
     if (!discovery)
         return;
     announcement_end(discovery->announcement, &discovery->options);
-    memory_close(discovery->memory);
+    last_lists_close(discovery->lists);
     g_hash_table_unref(discovery->watches);
     http_client_free(discovery->client);
     g_string_chunk_free(discovery->texts);

@@ -16,6 +16,8 @@ typedef struct {
     GTree *days;  /* Each day to its DayKind, both as pointers. */
 } Holidays;
 
+DayKind holidays_kind_of(GTree *days, int day); /* 0 for a day that is not listed. */
+
 /* A day that the file lists both ways is a working day, with a warning. */
 bool holidays_add(Holidays *holidays, int day, DayKind kind, GError **error);
 

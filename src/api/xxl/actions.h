@@ -2,7 +2,7 @@
  * xxl_row.h, and changes nothing except through the REST API's routes, with their rules and audit.
  */
 #pragma once
-#include "api/route.h"
+#include "api/routes/route.h"
 #include "import/xxl_row.h"
 
 /* Gives the reply's payload, which is JSON's null if there is none, and for a list a page of

@@ -1,7 +1,7 @@
 /* Adding and changing jobs. */
 #include "api/xxl/actions.h"
 
-#include "api/plan.h"
+#include "api/apply/plan.h"
 #include "api/xxl/job_view.h"
 #include "import/draft.h"
 #include "store/definitions/definitions.h"

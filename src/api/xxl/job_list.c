@@ -1,5 +1,5 @@
 /* Lists of jobs, and of a schedule's instants. */
-#include "api/view.h"
+#include "api/view/view.h"
 #include "api/xxl/actions.h"
 
 #include "api/xxl/job_view.h"

@@ -1,6 +1,6 @@
 /* job_view.h: a job as XXL-JOB's lists show it. */
 #pragma once
-#include "api/call.h"
+#include "api/call/call.h"
 
 /* What its form would hold. The caller owns the result. */
 json_t *xxl_view_job(const Call *call, const Job *job, GError **error);

@@ -1,8 +1,9 @@
 #include "api/xxl/management.h"
 
-#include "api/reply.h"
-#include "api/rest.h"
-#include "api/session.h"
+#include "api/http/defer.h"
+#include "api/http/reply.h"
+#include "api/http/rest.h"
+#include "api/people/session.h"
 #include "api/xxl/actions.h"
 #include "api/xxl/form.h"
 #include "protocol/xxl.h"
@@ -126,14 +127,14 @@ static const char *header_or_empty(const HttpExchange *exchange, const char *nam
 static Caller *authenticate(Api *api, Store *store, HttpExchange *exchange, Proof proof,
                             GError **error) {
     if (proof == BY_APP_TOKEN)
-        return app_authenticate(api, store, header_or_empty(exchange, XXL_APP_HEADER),
+        return app_authenticate(&api->auth, store, header_or_empty(exchange, XXL_APP_HEADER),
                                 header_or_empty(exchange, XXL_TOKEN_HEADER), error);
     if (rest_bearer_token(exchange))
-        return token_authenticate(api, store, rest_bearer_token(exchange), error);
+        return token_authenticate(&api->auth, store, rest_bearer_token(exchange), error);
     for (size_t i = 0; i < G_N_ELEMENTS(cookies); i++) {
         const char *session = http_exchange_cookie(exchange, cookies[i]);
         if (session)
-            return session_authenticate(api, store, session, error);
+            return session_authenticate(&api->auth, store, session, error);
     }
     error_set(error, BELFRY_ERROR_UNAUTHORIZED, "not logged in");
     return NULL;

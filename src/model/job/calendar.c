@@ -1,13 +1,6 @@
 /* A job together with the calendar that it names. */
 #include "model/job/job_private.h"
 
-DayRule job_day_rule(const Job *job) {
-    DayRule rule = { .roll = job->calendar_roll };
-    for (unsigned i = 0; job->open_day && i < job->open_day->len; i++)
-        day_rule_choose(&rule, g_array_index(job->open_day, int32_t, i));
-    return rule;
-}
-
 bool job_follows_calendar(const Job *job) {
     return job->calendar_roll != ROLL_SKIP || job->open_day;
 }

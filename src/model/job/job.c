@@ -102,6 +102,13 @@ static int64_t first_allowed_ms(const Job *job) {
     return job->starts_ms + periods * job->every_ms;
 }
 
+DayRule job_day_rule(const Job *job) {
+    DayRule rule = { .roll = job->calendar_roll };
+    for (unsigned i = 0; job->open_day && i < job->open_day->len; i++)
+        day_rule_choose(&rule, g_array_index(job->open_day, int32_t, i));
+    return rule;
+}
+
 bool job_make_schedule(Job *job, GError **error) {
     if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
         return true;
@@ -209,4 +216,12 @@ void job_place(Job *job, int32_t id, const App *app) {
     unsigned key =
         by_handler ? g_str_hash(app->name) * 31 + g_str_hash(job->handler) : (unsigned)id;
     job->partition = (int32_t)(key % PARTITION_COUNT);
+}
+
+void job_warn(GStrvBuilder *warnings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *warning = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(warnings, warning);
 }

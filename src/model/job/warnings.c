@@ -8,14 +8,6 @@
 /* Long enough for a yearly job's day to fall on a weekend. */
 #define LOOK_AHEAD_MS (8 * 366 * DAY_MS)
 
-void job_warn(GStrvBuilder *warnings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *warning = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_strv_builder_add(warnings, warning);
-}
-
 static void warn_of_emptied_month(const Job *job, const Calendar *calendar, int64_t now_ms,
                                   GStrvBuilder *warnings) {
     int64_t until_ms = MAX(now_ms + LOOK_AHEAD_MS, calendar_runs_out_ms(calendar, job->zone));

@@ -80,11 +80,11 @@ static void signatures_match_the_known_vectors(void **state) {
     Channel channel = { .type = CHANNEL_DINGTALK,
                         .url = "https://h/send?access_token=T",
                         .secret = "SECexample" };
-    g_auto(Post) dingtalk = channel_post(&channel, message, 1700000000000);
+    g_auto(ServiceRequest) dingtalk = channel_request(&channel, message, 1700000000000);
     assert_string_equal(dingtalk.url->str, "https://h/send?access_token=T&timestamp=1700000000000"
                                            "&sign=uroalHrWHORz59talE1o26b8HuX2kOp8WlAN91F9Pj0%3D");
     channel.type = CHANNEL_FEISHU;
-    g_auto(Post) feishu = channel_post(&channel, message, 1700000000999);
+    g_auto(ServiceRequest) feishu = channel_request(&channel, message, 1700000000999);
     assert_contains(feishu.body->str, "\"timestamp\":\"1700000000\"");
     assert_contains(feishu.body->str, "\"sign\":\"giaCP81WKcKmxS0uSLlrqVVwRIDJGES6GpFgEr4g4C4=\"");
 }
@@ -104,8 +104,8 @@ static void text_is_cut_to_each_services_size_between_characters(void **state) {
         g_string_append(text, "中\"\"\"\"<");
     json_auto_t *message = json_pack("{ss}", "text", text->str);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_auto(Post) post =
-            channel_post(&(Channel){ .type = cases[i].type, .url = "" }, message, 0);
+        g_auto(ServiceRequest) post =
+            channel_request(&(Channel){ .type = cases[i].type, .url = "" }, message, 0);
         assert_in_range(post.body->len, 2000, cases[i].body_limit);
         assert_contains(post.body->str, "…\"");
     }
@@ -114,12 +114,12 @@ static void text_is_cut_to_each_services_size_between_characters(void **state) {
 static void a_template_is_filled_once_and_escaped_for_its_type(void **state) {
     json_auto_t *message = json_pack("{ss si}", "output", "\"a\" {{count}} <&\n", "count", 2);
     Channel channel = { .url = "", .body = "{\"m\":{\"o\":\"{{output}}\",\"n\":{{count}}}}" };
-    g_auto(Post) json = channel_post(&channel, message, 0);
+    g_auto(ServiceRequest) json = channel_request(&channel, message, 0);
     assert_string_equal(json.body->str, "{\"m\":{\"o\":\"\\\"a\\\" {{count}} <&\\n\",\"n\":2}}");
 
     channel.body = "o={{output}}";
     channel.headers = (char *[]){ "content-type", "application/x-www-form-urlencoded", NULL };
-    g_auto(Post) form = channel_post(&channel, message, 0);
+    g_auto(ServiceRequest) form = channel_request(&channel, message, 0);
     assert_string_equal(form.body->str, "o=%22a%22%20%7B%7Bcount%7D%7D%20%3C%26%0A");
     assert_int_equal(g_strv_length((GStrv)form.headers->pdata), 1);
 }

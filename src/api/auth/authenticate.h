@@ -1,0 +1,27 @@
+/* authenticate.h: from a token or a cookie to a caller. It blocks, and the caller owns the results.
+ * What is not accepted is BELFRY_ERROR_UNAUTHORIZED. */
+#pragma once
+#include "api/auth/caller.h"
+#include "cluster/owner.h"
+#include "store/people/access.h"
+
+#define ADMIN_TOKEN_NAME "BELFRY_ADMIN_TOKEN" /* How records name that token. */
+
+/* The tokens that are not in the store, and the clock by which the others expire. */
+typedef struct {
+    const char *admin_token, *shared_token; /* Each may be NULL. */
+    char *local_token;
+    const Owner *owner;
+} Auth;
+
+Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GError **error);
+Caller *session_authenticate(const Auth *auth, Store *store, const char *session, GError **error);
+
+/* An executor's token, as an editor of its app. An app with `auth: none` has no such token. */
+Caller *app_authenticate(const Auth *auth, Store *store, const char *app_name, const char *token,
+                         GError **error);
+
+Caller *caller_of_user(const Principal *user, const char *session);
+
+char *csrf_token_of(const char *session);
+bool session_csrf_matches(const char *session, const char *csrf_token);

@@ -1,0 +1,23 @@
+/* audit.h: writing the trail of who did what. */
+#pragma once
+#include "api/call/call.h"
+#include "store/people/audit.h"
+
+typedef struct {
+    const char *action, *kind, *name;
+    const char *app; /* May be NULL. */
+    json_t *fields;  /* A list of audit_field, or NULL. Each function below takes it. */
+} Act;
+
+/* {field, before, after}. It borrows both values, which may be NULL. */
+json_t *audit_field(const char *field, json_t *before, json_t *after);
+/* Each member of the call's input, as a field's new value. */
+json_t *audit_input(const Call *call);
+
+void audit_append(GArray *trail, const Call *call, Act act);
+
+/* As part of the open edit, if there is one. */
+bool audit_write(const Call *call, Act act, GError **error);
+
+/* For what is done already, and so must not be reported as failed: a failure is only logged. */
+void audit_note(const Call *call, Act act);

@@ -1,0 +1,29 @@
+/* service.h: the inside of the Api, for the files of this folder. */
+#pragma once
+#include "api/auth/authenticate.h"
+#include "api/auth/throttle.h"
+#include "api/call/host.h"
+#include "api/call/lane.h"
+
+typedef enum {
+    LANE_OF_METHOD,
+    LANE_READ,
+    LANE_WRITE,
+    LANE_PASSWORD, /* Hashing is slow on purpose, and anybody may ask for it. */
+    LANE_SLOW,     /* What waits for an executor or a channel, or reads the whole store. */
+    LANE_BULK,     /* What builds a reply of any size in memory: one at a time. */
+    LANE_METRICS,
+    LANE_WIRE,
+    LANE_COUNT,
+} LaneKind;
+
+struct Api {
+    ApiHost host;
+    Lane *lanes[LANE_COUNT];
+    gssize waiting_bytes; /* Atomic. */
+    Throttle *throttle;
+    Auth auth;
+    GMutex log_lock;
+    GHashTable *log_readers; /* A stock executor's address to the number of calls that read it. */
+    GHashTable *scrapers; /* Hashes of the tokens that last read /metrics. LANE_METRICS's alone. */
+};

@@ -1,0 +1,151 @@
+/* commands.c: what is asked of a job's owner: trigger, kill and retry. */
+
+#include "api/call/audit.h"
+#include "api/resources/operations.h"
+#include "api/resources/shared.h"
+#include "model/partition.h"
+#include "schedule/instant.h"
+#include "store/history/runs.h"
+
+enum {
+    BULK_MAX = 1000,
+    SKEW_MS = 1000, /* A caller's "now" may be this far ahead of ours. */
+};
+
+Command command_for(const Call *call, CommandKind kind, const Job *job) {
+    return (Command){
+        .kind = kind, .job_id = job->id, .partition = job->partition, .by = call->caller->by
+    };
+}
+
+void audit_command(const Call *call, const char *action, const char *job, int64_t run_id) {
+    g_autofree char *app = app_of_name(job);
+    json_t *fields = audit_input(call);
+    json_auto_t *id = json_integer(run_id);
+    if (run_id)
+        json_array_append_new(fields, audit_field("run", NULL, id));
+    audit_note(call, (Act){ action, "job", job, app, fields });
+}
+
+static bool trigger(const Call *call, const Job *job, int64_t *out_firing, GError **error) {
+    Command command = command_for(call, COMMAND_TRIGGER, job);
+    command.params = call_text(call, "params");
+    command.executor = call_text(call, "executor");
+    if (command.executor && !require_executor(call, job->app_id, job->app, command.executor, error))
+        return false;
+    if (!call_time(call, "due", job->zone, &command.due_ms, error) ||
+        !owner_command(call->host->owner, &command, out_firing, error))
+        return false;
+    g_autofree char *name = job_full_name(job);
+    audit_command(call, "trigger", name, *out_firing);
+    return true;
+}
+
+json_t *job_trigger(Call *call, GError **error) {
+    g_autoptr(Job) job = call_job(call, error);
+    int64_t firing = 0;
+    if (!job || !trigger(call, job, &firing, error))
+        return NULL;
+    json_auto_t *warnings = json_array();
+    int64_t due_ms = 0;
+    char due[INSTANT_TEXT_SIZE];
+    if (call_time(call, "due", job->zone, &due_ms, NULL) && due_ms > call->now_ms + SKEW_MS)
+        warn(warnings,
+             "it runs at once, though %s is yet to come: `due` only names the instant that a "
+             "firing stands for",
+             instant_format_in(due_ms, job->zone, due));
+    json_t *reply = json_pack("{sI}", "firing", (json_int_t)firing);
+    json_set_unless_empty(reply, "warnings", warnings);
+    return reply;
+}
+
+/* A name that is wrong or forbidden stops all; after that, each job has its own answer. */
+json_t *jobs_trigger(Call *call, GError **error) {
+    json_t *names = json_object_get(call->input, "jobs");
+    if (json_array_size(names) > BULK_MAX) {
+        error_set_at(error, "jobs", "at most %d may be triggered at once", BULK_MAX);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        Job *job = call_find_job(call, name, ROLE_OPERATOR, error);
+        if (!job)
+            return NULL;
+        g_ptr_array_add(jobs, job);
+    }
+    json_t *items = json_array();
+    g_autoptr(GError) refusal = NULL;
+    for (guint i = 0; i < jobs->len; i++) {
+        int64_t firing = 0;
+        /* Waiting out an outage once is enough. */
+        if (!g_error_matches(refusal, BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE))
+            g_clear_error(&refusal);
+        bool done = !refusal && trigger(call, jobs->pdata[i], &firing, &refusal);
+        json_array_append_new(items, json_pack("{sO so* ss*}", "job", json_array_get(names, i),
+                                               "firing", done ? json_integer(firing) : NULL,
+                                               "error", done ? NULL : refusal->message));
+    }
+    return json_pack("{so}", "items", items);
+}
+
+static bool command_run(const Call *call, CommandKind kind, const Run *run, int64_t *out_run_id,
+                        GError **error) {
+    Command command = {
+        .kind = kind,
+        .job_id = run->job_id,
+        .partition = run_id_partition(run->id),
+        .run_id = run->id,
+        .by = call->caller->by,
+        .step = call_text(call, "step"),
+    };
+    return owner_command(call->host->owner, &command, out_run_id, error);
+}
+
+/* Newest first, so that the end of one run does not start the next. */
+json_t *job_kill(Call *call, GError **error) {
+    g_autoptr(Job) job = call_job(call, error);
+    if (!job)
+        return NULL;
+    RunQuery query = { .job_id = job->id,
+                       .states = 1U << RUN_PENDING | 1U << RUN_RUNNING,
+                       .limit = BULK_MAX };
+    g_autoptr(GArray) runs = store_query_runs(call->store, &query, error);
+    if (!runs)
+        return NULL;
+    g_autofree char *name = call_job_name(call);
+    json_auto_t *killed = json_array();
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = &g_array_index(runs, Run, i);
+        g_autoptr(GError) refusal = NULL;
+        int64_t ended = 0;
+        if (command_run(call, COMMAND_KILL, run, &ended, &refusal)) {
+            audit_command(call, "kill", name, run->id);
+            json_array_append_new(killed, json_integer(run->id));
+        } else if (refusal->code != BELFRY_ERROR_CONFLICT &&
+                   refusal->code != BELFRY_ERROR_NOT_FOUND) { /* Those have ended meanwhile. */
+            g_propagate_error(error, g_steal_pointer(&refusal));
+            return NULL;
+        }
+    }
+    return json_pack("{sO sb}", "killed", killed, "more", runs->len == BULK_MAX);
+}
+
+static json_t *act_on_run(Call *call, CommandKind kind, const char *action, GError **error) {
+    g_auto(Run) run = { 0 };
+    g_autofree char *job = NULL;
+    int64_t run_id = 0;
+    if (!find_run(call, ROLE_OPERATOR, &run, &job, error) ||
+        !command_run(call, kind, &run, &run_id, error))
+        return NULL;
+    audit_command(call, action, job, run.id);
+    return view_run(call, run_id ? run_id : run.id, error);
+}
+
+json_t *run_kill(Call *call, GError **error) {
+    return act_on_run(call, COMMAND_KILL, "kill", error);
+}
+
+json_t *run_retry(Call *call, GError **error) {
+    return act_on_run(call, COMMAND_RETRY, "retry", error);
+}

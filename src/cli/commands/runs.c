@@ -1,0 +1,192 @@
+/* The commands for runs. */
+#include <unistd.h>
+
+#include "cli/commands/jobs.h"
+#include "schedule/duration.h"
+#include "schedule/instant.h"
+
+static char *state_text(const json_t *run) {
+    GString *text = g_string_new(string_at(run, "state"));
+    if (value_at(run, "reason"))
+        g_string_append_printf(text, " (%s)", string_at(run, "reason"));
+    if (value_at(run, "waits_for"))
+        g_string_append_printf(text, " (waits for %s)", string_at(run, "waits_for"));
+    if (json_integer_value(value_at(run, "count")) > 1)
+        g_string_append_printf(text, " x%lld", json_integer_value(value_at(run, "count")));
+    return g_string_free(text, false);
+}
+
+static char *shard_text(const json_t *run) {
+    json_int_t count = json_integer_value(value_at(run, "shard_count"));
+    return count > 1
+               ? g_strdup_printf("%lld/%lld", json_integer_value(value_at(run, "shard")), count)
+               : g_strdup("");
+}
+
+static char *took_text(const json_t *run) {
+    int64_t started_ms, ended_ms;
+    char text[DURATION_TEXT_SIZE];
+    if (!instant_parse(string_at(run, "started"), NULL, &started_ms, NULL) ||
+        !instant_parse(string_at(run, "ended"), NULL, &ended_ms, NULL))
+        return g_strdup("");
+    int64_t took_ms = MAX(ended_ms - started_ms, 0);
+    return g_strdup(
+        duration_format(took_ms - (took_ms >= MINUTE_MS ? took_ms % SECOND_MS : 0), text));
+}
+
+const Column run_columns[] = {
+    { "ID", .path = "id" },
+    { "JOB", .path = "job" },
+    { "DUE", "due", .is_time = true },
+    { "SHARD", .text = shard_text },
+    { "ATTEMPT", .path = "attempt" },
+    { "STATE", .text = state_text },
+    { "TOOK", .text = took_text },
+    { "EXECUTOR", .path = "executor" },
+    { "MESSAGE", .path = "message" },
+    { 0 },
+};
+
+void print_steps(const json_t *run) {
+    static const Column columns[] = {
+        { "STEP", .path = "name" },
+        { "JOB", .path = "job" },
+        { "NEEDS", .path = "needs" },
+        { "STATE", .text = state_text },
+        { "FIRING", .path = "firing" },
+        { "MESSAGE", .path = "message" },
+        { 0 },
+    };
+    if (!value_at(run, "steps"))
+        return;
+    print_line("\nSteps of run %lld:", json_integer_value(value_at(run, "id")));
+    print_table(columns, value_at(run, "steps"));
+}
+
+static bool list(Cli *cli, GError **error) {
+    json_auto_t *query = cli_flags_object(cli, NAMES("app", "job", "firing", "executor"));
+    if (cli_flag(cli, "state")) {
+        g_autofree char *states = value_text(cli_flag_values(cli, "state"));
+        json_object_set_new(query, "state", json_string(states));
+    }
+    rest_query_times(cli, query);
+    return rest_print_list(cli, &(RestCall){ .path = "/runs", .query = query }, 50, run_columns,
+                           error);
+}
+
+static char *run_path(Cli *cli, const char *suffix, GError **error) {
+    const char *id = cli_argument(cli, 0);
+    if (g_ascii_string_to_signed(id, 10, 0, INT64_MAX, NULL, NULL))
+        return rest_path("/runs", id, suffix);
+    cli_misuse(cli, error, "'%s' is not a run's id; see `belfry run list`", id);
+    return NULL;
+}
+
+static bool show(Cli *cli, GError **error) {
+    g_autofree char *path = run_path(cli, "", error);
+    json_auto_t *run = path ? rest_get(cli, path, error) : NULL;
+    if (!run || cli->json)
+        return run && print_json(run);
+    json_auto_t *fields = json_copy(run);
+    json_object_del(fields, "steps");
+    print_yaml(fields);
+    print_steps(run);
+    return true;
+}
+
+/* A file or a pipe gets the output as it is. */
+static void print_output(const json_t *text) {
+    const char *bytes = json_is_string(text) ? json_string_value(text) : "";
+    if (isatty(STDOUT_FILENO)) {
+        g_autofree char *safe = terminal_safe(bytes, json_string_length(text));
+        (void)fputs(safe, stdout);
+    } else {
+        (void)fwrite(bytes, 1, json_string_length(text), stdout);
+    }
+}
+
+/* While following, a notice is repeated with each page, and is shown once. */
+static void print_notice(const json_t *page, char **shown) {
+    const char *notice = string_at(page, "notice");
+    if (*notice && g_strcmp0(notice, *shown) != 0)
+        print_error("warning: %s", notice);
+    g_free(*shown);
+    *shown = g_strdup(notice);
+}
+
+static bool print_log(Cli *cli, GError **error) {
+    g_autofree char *log = run_path(cli, "/log", error);
+    if (!log)
+        return false;
+    bool follow = cli_flag(cli, "follow");
+    json_int_t from = 0;
+    g_autofree char *notice = NULL;
+    for (int round = 0, pages = 0;; pages++) {
+        g_autofree char *path = g_strdup_printf("%s?from=%lld", log, from);
+        json_auto_t *page =
+            follow && pages ? rest_poll(cli, path, error) : rest_get(cli, path, error);
+        if (!page)
+            return false;
+        if (cli->json)
+            print_json(page);
+        else
+            print_output(value_at(page, "text"));
+        print_notice(page, &notice);
+        bool more = json_is_true(value_at(page, "more"));
+        if (!more && !follow && value_at(page, "stopping"))
+            print_error("warning: the run was stopped, but may still print; -f waits for that");
+        if (fflush(stdout) != 0 || (!more && (!follow || json_is_true(value_at(page, "ended")))))
+            return !value_at(page, "unavailable") ||
+                   error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                             "the log is kept by the executor, which did not give it");
+        from = json_integer_value(value_at(page, "next"));
+        if (!more)
+            rest_sleep(&round);
+    }
+}
+
+bool cli_run_kill(Cli *cli, GError **error) {
+    g_autofree char *path = run_path(cli, "/kill", error);
+    json_auto_t *run = path ? rest_post(cli, path, NULL, error) : NULL;
+    return run &&
+           print_result(cli, run, "run %s is %s", cli_argument(cli, 0), string_at(run, "state"));
+}
+
+static bool print_retry_steps(Cli *cli, const char *path, const json_t *query, GError **error) {
+    json_auto_t *reply = rest_call(cli, &(RestCall){ .path = path, .query = query }, error);
+    g_autofree char *steps = value_text(value_at(reply, "steps"));
+    g_autofree char *on_failure = value_text(value_at(reply, "on_failure"));
+    return reply && print_result(cli, reply, "would run: %s%s%s", *steps ? steps : "nothing",
+                                 *on_failure ? "\nand after a failure: " : "", on_failure);
+}
+
+bool cli_run_retry(Cli *cli, GError **error) {
+    g_autofree char *path = run_path(cli, "/retry", error);
+    json_auto_t *body = cli_flags_object(cli, NAMES("step"));
+    if (cli_flag(cli, "dry-run"))
+        return path && print_retry_steps(cli, path, body, error);
+    json_auto_t *run = path ? rest_post(cli, path, body, error) : NULL;
+    return run && print_result(cli, run, "the new attempt is run %lld",
+                               json_integer_value(value_at(run, "id")));
+}
+
+const Command run_commands[] = {
+    { "run list", .run = list, .summary = "List runs, newest first",
+      .flags = FLAGS(FLAG_VALUE("job", "JOB", "Only this job's"),
+                     FLAG_VALUE("app", "NAME", "Only this app's"),
+                     FLAG_VALUE("state", "STATE,...", "Only those in these states"),
+                     FLAG_VALUE("since", "TIME", "From this time, or from this long ago"),
+                     FLAG_VALUE("until", "TIME", "Up to this time"),
+                     FLAG_VALUE("firing", "ID", "Only this firing's"),
+                     FLAG_VALUE("executor", "NAME", "Only this executor's"),
+                     FLAG_VALUE("limit", "N", "At most this many; 0 for all (default: 50)")),
+      .examples = "run list --job billing/sweep --state failed,lost --since 24h" },
+    { "run show", "ID", 1, 1, show, "Show a run", .examples = "run show 901" },
+    { "run log", "ID", 1, 1, print_log, "Print a run's output",
+      .flags = FLAGS(FLAG_SWITCH("follow", "Go on until the run ends")),
+      .examples = "run log 901 -f" },
+    { "run kill", "ID", 1, 1, cli_run_kill, "Stop a run", .examples = "run kill 901" },
+    { "run retry", "ID", 1, 1, cli_run_retry, "Make a new attempt at a run that ended badly",
+      .examples = "run retry 901" },
+    { 0 },
+};
