@@ -4,25 +4,20 @@
  * later one than its own. It rises when something is first stored that needs it, and only if every
  * node reads it. Until then an earlier release can still join, or be gone back to. */
 #pragma once
-#include "store/definitions/definitions.h"
+#include "store/store.h"
 
 #define STORE_FIRST_FORMAT 1 /* Of dbf48ea. */
-/* The latest that this release reads. The first change after a release that stores what that
- * release would misread raises it, and marks its fields with it: see `since` in
+/* The latest format that this release reads. The first change after a release that stores what
+ * that release would misread raises it, and marks its fields with it: see `since` in
  * model/fields/field.h. */
 #define STORE_FORMAT 2
 
 bool format_check(int64_t format, GError **error); /* Refuses one that this release cannot read. */
 bool store_format(Store *store, int64_t *out, GError **error);
 
-/* Whether it has all that a node of this release adds to it at its start. */
+/* Whether the store has every table and column that a node of this release adds at its start. */
 bool store_is_migrated(Store *store, bool *out, GError **error);
 
 /* Call it in the transaction that stores `what`, such as "a delayed firing". It raises the store's
  * format, or gives BELFRY_ERROR_CONFLICT with the names of the nodes that are behind. */
 bool store_require_format(Store *store, int64_t format, const char *what, GError **error);
-
-/* The same for a definition in VIEW_STORED, by the fields that it uses. It also refuses a stand-in.
- * *required starts at 0 for each transaction, and saves asking the store for every definition. */
-bool store_admit(Store *store, DefinitionKind kind, const char *name, const json_t *spec,
-                 int *required, GError **error);

@@ -1,8 +1,7 @@
-/* store.h: connections to the database: SQLite, PostgreSQL, or MySQL and MariaDB.
- *
- * Everything in this folder blocks, so the loop's thread must call none of it. Errors are
- * BELFRY_ERROR, with UNAVAILABLE for an outage, a missed deadline or a full disk. None holds a
- * password. */
+/* store.h: connections to the database: SQLite, PostgreSQL, or MySQL and MariaDB. docs/store.md
+ * says what each sub-folder does. Every function of the store blocks, so the loop's thread must
+ * call none. Errors are BELFRY_ERROR, with UNAVAILABLE for an outage, a missed deadline or a full
+ * disk. No error holds a password. */
 #pragma once
 #include <stdint.h>
 
@@ -16,8 +15,8 @@ typedef struct {
     const char *password; /* For a URL that has none; may be NULL. */
     const char *data_dir; /* Made if it is absent. */
     const char *node;     /* This process's id, at most 40 bytes. It marks the connections. */
-    /* Only looks, so it works beside a running node: it locks, creates and migrates nothing.
-     * BELFRY_ERROR_NOT_FOUND if there is no store yet. */
+    /* A visitor only looks, so it works beside a running node: it locks, creates and migrates
+     * nothing. BELFRY_ERROR_NOT_FOUND if there is no store yet. */
     bool is_visitor;
 } StoreConfig;
 
@@ -36,7 +35,7 @@ typedef struct {
     const char *text, *advice; /* Static. */
 } StoreFlaw;
 
-/* Of StoreFlaw; the caller owns it. A database server need have no store in it yet. */
+/* Checks the database's settings, even if it has no store yet. Of StoreFlaw; the caller owns it. */
 GArray *store_review(const StoreConfig *config, GError **error);
 
 bool store_pool_is_shared(const StorePool *pool);   /* Whether other nodes may use it too. */

@@ -14,7 +14,7 @@ from support.process import BINARY
 
 SUITES = sorted(
     path.stem.removeprefix("test_")
-    for path in (TOP / "tests/unit/store").glob("test_*.c")
+    for path in (TOP / "tests/unit/store").rglob("test_*.c")
     if "store_test(" in path.read_text()
 )
 

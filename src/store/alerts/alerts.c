@@ -1,35 +1,7 @@
 #include "store/alerts/alerts.h"
 
 #include "store/alerts/notices.h"
-#include "store/cluster/executors.h"
-#include "store/schema.h"
-
-/* Both tables keep a notice in the same columns, after their own. */
-// clang-format off
-#define NOTICE_COLUMNS \
-    { "app_id", SQL_INT }, { "kind", SQL_INT }, { "reason", SQL_INT }, { "run_id", SQL_INT }, \
-    { "due_ms", SQL_INT }, { "noticed_ms", SQL_INT }
-// clang-format on
-
-static const SqlTable alerts_table = {
-    .name = "alerts",
-    .columns = SQL_COLUMNS({ "channel", SQL_NAME }, { "job_id", SQL_INT }, { "job", SQL_TEXT },
-                           { "since_ms", SQL_INT }, { "told_ms", SQL_INT },
-                           { "remind_ms", SQL_INT }, { "recovered_ms", SQL_INT },
-                           { "told_levels", SQL_INT }, { "episodes", SQL_INT }, NOTICE_COLUMNS),
-    .key_count = 2,
-};
-
-static const SqlTable outbox_table = {
-    .name = "outbox",
-    .columns = SQL_COLUMNS({ "channel", SQL_NAME }, { "job_id", SQL_INT }, { "status", SQL_INT },
-                           { "job", SQL_TEXT }, { "since_ms", SQL_INT }, { "at_ms", SQL_INT },
-                           { "place", SQL_INT }, NOTICE_COLUMNS),
-    .key_count = 3,
-    .indexes = { { "place", false } },
-};
-
-const SqlTable *const alert_tables[] = { &alerts_table, &outbox_table, &discovered_table, NULL };
+#include "store/schema/tables.h"
 
 void alert_free(Alert *alert) {
     g_ref_string_release(alert->channel);
@@ -53,13 +25,8 @@ static void add_row(GArray *values, SqlArgs own, const Notice *notice) {
     SqlArgs rest =
         SQL_ARGS(sql_int(notice->app_id), notice_kind_value(notice->kind), sql_int(notice->reason),
                  sql_int(notice->run_id), sql_int(notice->due_ms), sql_int(notice->at_ms));
-    g_array_append_vals(values, own.values, (guint)own.count);
-    g_array_append_vals(values, rest.values, (guint)rest.count);
-}
-
-static bool upsert(Store *store, const SqlTable *table, const GArray *values, GError **error) {
-    return values->len == 0 || sql_write(store, table, SQL_UPSERT,
-                                         (SqlArgs){ (SqlValue *)values->data, values->len }, error);
+    sql_values_add(values, own);
+    sql_values_add(values, rest);
 }
 
 GPtrArray *store_read_alerts(Store *store, GError **error) {
@@ -89,7 +56,7 @@ GPtrArray *store_read_alerts(Store *store, GError **error) {
 }
 
 static bool write_alerts(Store *store, const GPtrArray *alerts, GError **error) {
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SqlValue));
+    g_autoptr(GArray) values = sql_values_new();
     for (guint i = 0; i < alerts->len; i++) {
         const Alert *alert = alerts->pdata[i];
         SqlValue channel = sql_text(alert->channel);
@@ -105,7 +72,7 @@ static bool write_alerts(Store *store, const GPtrArray *alerts, GError **error) 
                            SQL_ARGS(channel, subject), error))
             return false;
     }
-    return upsert(store, &alerts_table, values, error);
+    return sql_write(store, &alerts_table, SQL_UPSERT, sql_values(values), error);
 }
 
 static bool write_news(Store *store, const GArray *news, GError **error) {
@@ -113,9 +80,9 @@ static bool write_news(Store *store, const GArray *news, GError **error) {
     if (news->len > 0 &&
         !sql_query_int(store, "SELECT MAX(place) FROM outbox", SQL_NO_ARGS, &position, error))
         return false;
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SqlValue));
+    g_autoptr(GArray) values = sql_values_new();
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = news->len; i-- > 0;) { /* Of two with one key, the later counts. */
+    for (guint i = news->len; i-- > 0;) { /* Of two items with one key, the later counts. */
         const News *item = &g_array_index(news, News, i);
         int32_t subject = notice_subject(&item->notice);
         if (g_hash_table_add(keys,
@@ -126,7 +93,7 @@ static bool write_news(Store *store, const GArray *news, GError **error) {
                              sql_int(position + 1 + i)),
                     &item->notice);
     }
-    return upsert(store, &outbox_table, values, error);
+    return sql_write(store, &outbox_table, SQL_UPSERT, sql_values(values), error);
 }
 
 bool store_commit_alerts(Store *store, const GArray *notices, const GPtrArray *alerts,

@@ -7,13 +7,13 @@
 typedef struct {
     GRefString *channel;
     GRefString *job;       /* APP/NAME */
-    Notice notice;         /* The latest of trouble. */
+    Notice notice;         /* The latest notice of trouble. */
     int64_t since_ms;      /* When the trouble began. */
     int64_t told_ms;       /* When it was announced, alone or as the first of its cause. */
     int64_t remind_ms;     /* When the next reminder is due. */
-    int64_t recovered_ms;  /* 0 while it lasts. */
+    int64_t recovered_ms;  /* 0 while the trouble lasts. */
     int32_t told_levels;   /* Bits of the levels of trouble announced; 0 once the recovery is. */
-    int32_t episodes;      /* How often it has begun, with no long calm between. */
+    int32_t episodes;      /* How often the trouble has begun, with no long calm between. */
     bool changed, removed; /* Since it was stored. */
 } Alert;
 
@@ -36,9 +36,9 @@ typedef struct {
     NewsStatus status;
     Notice notice;
     int64_t since_ms;
-    int64_t at_ms;    /* When it came about. */
+    int64_t at_ms;    /* When the alert reached this status. */
     int64_t position; /* Set when it is read; later items have higher ones. */
-    bool rides_along; /* Not stored. It is worth adding to a message, but not one of its own. */
+    bool rides_along; /* Not stored. The item is sent only in a message with other news. */
 } News;
 
 GArray *news_array_new(void); /* Of News; it clears them. */

@@ -1,15 +1,6 @@
 #include "store/alerts/notices.h"
 
-#include "store/history/run_rows.h"
-#include "store/schema.h"
-
-const SqlTable notices_table = {
-    .name = "notices",
-    .columns = SQL_COLUMNS({ "id", SQL_SERIAL }, { "kind", SQL_INT }, { "job_id", SQL_INT },
-                           { "app_id", SQL_INT }, { "at_ms", SQL_INT }, { "run_id", SQL_INT },
-                           { "due_ms", SQL_INT }, { "reason", SQL_INT }),
-    .transient = true,
-};
+#include "store/schema/tables.h"
 
 /* The first release knows the kinds up to NOTICE_RECOVERED, and reads only the low half of the
  * column. So a later kind is stored in the high half, above the first release's nearest word. That

@@ -6,9 +6,11 @@
 #include "model/partition.h"
 #include "store/cluster/nodes.h"
 #include "store/definitions/job_rows.h"
+#include "store/format.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/tables.h"
 #include "store/sql/connection.h"
+#include "store/sql/spell.h"
 
 enum {
     PAGE_ROWS = 250,
@@ -28,7 +30,7 @@ static bool fail_to_write(GError **error) {
                      g_strerror(errno));
 }
 
-/* Takes the value. */
+/* Writes one line of the file. Takes the value. */
 static bool write_line(Backup *backup, json_t *value, GError **error) {
     json_auto_t *line = value;
     return (json_dumpf(line, backup->out, JSON_COMPACT) == 0 && fputc('\n', backup->out) != EOF) ||
@@ -135,15 +137,14 @@ static bool write_start(Backup *backup, GError **error) {
                       error);
 }
 
-/* All but runs and output, as of one moment. */
+/* Writes all tables but those of runs and output, as of one moment. */
 static bool write_snapshot(Backup *backup, GError **error) {
-    g_autoptr(GPtrArray) tables = schema_tables();
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(backup->store, error);
     if (!snapshot || !write_start(backup, error) ||
         !write_table(backup, backup->store, &counters_table, error))
         return false;
-    for (guint i = 0; i < tables->len; i++) {
-        const SqlTable *table = tables->pdata[i];
+    for (guint i = 0; main_tables[i]; i++) {
+        const SqlTable *table = main_tables[i];
         if (!table->transient && table != &history_table && table != &open_runs_table &&
             !write_table(backup, backup->store, table, error))
             return false;
@@ -171,8 +172,8 @@ static GArray *read_runs(Store *store, int64_t after, GError **error) {
     return g_steal_pointer(&runs);
 }
 
-/* History is too long for one snapshot. The runs that existed at its moment are read page by page,
- * each as it is by then. */
+/* History is too long for one snapshot. The runs that existed at the snapshot's moment are read
+ * page by page, each as it is by then. */
 static bool write_runs(Backup *backup, GError **error) {
     if (!write_heading(backup, &history_table, error))
         return false;

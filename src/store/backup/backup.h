@@ -12,5 +12,5 @@ typedef struct {
  * during a transaction. */
 bool store_backup(Store *store, FILE *out, BackupTotals *out_totals, GError **error);
 
-/* Into an empty store, all or nothing. Every job comes back paused, and run ids move forward. */
+/* Fills an empty store, all or nothing. Every job comes back paused, and run ids move forward. */
 bool store_restore(Store *store, FILE *in, BackupTotals *out_totals, GError **error);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <jansson.h>
 
-#include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/format.h"
+#include "store/schema/tables.h"
 
 enum {
     LINE_BYTES_MAX = 64 << 20,
@@ -16,8 +16,7 @@ struct BackupReader {
     FILE *in;
     GString *text;
     int64_t line_number, first_line;
-    json_t *line; /* The one to be taken next; NULL at the end of the file. */
-    GPtrArray *tables;
+    json_t *line; /* The line to be taken next; NULL at the end of the file. */
     const SqlTable *table;
     int64_t rows;
     GArray *values;
@@ -86,12 +85,9 @@ BackupReader *backup_reader_new(FILE *in, BackupStart *out_start, GError **error
     g_autoptr(BackupReader) reader = g_new(BackupReader, 1);
     *reader = (BackupReader){ .in = in,
                               .text = g_string_new(NULL),
-                              .tables = schema_tables(),
+
                               .values = sql_values_new(),
                               .bytes = g_string_chunk_new(1 << 16) };
-    g_ptr_array_add(reader->tables, (void *)&counters_table);
-    for (const SqlTable *const *table = output_tables; *table; table++)
-        g_ptr_array_add(reader->tables, (void *)*table);
     return read_start(reader, out_start, error) ? g_steal_pointer(&reader) : NULL;
 }
 
@@ -100,7 +96,6 @@ void backup_reader_free(BackupReader *reader) {
         return;
     g_string_free(reader->text, TRUE);
     json_decref(reader->line);
-    g_ptr_array_unref(reader->tables);
     g_array_unref(reader->values);
     g_string_chunk_free(reader->bytes);
     g_free(reader);
@@ -115,18 +110,24 @@ static bool has_columns(const SqlTable *table, const json_t *columns) {
     return true;
 }
 
+static const SqlTable *table_named(const char *name) {
+    const SqlTable *const *const lists[] = { (const SqlTable *const[]){ &counters_table, NULL },
+                                             main_tables, output_tables };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const SqlTable *const *table = lists[i]; *table; table++)
+            if (g_strcmp0(name, (*table)->name) == 0)
+                return *table;
+    return NULL;
+}
+
 static bool take_heading(BackupReader *reader, GError **error) {
-    const char *name = json_string_value(json_object_get(reader->line, "table"));
-    for (guint i = 0; i < reader->tables->len; i++) {
-        const SqlTable *table = reader->tables->pdata[i];
-        if (table->transient || table == &open_runs_table || g_strcmp0(name, table->name) != 0)
-            continue;
-        if (!has_columns(table, json_object_get(reader->line, "columns")))
-            return refuse(reader, "these are not the table's columns", error);
-        reader->table = table;
-        return read_line(reader, error);
-    }
-    return refuse(reader, "no such table belongs in a backup", error);
+    const SqlTable *table = table_named(json_string_value(json_object_get(reader->line, "table")));
+    if (!table || table->transient || table == &open_runs_table)
+        return refuse(reader, "no such table belongs in a backup", error);
+    if (!has_columns(table, json_object_get(reader->line, "columns")))
+        return refuse(reader, "these are not the table's columns", error);
+    reader->table = table;
+    return read_line(reader, error);
 }
 
 static bool take_value(BackupReader *reader, const json_t *json, SqlType type, SqlValue *out) {

@@ -15,8 +15,8 @@ BackupReader *backup_reader_new(FILE *in, BackupStart *out_start, GError **error
 void backup_reader_free(BackupReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BackupReader, backup_reader_free)
 
-/* Some rows of one table, borrowed until the next call. At the end, which it has checked to be the
- * true one, `table` is NULL. */
+/* Some rows of one table, borrowed until the next call. `table` is NULL at the end of the file,
+ * once that is known not to be cut short. */
 typedef struct {
     const SqlTable *table;
     SqlArgs values;

@@ -8,11 +8,13 @@
 #include "store/backup/backup_reader.h"
 #include "store/definitions/job_rows.h"
 #include "store/definitions/jobs.h"
+#include "store/format.h"
 #include "store/history/count_rows.h"
-#include "store/history/output.h"
+#include "store/history/output_quota.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 #include "store/sql/connection.h"
 
 #define RESTORE_DEADLINE_MS 3600000
@@ -39,9 +41,8 @@ static Store *store_of(const Restore *restore, const SqlTable *table) {
 }
 
 static bool check_empty(const Restore *restore, GError **error) {
-    g_autoptr(GPtrArray) tables = schema_tables();
-    for (guint i = 0; i < tables->len; i++) {
-        const SqlTable *table = tables->pdata[i];
+    for (guint i = 0; main_tables[i]; i++) {
+        const SqlTable *table = main_tables[i];
         g_autofree char *text = g_strdup_printf("SELECT 1 FROM %s LIMIT 1", table->name);
         int64_t has_rows = 0;
         if (!table->transient &&
@@ -150,8 +151,8 @@ static void cancel_backfill(JobState *state, GArray *rows) {
     job_state_add_row(rows, state);
 }
 
-/* From where its schedule stood. It is paused with its app, so that resuming the app leaves alone
- * the jobs that somebody had paused. */
+/* Pauses a job from where its schedule stood. The pause is its app's, so that resuming the app
+ * leaves alone the jobs that somebody had paused. */
 static Job *paused_job(const Restore *restore, const JobEntry *entry, GError **error) {
     char taken[INSTANT_TEXT_SIZE];
     g_autofree char *reason = g_strconcat("restored from a backup of ",

@@ -5,37 +5,11 @@
 #include "store/history/count_rows.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/tables.h"
 #include "store/sql/connection.h"
 
 #define REFUSED_NOTE "(the store refused this text)"
 #define CONFIRMER "" /* The row of `commits` that is no node's. */
-
-const SqlTable partitions_table = {
-    .name = "partitions",
-    .columns = SQL_COLUMNS({ "id", SQL_INT }, { "owner", SQL_NAME }, { "epoch", SQL_INT },
-                           { "seq", SQL_INT }, { "high_tick", SQL_INT }),
-    .transient = true,
-};
-
-/* The last batch that each node committed. */
-static const SqlTable commits_table = {
-    .name = "commits",
-    .columns = SQL_COLUMNS({ "node", SQL_NAME }, { "batch", SQL_INT }, { "at_ms", SQL_INT }),
-    .transient = true,
-};
-
-const SqlTable mail_table = {
-    .name = "mail",
-    .columns =
-        SQL_COLUMNS({ "id", SQL_SERIAL }, { "kind", SQL_INT }, { "partition_id", SQL_INT },
-                    { "addressee", SQL_NAME }, { "posted_ms", SQL_INT }, { "body", SQL_TEXT }),
-    .transient = true,
-};
-
-const SqlTable *const ownership_tables[] = {
-    &partitions_table, &commits_table, &mail_table, &notices_table, &job_states_table, NULL,
-};
 
 typedef struct {
     Store *store;
@@ -45,8 +19,8 @@ typedef struct {
     bool wary; /* The database has refused some row of this batch. */
 } Commit;
 
-/* A replica takes commits in their order, so one more commit vouches for all before it. It must
- * change a value, or the server would have nothing to send. */
+/* A replica takes commits in their order, so one more commit vouches for all before it. That
+ * commit must change a value, or the server would have nothing to send. */
 bool store_confirm(Store *store, GError **error) {
     return !store->driver->shared ||
            sql_write(store, &commits_table, SQL_UPSERT,
@@ -55,7 +29,8 @@ bool store_confirm(Store *store, GError **error) {
                      error);
 }
 
-/* The update waits for an earlier attempt that is still on its way, and then finds nothing. */
+/* Records the batch's serial, and says whether it is new. The update waits for an earlier
+ * attempt at the batch that is still on its way, and then matches no row. */
 static bool claim_serial(const Commit *commit, bool *out_is_new, GError **error) {
     Store *store = commit->store;
     SqlValue node = sql_text(commit->fence->node), serial = sql_int(commit->fence->serial);
@@ -71,12 +46,13 @@ static bool claim_serial(const Commit *commit, bool *out_is_new, GError **error)
                        SQL_ARGS(node, serial), &rows, error))
         return false;
     *out_is_new = rows == 0;
-    /* Beside an earlier attempt at a node's first batch this fails, and the next try sees it. */
+    /* A node's first batch has no row to lock. If an earlier attempt at it is still on its way,
+     * this insert fails, and the next try finds that attempt's row. */
     return rows > 0 ||
            sql_write(store, &commits_table, SQL_INSERT, SQL_ARGS(node, serial, now), error);
 }
 
-/* It must be a write: a read would not keep a takeover from committing before this does. */
+/* The fence must be a write: a read would not keep a takeover from committing before this does. */
 static bool pass_fence(const Commit *commit, GError **error) {
     int64_t ids[PARTITION_COUNT], leases[PARTITION_COUNT], count = 0;
     for (int id = 0; id < PARTITION_COUNT; id++)
@@ -113,7 +89,8 @@ static bool try_write(Store *store, const SqlTable *table, SqlWrite how, SqlArgs
     return false;
 }
 
-/* The message goes first, since it is the only text that is not ours. Then all others go. */
+/* Stores a row without its message, the only text that is not ours; failing that, without any
+ * text. */
 static bool write_refused_row(Store *store, const SqlTable *table, SqlWrite how, SqlArgs row,
                               GError **error) {
     g_warning("the store refused a row of %s, which is kept without its message", table->name);
@@ -165,7 +142,7 @@ static bool delete_rows(const Commit *commit, const char *text, const GArray *id
     return true;
 }
 
-/* Each run that was in history is taken out, to count the rows: retention may have come first. */
+/* Deletes the runs that were in history, and counts the rows: retention may have deleted some. */
 static bool leave_history(const Commit *commit, int64_t *out_rows, GError **error) {
     g_autoptr(GArray) ids = numbers_new();
     for (guint i = 0; i < commit->batch->runs->len; i++) {
@@ -236,7 +213,7 @@ static bool attempt(const Commit *commit, GError **error) {
     bool is_new = false;
     if (!transaction || !claim_serial(commit, &is_new, error))
         return false;
-    if (!is_new) /* The earlier attempt may have reached this server alone. */
+    if (!is_new) /* The attempt that was written may not have reached the replica. */
         return store_confirm(commit->store, error) && sql_commit(transaction, error);
     int64_t left_history = 0;
     if (!pass_fence(commit, error) || !leave_history(commit, &left_history, error))

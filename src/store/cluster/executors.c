@@ -1,29 +1,8 @@
 #include "store/cluster/executors.h"
 
+#include "store/schema/tables.h"
+
 #include <stdlib.h>
-
-const SqlTable heartbeats_table = {
-    .name = "heartbeats",
-    /* `id` is the node, the app and the executor's key. */
-    .columns = SQL_COLUMNS({ "id", SQL_NAME }, { "node", SQL_NAME }, { "written_ms", SQL_INT },
-                           { "app_id", SQL_INT }, { "executor", SQL_TEXT }, { "presence", SQL_INT },
-                           { "beat_order", SQL_INT }, { "seen_ms", SQL_INT },
-                           { "fresh_until_ms", SQL_INT }, { "abilities", SQL_TEXT }),
-    .indexes = { { "written_ms", false } },
-    .transient = true,
-};
-
-const SqlTable drains_table = {
-    .name = "drains",
-    .columns = SQL_COLUMNS({ "executor", SQL_NAME }),
-};
-
-const SqlTable discovered_table = {
-    .name = "discovered",
-    .columns =
-        SQL_COLUMNS({ "app_id", SQL_INT }, { "service", SQL_TEXT }, { "executors", SQL_TEXT }),
-    .transient = true,
-};
 
 void heartbeat_clear(Heartbeat *beat) {
     g_clear_pointer(&beat->executor, executor_unref);
@@ -38,10 +17,8 @@ GArray *heartbeat_array_new(void) {
 
 bool store_write_heartbeats(Store *store, const char *node, const GArray *beats, int64_t now_ms,
                             GError **error) {
-    if (beats->len == 0)
-        return true;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free);
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SqlValue));
+    g_autoptr(GArray) values = sql_values_new();
     for (unsigned i = 0; i < beats->len; i++) {
         const Heartbeat *beat = &g_array_index(beats, Heartbeat, i);
         json_auto_t *json = executor_to_json(beat->executor);
@@ -55,10 +32,9 @@ bool store_write_heartbeats(Store *store, const char *node, const GArray *beats,
             SQL_ARGS(sql_text(id), sql_text(node), sql_int(now_ms), sql_int(beat->executor->app_id),
                      sql_text(executor), sql_int(beat->presence), sql_int(beat->order),
                      sql_int(beat->seen_ms), sql_int(beat->fresh_until_ms), sql_text(abilities));
-        g_array_append_vals(values, row.values, row.count);
+        sql_values_add(values, row);
     }
-    return sql_write(store, &heartbeats_table, SQL_UPSERT,
-                     (SqlArgs){ (const SqlValue *)values->data, values->len }, error);
+    return sql_write(store, &heartbeats_table, SQL_UPSERT, sql_values(values), error);
 }
 
 GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, GError **error) {
@@ -82,7 +58,7 @@ GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, 
             .fresh_until_ms = sql_int_at(rows, 5),
         };
         if (!beat.executor)
-            continue; /* One that a newer release wrote must not hide the others. */
+            continue; /* A heartbeat that a newer release wrote must not hide the others. */
         beat.executor->app_id = (int32_t)sql_int_at(rows, 0);
         if (sql_text_at(rows, 6)) /* A node of dbf48ea leaves it NULL. */
             executor_read_abilities(beat.executor, sql_text_at(rows, 6));

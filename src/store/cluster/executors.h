@@ -2,9 +2,7 @@
  * drained. Each node writes heartbeats of its own, so nodes never wait for one another. */
 #pragma once
 #include "model/executor/executor.h"
-#include "store/sql/sql.h"
-
-extern const SqlTable heartbeats_table, drains_table, discovered_table;
+#include "store/store.h"
 
 /* The store keeps these as numbers: add at the end only. */
 typedef enum {
@@ -29,7 +27,7 @@ GArray *heartbeat_array_new(void); /* Of Heartbeat; it clears them. */
 
 bool store_write_heartbeats(Store *store, const char *node, const GArray *beats, int64_t now_ms,
                             GError **error);
-/* Those that other nodes wrote since then, highest `order` first. The caller owns the array. */
+/* The heartbeats that other nodes wrote since then, highest `order` first. The caller owns them. */
 GArray *store_read_heartbeats(Store *store, const char *node, int64_t since_ms, GError **error);
 bool store_forget_heartbeats(Store *store, int64_t written_before_ms, GError **error);
 
@@ -41,5 +39,5 @@ bool store_write_discovered(Store *store, int32_t app_id, const char *service,
 bool store_forget_discovered(Store *store, int32_t app_id, const char *service, GError **error);
 
 bool store_set_drain(Store *store, const char *key, bool drained, GError **error);
-/* A set of keys. The caller owns it. */
+/* The set of the drained executors' keys. The caller owns it. */
 GHashTable *store_read_drains(Store *store, GError **error);

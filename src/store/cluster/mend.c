@@ -1,7 +1,9 @@
 #include "store/cluster/mend.h"
 
+#include "store/format.h"
 #include "store/history/runs.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
 enum {
     RUNS_SEARCHED_TOGETHER = 100
@@ -62,8 +64,8 @@ static bool read_counters(Store *store, Counters *out, GError **error) {
     return rows;
 }
 
-/* Edits may have been made meanwhile, at revisions that the owners believe they have read. So every
- * owner is fenced, and a node that owns nothing finds the calendars and targets changed. A node of
+/* While the revision was set back, edits may have got revisions that the owners believe they
+ * have read. So every owner is fenced, and the calendars and targets count as changed. A node of
  * dbf48ea writes revision 0 while the row is gone, which nobody would ever read. */
 static bool restart_revisions(Store *store, int64_t highest, GError **error) {
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
@@ -209,7 +211,8 @@ bool store_put_back_partitions(Store *store, const HighMarks *marks, PartitionSe
 
 /* Job states. */
 
-/* The last instant that the job's latest scheduled firing, or record, accounts for; else 0. */
+/* The last instant that the job's latest scheduled firing or record accounts for; 0 if it has
+ * none. */
 static bool last_accounted_ms(Store *store, int32_t job_id, int64_t *out, GError **error) {
     RunQuery query = { .job_id = job_id, .limit = RUNS_SEARCHED_TOGETHER };
     for (*out = 0; *out == 0;) {

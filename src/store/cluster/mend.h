@@ -4,7 +4,8 @@
 #include "model/batch/batch.h"
 #include "store/store.h"
 
-/* The highest that a node has seen of the numbers that only rise. It starts zeroed. */
+/* The highest values that a node has seen of the store's numbers that only rise. It starts
+ * zeroed. */
 typedef struct {
     int64_t format, revision, tick_floor;
     int64_t epochs[PARTITION_COUNT], high_ticks[PARTITION_COUNT];
@@ -15,7 +16,8 @@ typedef struct {
  * that this release cannot read. *out_missing gets the partitions that have no row. */
 bool store_mend(Store *store, HighMarks *marks, PartitionSet *out_missing, GError **error);
 
-/* With no owner, an epoch that no node can hold, and a high-water mark above every stored run. */
+/* Makes the missing rows, with no owner, an epoch that no node can hold, and a high-water mark
+ * above every stored run. */
 bool store_put_back_partitions(Store *store, const HighMarks *marks, PartitionSet missing,
                                GError **error);
 
@@ -25,8 +27,8 @@ bool store_mend_revision(Store *store, GError **error);
 /* Counts history anew if its counter is gone, which is too slow for store_mend. */
 bool store_mend_history_count(Store *store, GError **error);
 
-/* Gives each scheduled job that has lost its state one that lies past the instants in its history.
- * They would otherwise be found late, and fire again. */
+/* Gives each scheduled job that has lost its state a new one, past the instants in its history.
+ * Those instants would otherwise be found late, and fire again. */
 bool store_mend_states(Store *store, Takeover *takeover, GError **error);
 
 bool store_highest_tick(Store *store, int64_t *out, GError **error); /* Of all stored runs. */

@@ -1,23 +1,9 @@
 #include "store/cluster/nodes.h"
 
-#include "store/cluster/executors.h"
-#include "store/definitions/job_rows.h"
-#include "store/schema.h"
+#include "store/format.h"
+#include "store/schema/tables.h"
 
 #define UNANNOUNCED_LEASE_MS 3000
-
-const SqlTable nodes_table = {
-    .name = "nodes",
-    .columns = SQL_COLUMNS({ "id", SQL_NAME }, { "name", SQL_TEXT }, { "url", SQL_TEXT },
-                           { "version", SQL_TEXT }, { "started_ms", SQL_INT },
-                           { "seen_ms", SQL_INT }, { "pulses", SQL_INT }, { "skew_ms", SQL_INT },
-                           { "stopping", SQL_INT }, { "format", SQL_INT }, { "lease_ms", SQL_INT }),
-    .transient = true,
-};
-
-const SqlTable *const cluster_tables[] = {
-    &nodes_table, &heartbeats_table, &drains_table, &unreadable_jobs_table, NULL,
-};
 
 bool store_write_node(Store *store, const NodeRecord *node, GError **error) {
     return sql_write(store, &nodes_table, SQL_UPSERT,

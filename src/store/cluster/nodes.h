@@ -9,9 +9,8 @@ typedef struct {
     int64_t pulses; /* Rises while the node lives. Unlike a time, no clock's step can fake it. */
     int64_t skew_ms;
     bool stopping;
-    /* What it announces. One that announces nothing is dbf48ea, and is read as having its values.
-     */
-    int64_t format;   /* The latest that it reads. */
+    /* The rest is what the node announces. For dbf48ea, which does not, its own values are read. */
+    int64_t format;   /* The latest format of the store that it reads. */
     int64_t lease_ms; /* After this long without a pulse it sends nothing, and counts as dead. */
 } NodeRecord;
 

@@ -5,7 +5,8 @@
 #include "store/definitions/job_rows.h"
 #include "store/definitions/unreadable.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
 enum {
     OPEN_RUNS_READ_TOGETHER = 10000,
@@ -185,7 +186,7 @@ static bool read_open_runs(Store *store, const GArray *partitions, GArray *runs,
     return true;
 }
 
-/* History is asked only where the marks may have been wiped: damage to it must stop no job. */
+/* History is read only if the high-water marks were wiped: damage to it must stop no job. */
 static bool read_high_tick(Store *store, const GArray *partitions, int64_t *out, GError **error) {
     return sql_query_int(store, "SELECT MAX(high_tick) FROM partitions WHERE id IN ??",
                          SQL_ARGS(sql_array(partitions)), out, error) &&

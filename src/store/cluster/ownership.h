@@ -4,8 +4,8 @@
 #include "store/store.h"
 
 typedef struct {
-    const char *node;                /* Its id: new for each process. */
-    int64_t serial;                  /* Of this batch among the node's; it rises. */
+    const char *node;                /* The node's id, which is new for each process. */
+    int64_t serial;                  /* This batch's number among the node's; it rises. */
     int64_t epochs[PARTITION_COUNT]; /* As they were when the node took each partition. */
 } Fence;
 
@@ -16,9 +16,6 @@ typedef struct {
 bool store_commit(Store *store, const Batch *batch, const Fence *fence, GError **error);
 
 /* The caller owns what these return. */
-
-/* Every run of the firings to which these runs (int64_t ids) belong, as an array of Run. */
-GArray *store_recall(Store *store, const GArray *run_ids, GError **error);
 
 #define STORE_MAIL_MAX 1000
 

@@ -1,7 +1,6 @@
 #include "store/cluster/recall.h"
 
 #include "schedule/duration.h"
-#include "store/cluster/ownership.h"
 #include "store/history/run_rows.h"
 
 #define LIES_AHEAD "(due_until_ms > ? OR (cause = ? AND due_ms > ?))"
@@ -12,9 +11,10 @@ enum {
     SEARCHED_ROWS = 500000
 };
 
-/* History has no index but the id, which comes from the clock. The records that a leap made are the
- * first with later ids, or, if an earlier leap had left the ids ahead, among the last. The engine
- * itself names those that were made over a minute before their last instant. */
+/* Finds the records of instants that lie ahead after the clock has stepped back. History has no
+ * index but the id, which comes from the clock. The records that a leap made are the first with
+ * later ids, or, if an earlier leap had left the ids ahead, among the last. The engine itself names
+ * those that were made over a minute before their last instant. */
 static GArray *find_records(Store *store, const Batch *batch, GError **error) {
     SqlValue from = sql_int(run_tick_at(batch->records_after_ms - MINUTE_MS) * PARTITION_COUNT);
     SqlValue rows = sql_int(SEARCHED_ROWS), cause = sql_int(CAUSE_BACKFILL);

@@ -1,61 +1,13 @@
-/* definitions.c: their tables, and reading them. */
+/* definitions.c: reads apps, jobs, channels and calendars. */
 #include "store/definitions/job_rows.h"
 #include "store/definitions/stored_row.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
 enum {
     READ_TOGETHER = 1000,
     PARALLEL_PAGES = 5,
     HELPERS_MAX = 4,
-};
-
-const SqlTable definitions_table = {
-    .name = "definitions",
-    .columns = SQL_COLUMNS({ "kind", SQL_INT }, { "name", SQL_NAME }, { "id", SQL_INT },
-                           { "version", SQL_INT }, { "revision", SQL_INT }, { "mark", SQL_NAME },
-                           { "spec", SQL_TEXT }),
-    .key_count = 2,
-    .indexes = { { "kind, id", false } },
-};
-
-/* All but the id, the version and the revision is also in `spec`, and is here to be searched. */
-const SqlTable jobs_table = {
-    .name = "jobs",
-    .columns = SQL_COLUMNS(
-        { "id", SQL_INT }, { "name", SQL_NAME }, { "app_id", SQL_INT }, { "partition_id", SQL_INT },
-        { "version", SQL_INT }, { "revision", SQL_INT }, { "is_workflow", SQL_INT },
-        { "pause_from_ms", SQL_INT }, { "pause_until_ms", SQL_INT }, { "mark", SQL_NAME },
-        { "owner", SQL_TEXT }, { "tags", SQL_TEXT }, { "words", SQL_TEXT }, { "spec", SQL_TEXT }),
-    .indexes = { { "name", true },
-                 { "revision, partition_id", false },
-                 { "app_id, is_workflow, pause_from_ms, pause_until_ms", false } },
-};
-
-const SqlTable job_versions_table = {
-    .name = "job_versions",
-    .columns = SQL_COLUMNS({ "job_id", SQL_INT }, { "version", SQL_INT }, { "at_ms", SQL_INT },
-                           { "changed_by", SQL_TEXT }, { "spec", SQL_TEXT }),
-    .key_count = 2,
-};
-
-const SqlTable job_references_table = {
-    .name = "job_references",
-    .columns = SQL_COLUMNS({ "kind", SQL_INT }, { "name", SQL_NAME }, { "job_id", SQL_INT }),
-    .key_count = 3,
-    .indexes = { { "job_id", false } },
-};
-
-const SqlTable tombstones_table = {
-    .name = "tombstones",
-    .columns = SQL_COLUMNS({ "kind", SQL_INT }, { "id", SQL_INT }, { "name", SQL_NAME },
-                           { "revision", SQL_INT }),
-    .key_count = 2,
-    .indexes = { { "revision", false } },
-};
-
-const SqlTable *const definition_tables[] = {
-    &definitions_table,    &jobs_table,       &job_versions_table,
-    &job_references_table, &tombstones_table, NULL,
 };
 
 #define JOB_COLUMNS "id, app_id, partition_id, is_workflow, pause_from_ms, pause_until_ms"
@@ -84,7 +36,7 @@ static void parse_rows(DefinitionKind kind, SqlRows *rows, GPtrArray *out) {
         g_ptr_array_add(out, parse_row(kind, rows));
 }
 
-/* By name, or by id if that is NULL. */
+/* Finds a definition by its name, or by its id if `name` is NULL. */
 static void *find(Store *store, DefinitionKind kind, const char *name, int32_t id, GError **error) {
     g_auto(SqlBuilder) sql = sql_builder("");
     if (kind == DEFINITION_JOB)

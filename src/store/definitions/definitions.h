@@ -27,12 +27,12 @@ NamedCalendar *store_find_calendar(Store *store, const char *name, GError **erro
 /* APP/NAME to Job, for those of the NULL-ended names that exist, in few round trips. */
 GHashTable *store_find_jobs(Store *store, const char *const *names, GError **error);
 
-/* Each gives all, by name. For jobs see jobs.h. */
+/* Each of these lists all of its kind, by name. For jobs see jobs.h. */
 GPtrArray *store_list_apps(Store *store, GError **error);
 GPtrArray *store_list_channels(Store *store, GError **error);
 GPtrArray *store_list_calendars(Store *store, GError **error);
 
-/* The names of those that `apply --set` has marked so. */
+/* The names of the definitions that `apply --set` has marked with this set. */
 GStrv store_marked(Store *store, DefinitionKind kind, const char *set, GError **error);
 
 /* The names of up to `limit` jobs that name this job (in `then` or a step), channel or calendar. */
@@ -66,12 +66,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 typedef bool (*NameFilter)(const char *name, const void *data);
 void edit_filter_names(Edit *edit, NameFilter may_name, const void *data);
 
-/* The revision to wait for: the one before, if nothing was changed. It may be NULL. */
+/* Gives the revision to wait for, which is the one before if nothing was changed. `out_revision`
+ * may be NULL. */
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error);
 
-/* `stored` is what the new one was revised from, or NULL to create it. If that has been changed
- * since it was read, BELFRY_ERROR_STALE. A name or id in use is BELFRY_ERROR_CONFLICT. The new one
- * must not be shared yet: these set its revision, and give it an id if it has none. */
+/* Each of these stores a definition. `stored` is what it was revised from, or NULL to create it.
+ * If `stored` has been changed since it was read, BELFRY_ERROR_STALE. A name or id in use is
+ * BELFRY_ERROR_CONFLICT. The definition must not be shared yet: these set its revision, and give it
+ * an id if it has none. */
 bool edit_put_app(Edit *edit, const App *stored, App *app, GError **error);
 bool edit_put_channel(Edit *edit, const Channel *stored, Channel *channel, GError **error);
 bool edit_put_calendar(Edit *edit, const NamedCalendar *stored, NamedCalendar *calendar,
@@ -85,7 +87,7 @@ typedef struct {
     Job *job;
 } JobPut;
 
-/* The same for many, in few round trips. */
+/* As edit_put_job, for many jobs in few round trips. */
 bool edit_put_jobs(Edit *edit, const JobPut *puts, size_t count, GError **error);
 
 /* An app that has jobs is BELFRY_ERROR_CONFLICT. A job's name stays known to its history. */

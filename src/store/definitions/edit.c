@@ -2,9 +2,10 @@
 #include "store/definitions/edit.h"
 
 #include "model/partition.h"
+#include "store/definitions/stored_row.h"
 #include "store/format.h"
-#include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
 enum {
     ID_WINDOW = 1024
@@ -67,8 +68,8 @@ static bool is_among(const GArray *ids, int64_t id) {
     return ids && g_array_binary_search((GArray *)ids, &id, compare_int64, NULL);
 }
 
-/* It counts on past the ids that were given by hand: going on from the highest would end at the
- * first that was given close to the limit. */
+/* Ids come from a counter that skips those given by hand. Going on from the highest id would run
+ * out as soon as somebody gave one close to the limit. */
 bool edit_take_ids(Edit *edit, DefinitionKind kind, guint count, const GArray *reserved,
                    GArray *ids, GError **error) {
     const char *counter = kind == DEFINITION_JOB ? COUNTER_JOB_ID : COUNTER_APP_ID;
@@ -101,19 +102,38 @@ bool edit_refuse_stale(DefinitionKind kind, const char *name, GError **error) {
                      definition_kind_name(kind), name);
 }
 
+bool edit_admit(Edit *edit, DefinitionKind kind, const char *name, const json_t *spec,
+                GError **error) {
+    const char *unreadable = json_string_value(json_object_get(spec, "unreadable"));
+    if (unreadable)
+        return error_set(error, BELFRY_ERROR_CONFLICT,
+                         "the %s '%s' cannot be read (%s), so it can only be replaced whole, or "
+                         "removed",
+                         definition_kind_name(kind), name, unreadable);
+    g_autofree char *path = NULL;
+    int format = shape_format(definition_kind_shape(kind), spec, &path);
+    if (format <= MAX(edit->format, STORE_FIRST_FORMAT))
+        return true;
+    g_autofree char *what = g_strdup_printf("%s '%s': %s", definition_kind_name(kind), name, path);
+    if (!store_require_format(edit->store, format, what, error))
+        return false;
+    edit->format = format;
+    return true;
+}
+
 typedef struct {
     DefinitionKind kind;
     const char *name, *mark;
     int32_t id, version;
-    int64_t stored_revision; /* 0 to create it. */
+    int64_t stored_revision; /* 0 to create the definition. */
 } DefinitionRow;
 
-/* Takes the definition, in VIEW_STORED. */
+/* Stores a definition. Takes `taken`, its JSON in VIEW_STORED. */
 static bool put(Edit *edit, const DefinitionRow *row, json_t *taken, GError **error) {
     json_auto_t *spec = taken;
     g_autofree char *text = json_dumps(spec, JSON_COMPACT);
     int64_t revision = 0;
-    if (!store_admit(edit->store, row->kind, row->name, spec, &edit->format, error) ||
+    if (!edit_admit(edit, row->kind, row->name, spec, error) ||
         !sql_query_int(edit->store, "SELECT revision FROM definitions WHERE kind = ? AND name = ?",
                        SQL_ARGS(sql_int(row->kind), sql_text(row->name)), &revision, error))
         return false;
@@ -173,40 +193,6 @@ bool edit_put_calendar(Edit *edit, const NamedCalendar *stored, NamedCalendar *c
     calendar->revision = edit->revision;
     edit->changed_calendars = true;
     return put(edit, &row, named_calendar_to_json(calendar, VIEW_STORED), error);
-}
-
-bool edit_bury(Edit *edit, DefinitionKind kind, int64_t id, const char *name, GError **error) {
-    return sql_write(edit->store, &tombstones_table, SQL_UPSERT,
-                     SQL_ARGS(sql_int(kind), sql_int(id), sql_text(name), sql_int(edit->revision)),
-                     error);
-}
-
-static bool bury_app(Edit *edit, int64_t id, const char *name, GError **error) {
-    g_auto(GStrv) jobs =
-        sql_query_texts(edit->store, "SELECT name FROM jobs WHERE app_id = ? LIMIT 1",
-                        SQL_ARGS(sql_int(id)), error);
-    if (jobs && jobs[0])
-        return error_set(error, BELFRY_ERROR_CONFLICT, "the app '%s' still has jobs, such as '%s'",
-                         name, jobs[0]);
-    return jobs && edit_bury(edit, DEFINITION_APP, id, name, error);
-}
-
-bool edit_remove(Edit *edit, DefinitionKind kind, const char *name, GError **error) {
-    if (kind == DEFINITION_JOB)
-        return edit_remove_job(edit, name, error);
-    SqlArgs key = SQL_ARGS(sql_int(kind), sql_text(name));
-    g_autoptr(SqlRows) rows = sql_query(
-        edit->store, "SELECT id FROM definitions WHERE kind = ? AND name = ?", key, error);
-    if (!rows)
-        return false;
-    if (!sql_next(rows))
-        return error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'",
-                         definition_kind_name(kind), name);
-    if (kind == DEFINITION_APP && !bury_app(edit, sql_int_at(rows, 0), name, error))
-        return false;
-    edit->changed = true;
-    edit->changed_calendars |= kind == DEFINITION_CALENDAR;
-    return sql_exec(edit->store, "DELETE FROM definitions WHERE kind = ? AND name = ?", key, error);
 }
 
 bool edit_raise_run_ids(Edit *edit, int64_t run_id, GError **error) {

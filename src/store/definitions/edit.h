@@ -7,8 +7,8 @@ struct Edit {
     SqlTransaction *transaction;
     char *by;
     int64_t now_ms;
-    int64_t revision;    /* That it writes. */
-    int format;          /* For store_admit. */
+    int64_t revision;    /* The revision of all that this edit writes. */
+    int format;          /* The store's format, as far as edit_admit has raised it. */
     NameFilter may_name; /* NULL: every name. */
     const void *may_name_data;
     bool changed, changed_calendars, changed_targets;
@@ -20,5 +20,8 @@ bool edit_take_ids(Edit *edit, DefinitionKind kind, guint count, const GArray *r
                    GArray *ids, GError **error);
 
 bool edit_refuse_stale(DefinitionKind kind, const char *name, GError **error);
-bool edit_remove_job(Edit *edit, const char *name, GError **error);
-bool edit_bury(Edit *edit, DefinitionKind kind, int64_t id, const char *name, GError **error);
+
+/* Checks that a definition in VIEW_STORED may be stored: it is no stand-in, and every node reads
+ * the fields that it uses. Raises the store's format if they need that. */
+bool edit_admit(Edit *edit, DefinitionKind kind, const char *name, const json_t *spec,
+                GError **error);

@@ -1,13 +1,12 @@
 /* edit_jobs.c: writes jobs, many to a statement. */
 #include "store/definitions/edit.h"
-#include "store/format.h"
-#include "store/history/run_rows.h"
+#include "store/history/runs.h"
 
 enum {
     WRITE_TOGETHER = SQL_TEXTS_MAX
 };
 
-/* The rows for some jobs. */
+/* The rows that are being gathered for up to WRITE_TOGETHER jobs. */
 typedef struct {
     Edit *edit;
     GStringChunk *texts;
@@ -43,7 +42,7 @@ static const char *keep(Writing *writing, char *text) {
     return text ? g_string_chunk_insert(writing->texts, text) : NULL;
 }
 
-/* Each on a line of its own, and folded, for LIKE to match. */
+/* Puts each text on a line of its own, in folded case, for LIKE to match. */
 static char *folded_lines(const char *const *texts, size_t count, GStrv more) {
     g_autoptr(GString) lines = g_string_new("\n");
     for (size_t i = 0; i < count; i++)
@@ -78,7 +77,7 @@ static bool add_rows(Writing *writing, const JobPut *put, const char *name, GErr
     Edit *edit = writing->edit;
     const Job *job = put->job, *stored = put->stored;
     json_auto_t *json = job_to_json(job, VIEW_STORED);
-    if (!store_admit(edit->store, DEFINITION_JOB, name, json, &edit->format, error))
+    if (!edit_admit(edit, DEFINITION_JOB, name, json, error))
         return false;
     const char *spec = keep(writing, json_dumps(json, JSON_COMPACT));
     const char *const words[] = { name, job->handler, job->description, job->owner };
@@ -117,7 +116,7 @@ static bool may_name(const Edit *edit, const char *name) {
     return !edit->may_name || edit->may_name(name, edit->may_name_data);
 }
 
-/* For a job that is in the way, and that the caller may not see. */
+/* Refuses an id without naming the job that has it, which the caller may not see. */
 static bool refuse_id(const char *name, int32_t id, GError **error) {
     return error_set(error, BELFRY_ERROR_CONFLICT, "job '%s': the id %d is taken by another app",
                      name, id);
@@ -280,21 +279,4 @@ bool edit_put_jobs(Edit *edit, const JobPut *puts, size_t count, GError **error)
 
 bool edit_put_job(Edit *edit, const Job *stored, Job *job, GError **error) {
     return edit_put_jobs(edit, &(JobPut){ stored, job }, 1, error);
-}
-
-/* Its state is the owner's to write, and upkeep's to delete. */
-bool edit_remove_job(Edit *edit, const char *name, GError **error) {
-    Store *store = edit->store;
-    int64_t id = 0;
-    if (!sql_query_int(store, "SELECT id FROM jobs WHERE name = ?", SQL_ARGS(sql_text(name)), &id,
-                       error))
-        return false;
-    if (id == 0)
-        return error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no job '%s'", name);
-    edit->changed = edit->changed_targets = true;
-    SqlArgs key = SQL_ARGS(sql_int(id));
-    return sql_exec(store, "DELETE FROM jobs WHERE id = ?", key, error) &&
-           sql_exec(store, "DELETE FROM job_versions WHERE job_id = ?", key, error) &&
-           sql_exec(store, "DELETE FROM job_references WHERE job_id = ?", key, error) &&
-           edit_bury(edit, DEFINITION_JOB, id, name, error);
 }

@@ -2,13 +2,7 @@
 #pragma once
 #include "model/batch/job_state.h"
 #include "store/definitions/definitions.h"
-#include "store/sql/sql.h"
-
-/* `definitions` has apps, channels and calendars. A tombstone stands for a removed app or job. */
-extern const SqlTable definitions_table, jobs_table, job_versions_table, job_references_table,
-    tombstones_table, job_states_table, unreadable_jobs_table;
-
-const char *definition_kind_name(DefinitionKind kind);
+#include "store/schema/tables.h"
 
 /* Of App, Channel or NamedCalendar, by name: those written after a revision. */
 GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision, GError **error);

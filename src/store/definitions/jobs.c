@@ -1,24 +1,14 @@
 #include "store/definitions/jobs.h"
 
+#include "model/run/run.h"
 #include "store/definitions/job_rows.h"
-#include "store/history/run_rows.h"
+#include "store/schema/tables.h"
 
 enum {
-    READ_TOGETHER = 10000,
     WINDOW_MARGIN = 300,
 };
 
-/* Each firing rewrites a row, so it has no index but its key. */
-const SqlTable job_states_table = {
-    .name = "job_states",
-    .columns =
-        SQL_COLUMNS({ "job_id", SQL_INT }, { "partition_id", SQL_INT }, { "cursor_ms", SQL_INT },
-                    { "next_ms", SQL_INT }, { "last_firing", SQL_INT },
-                    { "last_ended_ms", SQL_INT }, { "last_success_ms", SQL_INT },
-                    { "recent", SQL_INT }, { "failing", SQL_INT }, { "detail", SQL_TEXT }),
-};
-
-/* As JobQuery means it. */
+/* Whether the job counts as `failing` in a JobQuery. */
 static bool job_state_is_failing(const JobState *state) {
     uint64_t recent = state->recent;
     while ((recent & 0xf) == RUN_SKIPPED)
@@ -38,15 +28,14 @@ void job_state_add_row(GArray *values, const JobState *state) {
 }
 
 bool job_states_read(Store *store, const GArray *ids, GArray *states, GError **error) {
-    for (guint start = 0; start < ids->len; start += READ_TOGETHER) {
-        SqlValue some =
-            sql_list(&g_array_index(ids, int64_t, start), MIN(ids->len - start, READ_TOGETHER));
+    for (guint start = 0; start < ids->len; start += SQL_LIST_MAX) {
         g_autoptr(SqlRows) rows =
             sql_query(store, "SELECT * FROM job_states WHERE job_id IN ?? ORDER BY job_id",
-                      SQL_ARGS(some), error);
+                      SQL_ARGS(sql_page(ids, start)), error);
         if (!rows)
             return false;
         while (sql_next(rows)) {
+            const char *detail = sql_text_at(rows, 9);
             JobState state = { .job_id = (int32_t)sql_int_at(rows, 0),
                                .partition = (int32_t)sql_int_at(rows, 1),
                                .cursor_ms = sql_int_at(rows, 2),
@@ -55,7 +44,7 @@ bool job_states_read(Store *store, const GArray *ids, GArray *states, GError **e
                                .last_ended_ms = sql_int_at(rows, 5),
                                .last_success_ms = sql_int_at(rows, 6),
                                .recent = (uint64_t)sql_int_at(rows, 7),
-                               .detail = shared_text_at(rows, 9) };
+                               .detail = detail ? g_ref_string_new(detail) : NULL };
             g_array_append_val(states, state);
         }
     }
@@ -102,7 +91,7 @@ static void append_filter(SqlBuilder *sql, Filter filter, const char *condition,
 }
 
 #define IS_PAUSED "pause_from_ms <= ? AND pause_until_ms > ?"
-/* The first reads every state once, and the second one state for each job that is looked at. */
+/* AMONG_FAILING reads every state once; IS_FAILING reads one for each job that is looked at. */
 #define AMONG_FAILING "id IN (SELECT job_id FROM job_states WHERE failing = 1)"
 #define IS_FAILING "EXISTS (SELECT 1 FROM job_states WHERE job_id = id AND failing = 1)"
 
@@ -150,7 +139,7 @@ static GArray *query_page(Store *store, SqlBuilder *sql, const JobQuery *query, 
     return sql_query_ints(store, sql->text->str, sql_values(sql->values), error);
 }
 
-/* Among the next jobs in the query's order, or among all for 0. */
+/* Searches the next `window` jobs in the query's order, or all jobs for 0. */
 static GArray *query_window(Store *store, const JobQuery *query, int64_t window, GError **error) {
     g_auto(SqlBuilder) sql = sql_builder("SELECT id FROM (");
     append_source(&sql, query);
@@ -199,7 +188,7 @@ static void job_entry_clear(void *data) {
     job_state_clear(&entry->state);
 }
 
-/* In the order of `ids`. */
+/* Pairs jobs with their states, in the order of `ids`. */
 static GArray *entries_of(const GArray *ids, const GPtrArray *jobs, GArray *states) {
     g_autoptr(GHashTable) job_by_id = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) state_by_id = g_hash_table_new(NULL, NULL);

@@ -42,7 +42,7 @@ typedef struct {
 GArray *store_query_jobs(Store *store, const JobQuery *query, GError **error); /* Of JobEntry. */
 bool store_count_jobs(Store *store, const JobQuery *query, int64_t *out_count, GError **error);
 
-/* Zeroes if it has none yet. The caller clears it. */
+/* Zeroes if the job has no state yet. The caller clears it. */
 bool store_job_state(Store *store, int32_t job_id, JobState *out, GError **error);
 
 typedef struct {

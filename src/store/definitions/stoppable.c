@@ -1,8 +1,8 @@
 #include "store/definitions/stoppable.h"
 
 #include "model/job/cut_off.h"
+#include "model/run/run.h"
 #include "store/definitions/job_rows.h"
-#include "store/history/run_rows.h"
 
 enum {
     COLUMN_ID,

@@ -1,7 +1,5 @@
 #include "store/definitions/stored_row.h"
 
-#include "store/definitions/job_rows.h"
-
 #define NO_WORK "(unreadable)"
 
 static void *parse_app(const json_t *spec, const StoredRow *row, GError **error) {
@@ -56,14 +54,14 @@ static void *parse_calendar(const json_t *spec, const StoredRow *row, GError **e
     return calendar;
 }
 
-/* The least that makes a definition, from the row's other columns. */
+/* What a stand-in starts from: the least that makes a definition, from the row's other columns. */
 
 static json_t *text_of(const char *text, gssize length) {
     g_autofree char *valid = g_utf8_make_valid(text, length);
     return json_string(*valid ? valid : "?");
 }
 
-/* Unless its own token can be read, it gets one that nobody knows. */
+/* The app gets a token that nobody knows, which stays unless its own can be read. */
 static json_t *bare_app(const StoredRow *row) {
     g_autofree char *token = secret_generate();
     return json_pack("{so si ss}", "name", text_of(row->name, -1), "id", row->id, "token", token);

@@ -17,5 +17,6 @@ typedef struct {
 /* Never fails: what cannot be read gives a stand-in. The caller owns the result. */
 void *stored_row_parse(const StoredRow *row);
 
+const char *definition_kind_name(DefinitionKind kind);
 const Shape *definition_kind_shape(DefinitionKind kind);
 GDestroyNotify definition_kind_unref(DefinitionKind kind);

@@ -1,19 +1,12 @@
 #include "store/definitions/unreadable.h"
 
 #include "store/definitions/job_rows.h"
+#include "store/definitions/stored_row.h"
+#include "store/schema/tables.h"
 
 enum {
     NOTED_MAX = 1000, /* For one call. */
     CHECKED_TOGETHER = 10000,
-};
-
-/* There are too many jobs to read them all for a list, so their owners note the unreadable ones. A
- * row counts while the job has that revision and that owner, so none has to be deleted. */
-const SqlTable unreadable_jobs_table = {
-    .name = "unreadable_jobs",
-    .columns = SQL_COLUMNS({ "job_id", SQL_INT }, { "revision", SQL_INT }, { "node", SQL_NAME },
-                           { "cause", SQL_TEXT }),
-    .transient = true,
 };
 
 static char *describe(DefinitionKind kind, const char *name, const char *cause) {

@@ -12,10 +12,10 @@ typedef struct {
 
 #define UNREADABLE_JOBS_LISTED 100
 
-/* Of Unreadable; the caller's. Its jobs are those that their owners cannot read, on any node. */
+/* Of Unreadable; the caller owns it. The jobs in it are those that their owners cannot read. */
 GArray *store_list_unreadable(Store *store, GError **error);
 
-/* An owner calls it with the jobs that it has read. A failure is only logged. */
+/* Notes which of the jobs that an owner has just read are unreadable. A failure is only logged. */
 void store_note_unreadable(Store *store, const char *node, const GPtrArray *jobs);
 
 /* Reads every definition, and adds a text, which the array must free, for each that it cannot. */

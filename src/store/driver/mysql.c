@@ -4,9 +4,11 @@
 #include <mysqld_error.h>
 
 #include "model/text/size.h"
-#include "store/driver/driver.h"
-#include "store/driver/mysql_link.h"
-#include "store/driver/review.h"
+#include "store/driver/drivers.h"
+#include "store/driver/mysql_connect.h"
+#include "store/driver/server_settings.h"
+#include "store/driver/socket.h"
+#include "store/sql/spell.h"
 
 enum {
     PACKET_BYTES = 1 << 20, /* Rows and deferred statements are gathered up to this. */
@@ -20,10 +22,10 @@ enum {
 
 typedef struct {
     const MysqlUrl *url;
-    MYSQL *link;
+    MYSQL *client;
     GString *unsent;   /* Statements, each ending in a semicolon. */
     size_t packet_max; /* The session's max_allowed_packet. Past it, the server hangs up. */
-    int64_t limit_s;   /* Of a statement, as the server knows it. */
+    int64_t limit_s;   /* The time limit for a statement, as last told to the server. */
     bool is_semi_sync;
     int64_t semi_sync_known_until_us;
 } Connection;
@@ -41,9 +43,9 @@ static void server_close(void *site) {
     mysql_url_free(site);
 }
 
-static BelfryError classify(MYSQL *link, bool *out_broken) {
-    unsigned code = mysql_errno(link);
-    const char *state = mysql_sqlstate(link);
+static BelfryError classify(MYSQL *client, bool *out_broken) {
+    unsigned code = mysql_errno(client);
+    const char *state = mysql_sqlstate(client);
     switch (code) {
     case ER_NO_SUCH_THREAD:
         return BELFRY_ERROR_NOT_FOUND;
@@ -61,7 +63,7 @@ static BelfryError classify(MYSQL *link, bool *out_broken) {
     case ER_GET_ERRNO:
     case ER_ERROR_DURING_COMMIT:
     case ER_CONNECTION_KILLED:
-    case ER_OPTION_PREVENTS_STATEMENT: /* It has become a replica. */
+    case ER_OPTION_PREVENTS_STATEMENT: /* The server has become a replica. */
     case ER_READ_ONLY_MODE:
         *out_broken = true;
         return BELFRY_ERROR_UNAVAILABLE;
@@ -75,10 +77,11 @@ static BelfryError classify(MYSQL *link, bool *out_broken) {
     return *out_broken ? BELFRY_ERROR_UNAVAILABLE : BELFRY_ERROR_FAILED;
 }
 
-static bool fail(MYSQL *link, SqlCall *call, GError **error) {
-    if (mysql_errno(link) == ER_DUP_ENTRY) /* The server's message quotes the value. */
+static bool fail(MYSQL *client, SqlCall *call, GError **error) {
+    if (mysql_errno(client) == ER_DUP_ENTRY) /* The server's message quotes the value. */
         return error_set(error, BELFRY_ERROR_CONFLICT, "store: duplicate key");
-    return error_set(error, classify(link, &call->broken), "store: %s", mysql_link_failure(link));
+    return error_set(error, classify(client, &call->broken), "store: %s",
+                     mysql_client_failure(client));
 }
 
 static void read_rows(MYSQL_RES *result, SqlRows *rows) {
@@ -100,25 +103,25 @@ static void read_rows(MYSQL_RES *result, SqlRows *rows) {
 /* Sends the first `size` bytes of what is unsent. The server stops at the first statement that
  * fails. The last result is the call's. */
 static bool flush(Connection *connection, size_t size, SqlCall *call, GError **error) {
-    MYSQL *link = connection->link;
-    mysql_link_set_deadline(call->deadline_ms);
-    int status = mysql_real_query(link, connection->unsent->str, size - 1);
+    MYSQL *client = connection->client;
+    mysql_client_set_deadline(call->deadline_ms);
+    int status = mysql_real_query(client, connection->unsent->str, size - 1);
     g_string_erase(connection->unsent, 0, (gssize)size);
-    for (; status == 0; status = mysql_next_result(link)) {
-        MYSQL_RES *result = mysql_store_result(link);
-        if (!result && mysql_field_count(link) > 0)
+    for (; status == 0; status = mysql_next_result(client)) {
+        MYSQL_RES *result = mysql_store_result(client);
+        if (!result && mysql_field_count(client) > 0)
             break;
-        bool is_last = !mysql_more_results(link);
+        bool is_last = !mysql_more_results(client);
         if (result && is_last && call->rows)
             read_rows(result, call->rows);
         mysql_free_result(result);
-        call->changed = (int64_t)mysql_affected_rows(link);
-        call->serial = (int64_t)mysql_insert_id(link);
+        call->changed = (int64_t)mysql_affected_rows(client);
+        call->serial = (int64_t)mysql_insert_id(client);
         if (is_last)
             return true;
     }
     g_string_truncate(connection->unsent, 0);
-    return fail(link, call, error);
+    return fail(client, call, error);
 }
 
 static bool fits(const Connection *connection, size_t size) {
@@ -133,7 +136,7 @@ static bool refuse_size(const Connection *connection, size_t size, GError **erro
                      size, limit);
 }
 
-/* The statement begins at `start` of what is unsent. */
+/* Ends the statement that begins at `start` of what is unsent, and sends it unless it may wait. */
 static bool end_statement(Connection *connection, size_t start, SqlCall *call, GError **error) {
     GString *unsent = g_string_append_c(connection->unsent, ';');
     size_t size = unsent->len - start;
@@ -147,16 +150,17 @@ static bool end_statement(Connection *connection, size_t start, SqlCall *call, G
            flush(connection, unsent->len, call, error);
 }
 
-static void spell_text(GString *out, const SqlValue *value, MYSQL *link) {
+static void spell_text(GString *out, const SqlValue *value, MYSQL *client) {
     size_t start = g_string_append_c(out, '\'')->len;
     g_string_set_size(out, start + 2 * value->number + 1);
-    size_t length = mysql_real_escape_string(link, out->str + start, value->data, value->number);
+    size_t length = mysql_real_escape_string(client, out->str + start, value->data, value->number);
     g_string_truncate(out, start + length);
     g_string_append_c(out, '\'');
 }
 
-/* In hexadecimal, or with Connector/C's escapes for what is not UTF-8, a list of the index would
- * outgrow a packet of 1 MB. The session is in UTF-8, where neither mark is part of a character. */
+/* A blob is sent as raw bytes: in hexadecimal, or with Connector/C's escapes, a row of the run
+ * index would outgrow a packet of 1 MB. The session is in UTF-8, where neither a quote nor a
+ * backslash can be part of another character. */
 static void spell_blob(GString *out, const SqlValue *value) {
     const char *bytes = value->data;
     g_string_append(out, "_binary'");
@@ -168,7 +172,7 @@ static void spell_blob(GString *out, const SqlValue *value) {
     g_string_append_c(out, '\'');
 }
 
-static void spell_value(GString *out, const SqlValue *value, size_t index, void *link) {
+static void spell_value(GString *out, const SqlValue *value, size_t index, void *client) {
     (void)index;
     switch (value->kind) {
     case SQL_VALUE_NULL:
@@ -178,7 +182,7 @@ static void spell_value(GString *out, const SqlValue *value, size_t index, void 
         sql_spell_numbers(out, &value->number, 1);
         break;
     case SQL_VALUE_TEXT:
-        spell_text(out, value, link);
+        spell_text(out, value, client);
         break;
     case SQL_VALUE_BLOB:
         spell_blob(out, value);
@@ -194,7 +198,8 @@ static void spell_value(GString *out, const SqlValue *value, size_t index, void 
 static bool run(void *data, SqlCall *call, GError **error) {
     Connection *connection = data;
     size_t start = connection->unsent->len;
-    sql_spell_arguments(connection->unsent, call->text, call->args, spell_value, connection->link);
+    sql_spell_arguments(connection->unsent, call->text, call->args, spell_value,
+                        connection->client);
     return end_statement(connection, start, call, error);
 }
 
@@ -208,10 +213,10 @@ static void spell_on_duplicate(GString *text, const SqlInsert *insert) {
         g_string_append_printf(text, "%s = %s", key, key);
 }
 
-static void spell_row(GString *text, const SqlValue *values, size_t width, MYSQL *link) {
+static void spell_row(GString *text, const SqlValue *values, size_t width, MYSQL *client) {
     for (size_t column = 0; column < width; column++) {
         g_string_append_c(text, column == 0 ? '(' : ',');
-        spell_value(text, &values[column], 0, link);
+        spell_value(text, &values[column], 0, client);
     }
     g_string_append_c(text, ')');
 }
@@ -228,7 +233,7 @@ static bool insert_rows(void *data, const SqlInsert *insert, SqlCall *call, GErr
         for (size_t first = next; next < call->args.count; next += insert->width) {
             size_t without_row = text->len;
             g_string_append(text, next == first ? "VALUES " : ",");
-            spell_row(text, &call->args.values[next], insert->width, connection->link);
+            spell_row(text, &call->args.values[next], insert->width, connection->client);
             size_t size = text->len - start + ending->len + 1;
             if (next > first && (size > PACKET_BYTES || !fits(connection, size))) {
                 g_string_truncate(text, without_row);
@@ -249,7 +254,7 @@ static bool shows(const SqlRows *row, const char *suffix, const char *value) {
            g_str_has_suffix(name, suffix) && g_strcmp0(sql_text_at(row, 1), value) == 0;
 }
 
-/* SHOW, since MySQL has the variable only with its plugin, and under either of two names. */
+/* The variable is read with SHOW, since MySQL has it only with its plugin, and under two names. */
 static bool learn_semi_sync(Connection *connection, SqlCall *call, GError **error) {
     if (g_get_monotonic_time() < connection->semi_sync_known_until_us)
         return true;
@@ -302,13 +307,13 @@ static bool set_limit(Connection *connection, int64_t deadline_ms, GError **erro
 
 static bool refresh(void *data, int64_t deadline_ms) {
     Connection *connection = data;
-    return !socket_has_ended(mysql_get_socket(connection->link)) &&
+    return !socket_has_ended(mysql_get_socket(connection->client)) &&
            set_limit(connection, deadline_ms, NULL);
 }
 
 static void disconnect(void *data) {
     Connection *connection = data;
-    mysql_link_close(connection->link);
+    mysql_client_close(connection->client);
     g_string_free(connection->unsent, TRUE);
     g_free(connection);
 }
@@ -324,12 +329,12 @@ static const char session_settings[] =
 
 static void *connect_to(void *site, const ConnectOptions *options, GError **error) {
     int64_t deadline_ms = options->deadline_ms;
-    MYSQL *link = mysql_link_open(site, deadline_ms, error);
-    if (!link)
+    MYSQL *client = mysql_client_open(site, deadline_ms, error);
+    if (!client)
         return NULL;
     Connection *connection = g_new(Connection, 1);
     *connection = (Connection){
-        .url = site, .link = link, .unsent = g_string_new(NULL), .packet_max = PACKET_BYTES
+        .url = site, .client = client, .unsent = g_string_new(NULL), .packet_max = PACKET_BYTES
     };
     g_autoptr(SqlRows) rows = sql_rows_new();
     SqlCall call = { .text = session_settings,

@@ -4,9 +4,11 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
-#include "store/driver/driver.h"
+#include "store/driver/drivers.h"
 #include "store/driver/postgres_values.h"
-#include "store/driver/review.h"
+#include "store/driver/server_settings.h"
+#include "store/driver/socket.h"
+#include "store/sql/spell.h"
 
 enum {
     STATEMENTS_MAX = 256,
@@ -18,13 +20,13 @@ typedef struct {
 } Server;
 
 typedef struct {
-    PGconn *link;
+    PGconn *client;
     GHashTable *statements; /* Text to the name that it was prepared under. */
     unsigned named;
     /* For each command that awaits its result: the text that it prepares, or NULL. */
     GQueue awaited;
     int64_t statement_timeout_ms;
-    bool standby_given_up; /* During the latest commit. */
+    bool standby_given_up; /* The latest commit did not wait for the synchronous standby. */
 } Connection;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
@@ -55,13 +57,13 @@ static void server_close(void *site) {
     g_free(server);
 }
 
-static bool fail_link(const PGconn *link, GError **error) {
-    const char *message = PQerrorMessage(link);
+static bool fail_client(const PGconn *client, GError **error) {
+    const char *message = PQerrorMessage(client);
     return error_set(error, BELFRY_ERROR_UNAVAILABLE, "store: %.*s", (int)strcspn(message, "\n"),
                      message);
 }
 
-/* By the start of its SQLSTATE. The first match counts. */
+/* What an error means, by the start of its SQLSTATE. The first match counts. */
 static const struct {
     const char *state;
     BelfryError code;
@@ -76,18 +78,19 @@ static const struct {
     { "55", BELFRY_ERROR_UNAVAILABLE, false },    /* A lock. */
     { "57014", BELFRY_ERROR_UNAVAILABLE, false }, /* The deadline. */
     { "08", BELFRY_ERROR_UNAVAILABLE, true },
-    { "25006", BELFRY_ERROR_UNAVAILABLE, true }, /* It has become a standby. */
+    { "25006", BELFRY_ERROR_UNAVAILABLE, true }, /* The server has become a standby. */
     { "25P03", BELFRY_ERROR_UNAVAILABLE, true },
     { "57", BELFRY_ERROR_UNAVAILABLE, true },
     { "58", BELFRY_ERROR_UNAVAILABLE, true },
     { "", BELFRY_ERROR_FAILED, false },
 };
 
-static void fail_result(const PGconn *link, const PGresult *result, SqlCall *call, GError **error) {
+static void fail_result(const PGconn *client, const PGresult *result, SqlCall *call,
+                        GError **error) {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     if (!state) {
         call->broken = true;
-        fail_link(link, error);
+        fail_client(client, error);
         return;
     }
     size_t i = 0;
@@ -99,17 +102,17 @@ static void fail_result(const PGconn *link, const PGresult *result, SqlCall *cal
 }
 
 /* Sends what is buffered, until a result can be taken without blocking. */
-static bool await_result(PGconn *link, int64_t until_us, GError **error) {
-    while (PQisBusy(link)) {
-        int unsent = PQflush(link);
+static bool await_result(PGconn *client, int64_t until_us, GError **error) {
+    while (PQisBusy(client)) {
+        int unsent = PQflush(client);
         if (unsent < 0)
-            return fail_link(link, error);
-        if (!PQisBusy(link))
+            return fail_client(client, error);
+        if (!PQisBusy(client))
             break;
-        if (!socket_await(PQsocket(link), unsent ? POLLIN | POLLOUT : POLLIN, until_us))
+        if (!socket_await(PQsocket(client), unsent ? POLLIN | POLLOUT : POLLIN, until_us))
             return error_set(error, BELFRY_ERROR_UNAVAILABLE, "store: no answer in time");
-        if (!PQconsumeInput(link))
-            return fail_link(link, error);
+        if (!PQconsumeInput(client))
+            return fail_client(client, error);
     }
     return true;
 }
@@ -121,7 +124,7 @@ static void take_result(Connection *connection, PGresult *result, SqlCall *call,
         if (prepared)
             g_hash_table_remove(connection->statements, prepared);
         if (!*failure)
-            fail_result(connection->link, result, call, failure);
+            fail_result(connection->client, result, call, failure);
     } else if (g_queue_is_empty(&connection->awaited)) {
         call->changed = g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
         if (call->rows)
@@ -131,24 +134,24 @@ static void take_result(Connection *connection, PGresult *result, SqlCall *call,
 
 /* Waits for everything that was sent. The last result is the call's. */
 static bool collect(Connection *connection, SqlCall *call, GError **error) {
-    PGconn *link = connection->link;
+    PGconn *client = connection->client;
     int64_t until_us = g_get_monotonic_time() + call->deadline_ms * 1000;
     g_autoptr(GError) failure = NULL;
     bool synced = false;
-    call->broken = !PQpipelineSync(link);
+    call->broken = !PQpipelineSync(client);
     while (!synced && !call->broken) {
-        if (PQstatus(link) != CONNECTION_OK ||
-            !await_result(link, until_us, failure ? NULL : &failure)) {
+        if (PQstatus(client) != CONNECTION_OK ||
+            !await_result(client, until_us, failure ? NULL : &failure)) {
             call->broken = true;
             break;
         }
-        g_autoptr(PGresult) result = PQgetResult(link); /* NULL after each command's. */
+        g_autoptr(PGresult) result = PQgetResult(client); /* NULL after each command's. */
         synced = result && PQresultStatus(result) == PGRES_PIPELINE_SYNC;
         if (result && !synced)
             take_result(connection, result, call, &failure);
     }
     if (!failure)
-        return synced || fail_link(link, error);
+        return synced || fail_client(client, error);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }
@@ -172,7 +175,7 @@ static const char *prepare(Connection *connection, const char *text, SqlArgs arg
     g_autoptr(GString) spelled = g_string_new(NULL);
     sql_spell_arguments(spelled, text, args, spell_argument, NULL);
     g_queue_push_tail(&connection->awaited, g_strdup(text));
-    bool sent = PQsendPrepare(connection->link, used, spelled->str, values->count, values->types);
+    bool sent = PQsendPrepare(connection->client, used, spelled->str, values->count, values->types);
     return sent ? used : NULL;
 }
 
@@ -180,10 +183,10 @@ static bool send_and_collect(Connection *connection, const char *text, SqlArgs p
                              const PostgresValues *values, SqlCall *call, GError **error) {
     const char *name = prepare(connection, text, placeholders, values);
     g_queue_push_tail(&connection->awaited, NULL);
-    if (!name || !PQsendQueryPrepared(connection->link, name, values->count, values->bytes,
+    if (!name || !PQsendQueryPrepared(connection->client, name, values->count, values->bytes,
                                       values->lengths, values->formats, 1)) {
         call->broken = true;
-        return fail_link(connection->link, error);
+        return fail_client(connection->client, error);
     }
     return call->deferred || collect(connection, call, error);
 }
@@ -216,7 +219,7 @@ static bool insert_rows(void *connection, const SqlInsert *insert, SqlCall *call
 /* The server gives up when the client does, so that no abandoned statement goes on waiting. */
 static bool refresh(void *data, int64_t deadline_ms) {
     Connection *connection = data;
-    if (socket_has_ended(PQsocket(connection->link)))
+    if (socket_has_ended(PQsocket(connection->client)))
         return false;
     if (connection->statement_timeout_ms == deadline_ms)
         return true;
@@ -229,7 +232,7 @@ static bool refresh(void *data, int64_t deadline_ms) {
 
 static void disconnect(void *data) {
     Connection *connection = data;
-    PQfinish(connection->link);
+    PQfinish(connection->client);
     g_hash_table_unref(connection->statements);
     g_queue_clear_full(&connection->awaited, g_free);
     g_free(connection);
@@ -265,7 +268,7 @@ static const char session_settings[] =
     " set_config('synchronous_commit',"
     "            replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
-static PGconn *open_link(const Server *server, const char *application, int64_t deadline_ms) {
+static PGconn *open_client(const Server *server, const char *application, int64_t deadline_ms) {
     g_autofree char *timeout = g_strdup_printf("%d", (int)CLAMP(deadline_ms / 1000, 2, 60));
     /* The URL overrides what stands before it. */
     const char *const options[][2] = {
@@ -286,21 +289,21 @@ static void *connect_to(void *site, const ConnectOptions *options, GError **erro
     int64_t deadline_ms = options->deadline_ms;
     g_autofree char *application = application_of(options->node, options->mark);
     Connection *connection = g_new(Connection, 1);
-    PGconn *link = open_link(site, application, deadline_ms);
+    PGconn *client = open_client(site, application, deadline_ms);
     *connection = (Connection){
-        .link = link,
+        .client = client,
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .statement_timeout_ms = deadline_ms,
     };
-    PQsetNoticeReceiver(link, take_notice, connection);
+    PQsetNoticeReceiver(client, take_notice, connection);
     SqlCall call = {
         .text = session_settings,
         .args = SQL_ARGS(sql_int(IDLE_IN_TRANSACTION_MS), sql_int(MIN(deadline_ms, INT_MAX))),
         .deadline_ms = deadline_ms,
     };
-    if (PQstatus(link) != CONNECTION_OK || PQsetnonblocking(link, true) != 0 ||
-        !PQenterPipelineMode(link))
-        fail_link(link, error);
+    if (PQstatus(client) != CONNECTION_OK || PQsetnonblocking(client, true) != 0 ||
+        !PQenterPipelineMode(client))
+        fail_client(client, error);
     else if (run(connection, &call, error))
         return connection;
     disconnect(connection);

@@ -2,7 +2,7 @@
 #pragma once
 #include <libpq-fe.h>
 
-#include "store/driver/driver.h"
+#include "store/sql/driver.h"
 
 /* The parallel arrays that libpq takes. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } PostgresValues;
 
 PostgresValues postgres_values(SqlArgs args);
-PostgresValues postgres_columns(const SqlInsert *insert, SqlArgs rows); /* An array for each. */
+PostgresValues postgres_columns(const SqlInsert *insert, SqlArgs rows); /* An array a column. */
 void postgres_values_clear(PostgresValues *values);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PostgresValues, postgres_values_clear)
 

@@ -1,5 +1,7 @@
 /* sqlite.c: the store of a single node, in its data folder. */
+#include "store/driver/drivers.h"
 #include "store/driver/sqlite_folder.h"
+#include "store/sql/spell.h"
 
 enum {
     STATEMENTS_MAX = 256,
@@ -115,7 +117,8 @@ static bool is_same(const SqlValue *a, const SqlValue *b) {
     return a->kind == b->kind && a->number == b->number && a->data == b->data;
 }
 
-/* `bound` is the row before, or NULL. Most of a batch's values are the same from row to row. */
+/* `bound` is the row before, or NULL. Most values of a batch repeat from row to row, and those
+ * need not be bound again. */
 static bool execute(sqlite3_stmt *statement, SqlArgs args, const SqlValue *bound, SqlRows *rows,
                     GError **error) {
     int status = SQLITE_OK;

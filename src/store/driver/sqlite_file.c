@@ -10,7 +10,7 @@ enum {
     PAGE_BYTES = 4096,
     CHECKPOINT_BYTES_MIN = 1 << 20,
     CHECKPOINT_BYTES_MAX = 16 << 20,
-    CHECKPOINTS_TO_A_DISK = 32, /* Or the two logs alone could fill a small one. */
+    CHECKPOINTS_TO_A_DISK = 32, /* With fewer, the two logs alone could fill a small disk. */
     LIMIT_PAGES = SQLITE_WAL_LIMIT_BYTES / PAGE_BYTES,
     CHECKPOINT_PAUSE_US = 50000,
     OTHER_PROCESS_WAIT_MS = 2000,
@@ -28,14 +28,14 @@ struct SqliteFile {
     sqlite3 *checkpointer;
     sqlite3 *pinner; /* Reads while the checkpointer works beside the writers. */
     GThread *thread;
-    int copied_pages; /* As of the thread's last attempt. */
+    int copied_pages; /* How much of the log the last checkpoint had copied. */
 
     GMutex attaching; /* Held to open or add a handle, to remove one, and to start afresh. */
 
     GMutex lock;              /* Guards the rest. */
     ino_t inodes[PART_COUNT]; /* As they were opened; 0 while they are not. */
     GCond turn_changed, log_grew;
-    GQueue writers; /* The first has the turn. */
+    GQueue writers; /* Those who want to write. The first has the turn. */
     GPtrArray *handles;
     bool wants_checkpoint, closing;
 };
@@ -167,7 +167,7 @@ static void *keep_log_short(void *data) {
     return NULL;
 }
 
-/* 0 if it is absent, and `unknown` if that cannot be told. */
+/* 0 if the file is absent, and `unknown` if that cannot be told. */
 static ino_t inode_of(const char *path, const char *suffix, ino_t unknown) {
     g_autofree char *name = g_strconcat(path, suffix, NULL);
     struct stat status;
@@ -205,7 +205,7 @@ static sqlite3 *connect_to(SqliteFile *file, GError **error) {
     return database;
 }
 
-/* SQLite would make it readable by all. Its other files take this one's mode. */
+/* SQLite would make the file readable by all. Its logs take this file's mode. */
 bool sqlite_file_create(const char *path, GError **error) {
     int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (descriptor < 0)
@@ -215,8 +215,8 @@ bool sqlite_file_create(const char *path, GError **error) {
     return true;
 }
 
-/* The database goes first: SQLite ignores a log beside an empty one, but needs it beside its own.
- */
+/* The database is removed first: SQLite ignores a log that lies beside an empty database, but a
+ * database that has lost its log is damaged. */
 bool sqlite_file_empty(const char *path, GError **error) {
     for (size_t i = 0; i < PART_COUNT; i++) {
         g_autofree char *name = g_strconcat(path, suffixes[i], NULL);
@@ -299,7 +299,8 @@ bool sqlite_file_is_in_place(SqliteFile *file, GError **error) {
     for (size_t i = 0; i < PART_COUNT; i++)
         if (!inodes[0] ||
             (inodes[i] && inode_of(file->path, suffixes[i], inodes[i]) != inodes[i])) {
-            ask_for_checkpoint(file); /* It saves the commits of a log that has lost its name. */
+            ask_for_checkpoint(
+                file); /* A checkpoint saves the commits of a log that was removed. */
             return error_set(error, BELFRY_ERROR_UNAVAILABLE,
                              "store: %s%s was removed or replaced while in use; put it back, or "
                              "restart the node",

@@ -22,7 +22,7 @@ typedef struct {
 
 /* Neither may be called for a file that this process has open, whose locks that would undo. */
 bool sqlite_file_create(const char *path, GError **error); /* If it is absent. */
-bool sqlite_file_empty(const char *path, GError **error);  /* It needs no room on the disk. */
+bool sqlite_file_empty(const char *path, GError **error);  /* Works on a full disk too. */
 
 /* The file must exist, and its path have no link in it. Without `synced` it is the file of output:
  * it can shrink, and a power cut can lose its latest commits, but not damage it. */
@@ -42,7 +42,7 @@ bool sqlite_file_attach(SqliteFile *file, SqliteHandle *handle, GError **error);
 void sqlite_file_detach(SqliteFile *file, SqliteHandle *handle);
 void sqlite_handle_close(SqliteHandle *handle); /* With its statements. Detaching does it too. */
 
-/* First come, first served: with SQLite's own lock, a busy writer starves the others. */
+/* Writers take turns in order of arrival: with SQLite's own lock, a busy one starves the others. */
 bool sqlite_file_take_turn(SqliteFile *file, int64_t until_us);
 void sqlite_file_end_turn(SqliteFile *file);
 

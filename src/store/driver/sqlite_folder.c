@@ -121,7 +121,7 @@ static bool open_files(Folder *folder, const StoreConfig *config, GError **error
 }
 
 void *sqlite_folder_open(const StoreConfig *config, GError **error) {
-    /* Its statistics put one lock around every allocation of every thread. */
+    /* SQLite's statistics would put one lock around every allocation of every thread. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     Folder *folder = g_new(Folder, 1);
     *folder = (Folder){ .file_lock = -1, .folder_lock = -1 };
@@ -137,7 +137,7 @@ bool sqlite_folder_discard_output(void *site, GError **error) {
     return sqlite_file_start_afresh(sqlite_folder_file(site, STORE_FILE_OUTPUT), error);
 }
 
-/* It runs in the writers' turn. The file's own thread may be at work, but not for long. */
+/* Empties the write-ahead log. The checkpoint thread may hold it for a moment, so this retries. */
 static bool empty_log(Store *output, GError **error) {
     int64_t until_us = g_get_monotonic_time() + LOG_PATIENCE_US, is_busy = 0;
     while (sql_query_int(output, "PRAGMA wal_checkpoint(TRUNCATE)", SQL_NO_ARGS, &is_busy, error)) {

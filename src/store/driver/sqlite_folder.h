@@ -1,7 +1,7 @@
 /* sqlite_folder.h: a node's data folder: its lock, its two files, and the disk that they share. */
 #pragma once
-#include "store/driver/driver.h"
 #include "store/driver/sqlite_file.h"
+#include "store/sql/driver.h"
 
 /* These are the driver's functions of the same names; the folder is its `site`. */
 void *sqlite_folder_open(const StoreConfig *config, GError **error);

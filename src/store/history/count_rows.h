@@ -3,7 +3,7 @@
 #include "model/batch/batch.h"
 #include "store/sql/sql.h"
 
-/* Counts what the RunChanges change. Each node has rows of its own, so that none waits. */
+/* Updates the counts for these RunChanges. Each node has rows of its own, so that none waits. */
 bool counts_write(Store *store, const char *node, const GArray *changes, GError **error);
 
 /* Adds some old hours into their days. */

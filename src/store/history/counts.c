@@ -1,24 +1,11 @@
 #include "store/history/counts.h"
 
 #include "store/history/count_rows.h"
-#include "store/schema.h"
+#include "store/schema/tables.h"
 
 enum {
     FOLD_ROWS = 200
 };
-
-/* A row whose node is "" stands for a whole day. */
-static const SqlTable counts_table = {
-    .name = "run_counts",
-    .columns = SQL_COLUMNS({ "start_ms", SQL_INT }, { "app_id", SQL_INT }, { "state", SQL_INT },
-                           { "node", SQL_NAME }, { "runs", SQL_SUM }, { "lateness_count", SQL_SUM },
-                           { "lateness_sum_ms", SQL_SUM }, { "lateness_max_ms", SQL_PEAK },
-                           { "duration_count", SQL_SUM }, { "duration_sum_ms", SQL_SUM },
-                           { "duration_max_ms", SQL_PEAK }),
-    .key_count = 4,
-};
-
-const SqlTable *const count_tables[] = { &counts_table, NULL };
 
 typedef struct {
     int64_t count, sum_ms, max_ms;
@@ -69,7 +56,7 @@ static bool tallies_write(Store *store, const char *node, GTree *tallies, GError
                                 sql_int(tally->lateness.max_ms), sql_int(tally->duration.count),
                                 sql_int(tally->duration.sum_ms), sql_int(tally->duration.max_ms)));
     }
-    return sql_write(store, &counts_table, SQL_UPSERT, sql_values(rows), error);
+    return sql_write(store, &run_counts_table, SQL_UPSERT, sql_values(rows), error);
 }
 
 static int64_t hour_of(const Run *run, int64_t ended_ms) {
@@ -130,7 +117,7 @@ bool counts_fold(Store *store, int64_t now_ms, bool *out_more, GError **error) {
                       error))
             return false;
         if (sql_changed(store) == 0)
-            continue; /* It was changed or folded meanwhile. */
+            continue; /* The row was changed or folded meanwhile. */
         Tally *day = tally_for(days, start_ms / DAY_MS * DAY_MS, app_id, state);
         day->runs += runs;
         spread_merge(&day->lateness, spread_at(rows, 5));

@@ -1,50 +1,14 @@
 #include "store/history/output.h"
 
+#include "store/history/output_quota.h"
 #include "store/history/output_room.h"
-#include "store/schema.h"
+#include "store/schema/tables.h"
 #include "store/sql/connection.h"
 
 enum {
     CHUNK_MAX = 64 * 1024, /* So a reader knows how far before an offset its chunk may start. */
     ROW_BYTES = 64,        /* What a row counts for beside its text. */
-    USAGE_SLOTS = 64,
-    TRIM_RUNS = 200,
-    TRIM_BYTES = 8 << 20,
     DROP_WARNING_PAUSE_US = 60 * G_USEC_PER_SEC,
-};
-
-/* `charged` is what it has added to the usage. A chunk that came twice is charged twice. */
-static const SqlTable outputs_table = {
-    .name = "outputs",
-    .columns = SQL_COLUMNS({ "run_id", SQL_INT }, { "app_id", SQL_INT }, { "size", SQL_PEAK },
-                           { "charged", SQL_SUM }, { "written_ms", SQL_PEAK }),
-    .key_count = 2,
-    .indexes = { { "written_ms", false } },
-};
-
-static const SqlTable chunks_table = {
-    .name = "output_chunks",
-    .columns = SQL_COLUMNS({ "run_id", SQL_INT }, { "app_id", SQL_INT }, { "first_byte", SQL_INT },
-                           { "size", SQL_INT }, { "bytes", SQL_BLOB }),
-    .key_count = 4,
-};
-
-static const SqlTable progress_table = {
-    .name = "output_progress",
-    .columns = SQL_COLUMNS({ "run_id", SQL_INT }, { "app_id", SQL_INT }, { "percent", SQL_INT },
-                           { "message", SQL_TEXT }),
-    .key_count = 2,
-};
-
-/* The sum of all `charged`, spread over rows so that writers seldom wait for one another. */
-static const SqlTable usage_table = {
-    .name = "output_usage",
-    .columns = SQL_COLUMNS({ "slot", SQL_INT }, { "bytes", SQL_SUM }),
-    .transient = true,
-};
-
-const SqlTable *const output_tables[] = {
-    &outputs_table, &chunks_table, &progress_table, &usage_table, NULL,
 };
 
 /* What one report adds to one run. */
@@ -84,19 +48,14 @@ static void add_chunk(GArray *rows, GTree *additions, int32_t app_id, const Outp
     }
 }
 
-static bool add_usage(Store *store, int64_t bytes, GError **error) {
-    return sql_write(store, &usage_table, SQL_UPSERT,
-                     SQL_ARGS(sql_int(g_random_int_range(0, USAGE_SLOTS)), sql_int(bytes)), error);
-}
-
-/* The mark is an empty chunk past all output, which no reader of text comes to. */
+/* The end of output is marked by an empty chunk past all output, where no reader of text comes. */
 static void add_end_mark(GArray *rows, GTree *additions, int32_t app_id, int64_t run_id) {
     sql_values_add(rows, SQL_ARGS(sql_int(run_id), sql_int(app_id), sql_int(OUTPUT_RUN_MAX),
                                   sql_int(0), sql_blob(NULL, 0)));
     addition_for(additions, run_id)->charged += ROW_BYTES;
 }
 
-/* BELFRY_ERROR_LIMIT if there is no room for it. */
+/* BELFRY_ERROR_LIMIT if the disk has no room for the report. */
 static bool write_report(Store *store, const OutputReport *report, const int64_t *ended,
                          size_t ended_count, int64_t now_ms, GError **error) {
     g_autoptr(GTree) additions = g_tree_new_full(compare_additions, NULL, g_free, NULL);
@@ -128,13 +87,15 @@ static bool write_report(Store *store, const OutputReport *report, const int64_t
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
     if (!transaction)
         return false;
-    if (!output_fits(store, total)) /* Asked in the writers' turn, so nobody else takes the room. */
+    if (!output_fits(store,
+                     total)) /* Checked under the write lock, so that nobody else takes the room. */
         return error_set(error, BELFRY_ERROR_LIMIT, "the disk is nearly full");
     sql_defer(transaction);
     return sql_write(store, &outputs_table, SQL_UPSERT, sql_values(outputs), error) &&
-           sql_write(store, &chunks_table, SQL_INSERT_IF_ABSENT, sql_values(chunks), error) &&
-           sql_write(store, &progress_table, SQL_UPSERT, sql_values(progress), error) &&
-           add_usage(store, total, error) && sql_commit(transaction, error);
+           sql_write(store, &output_chunks_table, SQL_INSERT_IF_ABSENT, sql_values(chunks),
+                     error) &&
+           sql_write(store, &output_progress_table, SQL_UPSERT, sql_values(progress), error) &&
+           output_add_usage(store, total, error) && sql_commit(transaction, error);
 }
 
 static void warn_of_drop(const GError *cause) {
@@ -287,64 +248,4 @@ Output *store_read_output_tail(Store *store, int64_t run_id, int32_t app_id, int
         while (start > 0 && output->text->str[start - 1] != '\n');
     drop_front(output, start);
     return g_steal_pointer(&output);
-}
-
-/* The tables of a backup were read one after another, while runs wrote and output was deleted. */
-bool store_recount_output(Store *store, GError **error) {
-    store = store_for_output(store);
-    int64_t bytes = 0;
-    return sql_exec(store,
-                    "DELETE FROM output_chunks WHERE NOT EXISTS (SELECT 1 FROM outputs o"
-                    " WHERE o.run_id = output_chunks.run_id AND o.app_id = output_chunks.app_id)",
-                    SQL_NO_ARGS, error) &&
-           sql_query_int(store, "SELECT SUM(charged) FROM outputs", SQL_NO_ARGS, &bytes, error) &&
-           add_usage(store, bytes, error);
-}
-
-/* Adds to `freed`, unless the run has written more meanwhile. */
-static bool delete_output(Store *store, const SqlRows *row, int64_t *freed, GError **error) {
-    SqlValue run = sql_int(sql_int_at(row, 0)), app = sql_int(sql_int_at(row, 1));
-    int64_t charged = sql_int_at(row, 2);
-    if (!sql_exec(store, "DELETE FROM outputs WHERE run_id = ? AND app_id = ? AND charged = ?",
-                  SQL_ARGS(run, app, sql_int(charged)), error))
-        return false;
-    if (sql_changed(store) == 0)
-        return true;
-    *freed += charged;
-    return sql_exec(store, "DELETE FROM output_chunks WHERE run_id = ? AND app_id = ?",
-                    SQL_ARGS(run, app), error) &&
-           sql_exec(store, "DELETE FROM output_progress WHERE run_id = ? AND app_id = ?",
-                    SQL_ARGS(run, app), error);
-}
-
-/* Deletes what is older than `before_ms`, and then the oldest until `excess` bytes have gone. */
-static bool trim(Store *store, int64_t before_ms, int64_t excess, bool *out_more, GError **error) {
-    int64_t freed = 0;
-    g_autoptr(SqlRows) rows =
-        sql_query(store,
-                  "SELECT run_id, app_id, charged, written_ms FROM outputs WHERE written_ms < ?"
-                  " ORDER BY written_ms LIMIT ?",
-                  SQL_ARGS(sql_int(excess > 0 ? INT64_MAX : before_ms), sql_int(TRIM_RUNS)), error);
-    *out_more = rows && sql_row_count(rows) > 0;
-    if (!*out_more)
-        return rows;
-    g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
-    while (transaction && freed < TRIM_BYTES && sql_next(rows) &&
-           (freed < excess || sql_int_at(rows, 3) < before_ms))
-        if (!delete_output(store, rows, &freed, error))
-            return false;
-    return transaction && add_usage(store, -freed, error) && sql_commit(transaction, error);
-}
-
-bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, bool *out_more,
-                       GError **error) {
-    store = store_for_output(store);
-    int64_t used = 0;
-    return (quota_bytes == 0 || sql_query_int(store, "SELECT SUM(bytes) FROM output_usage",
-                                              SQL_NO_ARGS, &used, error)) &&
-           trim(store, before_ms, used - quota_bytes, out_more, error);
-}
-
-bool store_delete_oldest_output(Store *store, int64_t bytes, bool *out_more, GError **error) {
-    return trim(store_for_output(store), 0, bytes, out_more, error);
 }

@@ -32,13 +32,14 @@ typedef struct {
  * room for, or that the database refuses, is dropped with a warning, and counts as written. */
 bool store_write_output(Store *store, const OutputReport *report, int64_t now_ms, GError **error);
 
-/* Likewise, marks runs that were stopped, and will print no more. It follows their last output. */
+/* Marks runs that were stopped, and will print no more. Call it after their last output. A mark
+ * is dropped where a report would be. */
 bool store_end_output(Store *store, int32_t app_id, const int64_t *run_ids, size_t count,
                       int64_t now_ms, GError **error);
 
 typedef struct {
     GString *text;
-    int64_t offset;  /* Of `text`: past the one asked for, where output was dropped. */
+    int64_t offset;  /* Where `text` starts: past the offset asked for, if output was dropped. */
     int64_t size;    /* The end of all that is stored; 0 if nothing is. */
     int32_t percent; /* -1 if it has reported no progress. */
     char *progress_message;
@@ -57,14 +58,3 @@ Output *store_read_output(Store *store, int64_t run_id, int32_t app_id, int64_t 
 /* The last lines, within max_bytes. */
 Output *store_read_output_tail(Store *store, int64_t run_id, int32_t app_id, int lines,
                                size_t max_bytes, GError **error);
-
-/* For upkeep: deletes the output of some runs, oldest first, that was last written before
- * `before_ms`, or while all output takes more than `quota_bytes` (0: no limit). */
-bool store_trim_output(Store *store, int64_t before_ms, int64_t quota_bytes, bool *out_more,
-                       GError **error);
-
-/* Likewise, until about this many bytes have gone. */
-bool store_delete_oldest_output(Store *store, int64_t bytes, bool *out_more, GError **error);
-
-/* For a restore: makes the quota count what was restored. */
-bool store_recount_output(Store *store, GError **error);

@@ -1,7 +1,7 @@
 #include "store/history/output_room.h"
 
-#include "store/history/output.h"
-#include "store/schema.h"
+#include "store/history/output_quota.h"
+#include "store/schema/create.h"
 #include "store/sql/connection.h"
 
 enum {
@@ -43,11 +43,9 @@ void output_make_room_for(Store *store, int64_t bytes) {
 
 static bool start_afresh(Store *store, GError **error) {
     store->lacks_output_tables = true;
-    if (!store->driver->discard_output(store->site, error))
+    if (!store->driver->discard_output(store->site, error) ||
+        !schema_create_output_tables(store, error))
         return false;
-    for (const SqlTable *const *table = output_tables; *table; table++)
-        if (!schema_create_table(store_for_output(store), *table, error))
-            return false;
     store->lacks_output_tables = false;
     return true;
 }

@@ -8,7 +8,7 @@
 /* Whether this much more output may be written now. */
 bool output_fits(Store *store, int64_t bytes);
 
-/* Deletes the oldest output until it does, or no more can be done. */
+/* Deletes the oldest output until this many bytes fit, or no more can be done. */
 void output_make_room_for(Store *store, int64_t bytes);
 
 /* For upkeep: a step towards having some room to spare. If the disk is too full even for deleting,

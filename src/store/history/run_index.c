@@ -1,7 +1,8 @@
 /* run_index.c: writes the log, and makes segments of it. */
 #include "store/history/run_index_format.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
 enum {
     SEGMENT_RUNS = 65536,
@@ -12,31 +13,7 @@ enum {
     LOG_ROWS_READ = 4096,
 };
 
-static const SqlTable log_table = {
-    .name = "run_index_log",
-    .columns = SQL_COLUMNS({ "id", SQL_SERIAL }, { "runs", SQL_INT }, { "growth", SQL_INT },
-                           { "entries", SQL_BLOB }),
-    .transient = true,
-};
-
-static const SqlTable segments_table = {
-    .name = "run_index_segments",
-    .columns = SQL_COLUMNS({ "id", SQL_SERIAL }, { "low_id", SQL_INT }, { "high_id", SQL_INT },
-                           { "first_second", SQL_INT }, { "last_second", SQL_INT }),
-    .indexes = { { "high_id", false } },
-    .transient = true,
-};
-
-static const SqlTable lists_table = {
-    .name = "run_index_lists",
-    .columns = SQL_COLUMNS({ "segment", SQL_INT }, { "bucket", SQL_INT }, { "lists", SQL_BLOB }),
-    .key_count = 2,
-    .transient = true,
-};
-
-const SqlTable *const run_index_tables[] = { &log_table, &segments_table, &lists_table, NULL };
-
-/* FNV-1a, folded to 20 bits and never 0. It is stored, so it cannot be a library's to change. */
+/* FNV-1a, folded to 20 bits and never 0. The hash is stored, so no library may change it. */
 int64_t run_index_hash(const char *text) {
     if (!text)
         return 0;
@@ -73,7 +50,7 @@ static bool append_row(Store *store, const IndexEntry *entries, guint count, int
     const IndexEntry none = { 0 };
     for (guint i = 0; i < count; i++)
         put_entry(bytes, &entries[i], i > 0 ? &entries[i - 1] : &none);
-    return sql_write(store, &log_table, SQL_INSERT,
+    return sql_write(store, &run_index_log_table, SQL_INSERT,
                      SQL_ARGS(sql_int(count), sql_int(growth), sql_blob(bytes->str, bytes->len)),
                      error);
 }
@@ -108,7 +85,7 @@ bool run_index_history_rows(Store *store, int64_t *out, GError **error) {
 /* A segment in the making. */
 
 typedef struct {
-    int64_t value; /* First, to be its key in a hash table. */
+    int64_t value; /* The first member, since a List is its own key in a hash table. */
     int64_t last_id;
     GString *ids;
 } List;
@@ -195,7 +172,7 @@ static void segment_fill(Segment *segment, GArray *entries) {
 
 static bool segment_write(Store *store, const Segment *segment, GError **error) {
     int64_t id = 0;
-    if (!sql_insert_numbered(store, &segments_table,
+    if (!sql_insert_numbered(store, &run_index_segments_table,
                              SQL_ARGS(sql_int(segment->low_id), sql_int(segment->high_id),
                                       sql_int(segment->first_second),
                                       sql_int(segment->last_second)),
@@ -208,7 +185,7 @@ static bool segment_write(Store *store, const Segment *segment, GError **error) 
             sql_values_add(
                 rows, SQL_ARGS(sql_int(id), sql_int((int64_t)i), sql_blob(lists->str, lists->len)));
     }
-    return sql_write(store, &lists_table, SQL_INSERT, sql_values(rows), error);
+    return sql_write(store, &run_index_lists_table, SQL_INSERT, sql_values(rows), error);
 }
 
 static bool read_log(Store *store, const GArray *keys, GArray *entries, int64_t *growth,

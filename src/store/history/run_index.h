@@ -15,11 +15,11 @@
 typedef enum {
     FIELD_JOB,
     FIELD_APP,
-    FIELD_EXECUTOR, /* run_index_hash of it. */
+    FIELD_EXECUTOR, /* As run_index_hash gives it. */
     FIELD_STATE,
     FIELD_FIRING, /* 0 for a firing's first run. */
     FIELD_PARENT,
-    FIELD_DUE, /* run_index_second of it; DUE_SPAN for a record that covers several instants. */
+    FIELD_DUE, /* As run_index_second gives it; DUE_SPAN for a record of several instants. */
     FIELD_COUNT,
 } IndexField;
 
@@ -30,7 +30,8 @@ int64_t run_index_second(int64_t time_ms);
 
 /* Writing. */
 
-/* In the transaction that writes these (const Run *) to history, which grows by `growth` rows. */
+/* Call it in the transaction that writes these runs (const Run *) to history, which grows by
+ * `growth` rows. */
 bool run_index_log(Store *store, const GPtrArray *runs, int64_t growth, GError **error);
 
 /* Makes a segment, or tidies the log, if either is due. */
@@ -46,7 +47,7 @@ bool run_index_history_rows(Store *store, int64_t *out, GError **error);
 typedef struct {
     GArray *values[FIELD_DUE];  /* Of int64_t, ascending: any of these. NULL: anything. */
     int64_t since_ms, until_ms; /* As in RunQuery, but INT64_MIN and INT64_MAX when open. */
-    int64_t from_id, before_id; /* Likewise. */
+    int64_t from_id, before_id; /* The range of run ids; `before_id` is not in it. */
 } IndexQuery;
 
 void index_query_clear(IndexQuery *query);

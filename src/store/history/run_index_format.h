@@ -16,7 +16,7 @@ typedef struct {
     const uint8_t *at, *end;
 } Bytes;
 
-/* Seven bits to a byte, with the sign in the lowest bit. */
+/* A number takes seven bits to a byte, with its sign in the lowest bit. */
 static inline void put_number(GString *out, int64_t number) {
     uint64_t bits = (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0);
     for (; bits >= 0x80; bits >>= 7)
@@ -45,7 +45,7 @@ static inline void put_entry(GString *out, const IndexEntry *entry, const IndexE
     }
 }
 
-/* `entry` comes in as the one before, or as zeroes. False at the end. */
+/* Reads the next entry into `entry`, which holds the one before, or zeroes. False at the end. */
 static inline bool take_entry(Bytes *bytes, IndexEntry *entry) {
     if (bytes->at == bytes->end)
         return false;
@@ -66,9 +66,11 @@ static inline Bytes bytes_at(const SqlRows *rows, int column) {
 
 #define BUCKETS_PER_FIELD 64
 
-/* Which row of a segment has a value's list. Due times are searched by range, so share one. */
+/* Which row of a segment has a value's list. All due times share one, since they are searched by
+ * range. */
 static inline int64_t bucket_of(IndexField field, int64_t value) {
-    uint64_t mixed = (uint64_t)value * UINT64_C(0x9e3779b97f4a7c15); /* Ids come in strides. */
+    uint64_t mixed =
+        (uint64_t)value * UINT64_C(0x9e3779b97f4a7c15); /* Spreads ids that come in strides. */
     uint64_t place = field == FIELD_STATE ? (uint64_t)value : mixed >> 58;
     return field * BUCKETS_PER_FIELD +
            (field == FIELD_DUE ? 0 : (int64_t)(place % BUCKETS_PER_FIELD));

@@ -20,7 +20,7 @@ struct IndexSearch {
     GArray *candidates; /* Of int64_t, ascending. */
     GArray *segments;   /* Of Segment, by falling high_id. */
     guint next_segment;
-    guint group; /* It grows, since most searches end in the first segment or go through all. */
+    guint group; /* Segments to read next. It doubles: a search ends in the first, or reads all. */
 };
 
 void index_query_clear(IndexQuery *query) {
@@ -213,7 +213,7 @@ static bool read_segments(IndexSearch *search, GError **error) {
     return true;
 }
 
-/* How many of the highest candidates no unread segment can come before. */
+/* How many of the highest candidates are certain: no unread segment can have a higher id. */
 static guint count_settled(const IndexSearch *search, guint most) {
     const GArray *candidates = search->candidates;
     if (search->next_segment == search->segments->len)

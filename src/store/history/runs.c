@@ -1,12 +1,10 @@
 #include "store/history/runs.h"
 
-#include "store/cluster/ownership.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
 
 enum {
     CANDIDATES_MAX = 4096, /* Checked in one query. */
-    LISTED_MAX = 10000,
 };
 
 /* The time by which counts.c counts a run that has ended. */
@@ -129,7 +127,7 @@ static bool search_history(Store *store, const RunQuery *query, GArray *runs, GE
             return false;
         bool is_last = ids->len < count;
         if (is_last && query->firing && query->firing < query->before_id)
-            g_array_append_val(ids, query->firing); /* It is not listed under itself. */
+            g_array_append_val(ids, query->firing); /* The index omits a firing's own id. */
         if (!read_matching(store, &history_table, query, ids, full - runs->len, runs, error))
             return false;
         if (is_last)
@@ -159,15 +157,10 @@ GArray *store_query_runs(Store *store, const RunQuery *query, GError **error) {
     return g_steal_pointer(&runs);
 }
 
-/* Part of a list that may be too long for one statement, as for MySQL's max_allowed_packet. */
-static SqlValue page_of(const GArray *numbers, guint start) {
-    return sql_list(&g_array_index(numbers, int64_t, start), MIN(numbers->len - start, LISTED_MAX));
-}
-
 static GArray *firings_of(Store *store, const GArray *run_ids, GError **error) {
     g_autoptr(GArray) firings = numbers_new();
-    for (guint start = 0; start < run_ids->len; start += LISTED_MAX) {
-        SqlValue ids = page_of(run_ids, start);
+    for (guint start = 0; start < run_ids->len; start += SQL_LIST_MAX) {
+        SqlValue ids = sql_page(run_ids, start);
         g_autoptr(GArray) found =
             sql_query_ints(store,
                            "SELECT firing FROM history WHERE id IN ??"
@@ -202,14 +195,14 @@ GArray *store_recall(Store *store, const GArray *run_ids, GError **error) {
         return NULL;
     g_array_append_vals(ids, firings->data, firings->len);
     sort_distinct(ids);
-    for (guint start = 0; start < ids->len; start += LISTED_MAX)
+    for (guint start = 0; start < ids->len; start += SQL_LIST_MAX)
         if (!runs_read(store, "SELECT " RUN_COLUMNS " FROM history WHERE id IN ??",
-                       SQL_ARGS(page_of(ids, start)), runs, error))
+                       SQL_ARGS(sql_page(ids, start)), runs, error))
             return NULL;
-    for (guint start = 0; start < firings->len; start += LISTED_MAX)
+    for (guint start = 0; start < firings->len; start += SQL_LIST_MAX)
         if (!runs_read(store,
                        "SELECT " RUN_COLUMNS " FROM open_runs WHERE id >= ? AND firing IN ??",
-                       SQL_ARGS(sql_int(wanted.from_id), page_of(firings, start)), runs, error))
+                       SQL_ARGS(sql_int(wanted.from_id), sql_page(firings, start)), runs, error))
             return NULL;
     g_array_sort(runs, compare_run_ids);
     return g_steal_pointer(&runs);

@@ -14,8 +14,8 @@ typedef struct {
     int64_t firing, parent;
     const char *executor;
     int64_t since_ms, until_ms; /* since <= due < until, for any instant that a record covers. */
-    int64_t ended_since_ms, ended_until_ms; /* Likewise, of those that have ended. */
-    int64_t before_id;                      /* The last of the page before. */
+    int64_t ended_since_ms, ended_until_ms; /* The same for the end of runs that have ended. */
+    int64_t before_id;                      /* The last id of the page before. */
     int limit;
 } RunQuery;
 
@@ -34,3 +34,6 @@ typedef struct {
 } OpenRuns;
 
 GArray *store_open_runs(Store *store, int32_t app_id, GError **error); /* Of OpenRuns; 0: all. */
+
+/* Every run of the firings to which these runs (int64_t ids) belong, as an array of Run. */
+GArray *store_recall(Store *store, const GArray *run_ids, GError **error);

@@ -1,25 +1,6 @@
 #include "store/people/access.h"
 
-#include "store/schema.h"
-
-static const SqlTable principals_table = {
-    .name = "principals",
-    .columns = SQL_COLUMNS({ "kind", SQL_INT }, { "name", SQL_NAME }, { "hash", SQL_NAME },
-                           { "roles", SQL_TEXT }, { "created_by", SQL_TEXT },
-                           { "created_ms", SQL_INT }, { "expires_ms", SQL_INT }),
-    .key_count = 2,
-    .indexes = { { .columns = "hash" } },
-};
-
-static const SqlTable sessions_table = {
-    .name = "sessions",
-    .columns = SQL_COLUMNS({ "hash", SQL_NAME }, { "user_name", SQL_NAME },
-                           { "created_ms", SQL_INT }, { "expires_ms", SQL_INT }),
-    .indexes = { { .columns = "user_name, created_ms" }, { .columns = "expires_ms" } },
-    .transient = true,
-};
-
-const SqlTable *const access_tables[] = { &principals_table, &sessions_table, NULL };
+#include "store/schema/tables.h"
 
 #define SELECT_PRINCIPALS                                                                          \
     "SELECT a.kind, a.name, a.hash, a.roles, a.created_by, a.created_ms, a.expires_ms "            \

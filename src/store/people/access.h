@@ -34,7 +34,7 @@ bool store_put_principal(Store *store, const Principal *principal, GError **erro
 /* A user's sessions go too. */
 bool store_remove_principal(Store *store, PrincipalKind kind, const char *name, GError **error);
 
-/* Also forgets expired sessions, and the user's oldest beyond SESSIONS_PER_USER. */
+/* Adding a session deletes the expired ones, and the user's oldest beyond this many. */
 enum {
     SESSIONS_PER_USER = 1000
 };
@@ -42,5 +42,5 @@ bool store_add_session(Store *store, const char *hash, const char *user, int64_t
                        int64_t expires_ms, GError **error);
 Principal *store_find_session_user(Store *store, const char *hash, int64_t now_ms, GError **error);
 bool store_remove_session(Store *store, const char *hash, GError **error);
-/* All of the user's but `kept_hash`, which may be NULL. */
+/* Removes all of the user's sessions but `kept_hash`, which may be NULL. */
 bool store_remove_sessions(Store *store, const char *user, const char *kept_hash, GError **error);

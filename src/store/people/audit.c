@@ -1,16 +1,6 @@
 #include "store/people/audit.h"
 
-#include "store/schema.h"
-
-static const SqlTable audit_table = {
-    .name = "audit",
-    .columns = SQL_COLUMNS({ "id", SQL_SERIAL }, { "at_ms", SQL_INT }, { "actor", SQL_NAME },
-                           { "action", SQL_TEXT }, { "kind", SQL_TEXT }, { "name", SQL_NAME },
-                           { "app", SQL_NAME }, { "fields", SQL_TEXT }),
-    .indexes = { { .columns = "app, id" }, { .columns = "name, id" }, { .columns = "actor, id" } },
-};
-
-const SqlTable *const audit_tables[] = { &audit_table, NULL };
+#include "store/schema/tables.h"
 
 static void entry_clear(void *pointer) {
     AuditEntry *entry = pointer;
@@ -29,7 +19,7 @@ GArray *audit_array_new(void) {
 }
 
 bool store_add_audit(Store *store, const GArray *entries, GError **error) {
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(SqlValue));
+    g_autoptr(GArray) values = sql_values_new();
     for (guint i = 0; i < entries->len; i++) {
         const AuditEntry *entry = &g_array_index(entries, AuditEntry, i);
         const SqlValue row[] = {
@@ -39,8 +29,7 @@ bool store_add_audit(Store *store, const GArray *entries, GError **error) {
         };
         g_array_append_vals(values, row, G_N_ELEMENTS(row));
     }
-    SqlArgs rows = { (const SqlValue *)values->data, values->len };
-    return entries->len == 0 || sql_write(store, &audit_table, SQL_INSERT, rows, error);
+    return sql_write(store, &audit_table, SQL_INSERT, sql_values(values), error);
 }
 
 static void append_filters(SqlBuilder *builder, const AuditQuery *query) {

@@ -2,7 +2,7 @@
 #pragma once
 #include "store/store.h"
 
-/* It owns its texts. */
+/* An entry owns its texts. */
 typedef struct {
     int64_t id; /* Given by the store; it rises. */
     int64_t at_ms;

@@ -8,26 +8,19 @@ struct SqlTransaction {
     bool writes;
 };
 
-size_t sql_table_width(const SqlTable *table) {
-    size_t width = 0;
-    while (table->columns[width].name)
-        width++;
-    return width;
+void store_disconnect(Store *store) {
+    g_clear_pointer(&store->connection, store->driver->disconnect);
 }
 
-int sql_key_width(const SqlTable *table) {
-    return MAX(table->key_count, 1);
-}
-
-/* The server may never have learnt that the last connection was given up, and would keep its locks
- * from this very node. So the new one ends it. */
+/* The server may never have learnt that the last connection was given up, and would keep its
+ * locks from this very node. So the new connection ends the old one. */
 static bool reconnect(Store *store, GError **error) {
     ConnectOptions options = { store->file, store->deadline_ms, store->node,
                                g_random_int_range(1, INT32_MAX) };
     store->connection = store->driver->connect(store->site, &options, error);
     if (store->connection && store->mark && store->driver->shared) {
         g_autoptr(GError) failure = NULL;
-        store->depth++; /* So that losing this one too does not lead back here. */
+        store->depth++; /* Keeps a loss of the new connection from reconnecting again. */
         if (!store->driver->end_connections(store, store->node, store->mark, &failure))
             g_debug("ending a lost connection: %s", failure->message);
         store->depth--;
@@ -40,7 +33,7 @@ static bool reconnect(Store *store, GError **error) {
     return store->connection;
 }
 
-/* Within a transaction it never connects anew: the rest would commit without the start. */
+/* A transaction never gets a new connection: its rest would commit without its start. */
 static bool ensure_connected(Store *store, GError **error) {
     const Driver *driver = store->driver;
     if (store->depth > 0)
@@ -87,7 +80,8 @@ static bool perform(Store *store, const SqlInsert *insert, SqlCall *call, GError
     return done;
 }
 
-/* Follows each commit. If it fails, the outcome is as open as after a lost reply. */
+/* Asks the driver whether the last commit will last. If not, its outcome is as open as after a
+ * lost reply. */
 static bool confirm(Store *store, GError **error) {
     SqlCall call = { .deadline_ms = store->deadline_ms };
     if (!store->driver->confirm || store->driver->confirm(store->connection, &call, error))
@@ -213,7 +207,7 @@ SqlTransaction *sql_begin_snapshot(Store *store, GError **error) {
 }
 
 void sql_defer(SqlTransaction *transaction) {
-    /* Within another, its owner may still count on sql_changed. */
+    /* An inner transaction defers nothing: the outer one's owner may count on sql_changed. */
     transaction->store->deferring |= transaction->store->depth == 1;
 }
 

@@ -1,4 +1,4 @@
-/* sql.h: the SQL that all three databases share. For the files of this folder only.
+/* sql.h: the SQL that all three databases share. Only the store uses it.
  *
  *     g_autoptr(SqlRows) rows = sql_query(store, "SELECT name FROM users WHERE id = ?",
  *                                         SQL_ARGS(sql_int(id)), error);
@@ -9,9 +9,10 @@
  * not quoted: avoid what any dialect reserves (key, user, by, to, set, partition, before, offset,
  * rank, read, condition, range, interval, change, long, usage). */
 #pragma once
+#include "store/sql/numbers.h"
 #include "store/store.h"
 
-/* Tables. Migrations, backup and restore are all made from these declarations. */
+/* Tables. The store's own are in schema/tables.h. */
 
 typedef enum {
     SQL_INT,    /* 64 bits, signed; never NULL. Booleans and times too. */
@@ -40,7 +41,7 @@ typedef struct {
     const SqlColumn *columns; /* Ends with a NULL name. */
     int key_count;            /* The first columns make the primary key; 0 means 1. */
     SqlIndex indexes[4];
-    bool transient; /* It describes running processes, so a backup leaves it out. */
+    bool transient; /* Its rows are about running processes, or can be made anew: not in backups. */
 } SqlTable;
 
 #define SQL_COLUMNS(...) ((const SqlColumn[]){ __VA_ARGS__, { 0 } })
@@ -91,7 +92,7 @@ static inline SqlValue sql_array(const GArray *numbers) {
     return sql_list((const int64_t *)numbers->data, numbers->len);
 }
 
-/* A longer list may not fit in MySQL's smallest packet. */
+/* The most numbers in one list: more may not fit in MySQL's smallest packet. */
 #define SQL_LIST_MAX 10000
 
 /* Up to SQL_LIST_MAX of the numbers, from `start` on. */
@@ -164,7 +165,7 @@ int64_t sql_changed(const Store *store); /* The rows that the last sql_exec matc
 
 typedef enum {
     SQL_INSERT,
-    SQL_UPSERT, /* On MySQL a unique index counts as the key too, so use it on tables with none. */
+    SQL_UPSERT, /* Only for tables with no unique index, which MySQL would take for the key. */
     SQL_INSERT_IF_ABSENT,
 } SqlWrite;
 
@@ -172,7 +173,7 @@ typedef enum {
  * the table's order, but none for a SQL_SERIAL. No two rows may have one key. */
 bool sql_write(Store *store, const SqlTable *table, SqlWrite how, SqlArgs rows, GError **error);
 
-/* Inserts one row likewise, and gives its SQL_SERIAL. */
+/* Inserts one row as sql_write does, and gives its SQL_SERIAL. */
 bool sql_insert_numbered(Store *store, const SqlTable *table, SqlArgs row, int64_t *out_key,
                          GError **error);
 

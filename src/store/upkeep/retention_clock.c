@@ -1,11 +1,12 @@
 #include "store/upkeep/retention_clock.h"
 
 #include "schedule/duration.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 
-#define TOLERANCE_MS (5 * MINUTE_MS) /* Followed at once: drift, a restart. */
+#define TOLERANCE_MS (5 * MINUTE_MS) /* A gap this small is followed at once: drift, a restart. */
 #define PROBATION_MS (RETENTION_PROBATION_DAYS * DAY_MS)
-/* Falling back only keeps things longer, so it needs less proof. */
+/* A leap back only keeps things longer, so it needs less proof. */
 #define BACKWARD_PROBATION_MS HOUR_MS
 
 static const struct {

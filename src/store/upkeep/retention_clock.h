@@ -10,8 +10,8 @@
 
 typedef struct {
     int64_t now_ms;
-    int64_t leap_ms; /* The least that the wall clock has differed by since; 0 if it agrees. */
-    int64_t leap_since_ms; /* By this clock. */
+    int64_t leap_ms;       /* The wall clock's smallest lead since it leapt; 0 if it agrees. */
+    int64_t leap_since_ms; /* When the leap was first seen, by this clock. */
 } RetentionClock;
 
 /* Pure. `elapsed_ms` is from the monotonic clock. */

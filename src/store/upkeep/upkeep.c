@@ -5,11 +5,12 @@
 #include "store/definitions/definitions.h"
 #include "store/history/count_rows.h"
 #include "store/history/counts.h"
-#include "store/history/output.h"
+#include "store/history/output_quota.h"
 #include "store/history/output_room.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
-#include "store/schema.h"
+#include "store/schema/counters.h"
+#include "store/schema/tables.h"
 #include "store/upkeep/retention_clock.h"
 
 enum {
@@ -22,12 +23,12 @@ enum {
 #define COUNTER_TRIMMED "trimmed_ms"
 #define TIDY_EVERY_US (600 * G_TIME_SPAN_SECOND)
 #define CLOCK_SAVED_EVERY_US G_TIME_SPAN_MINUTE
-/* More between two steps is not counted: a machine that was frozen can jump in both its clocks. */
+/* The most time that counts between two steps: both clocks of a frozen machine can jump. */
 #define STEP_MAX_MS 60000
-#define MAIL_KEPT_MS (HOUR_MS / 4) /* For a node or an executor, which has evidently gone. */
+#define MAIL_KEPT_MS (HOUR_MS / 4) /* Mail to a node or an executor that has gone. */
 #define COMMITS_KEPT_MS (30 * DAY_MS)
 
-/* Takes the ids, which are NULL after an error. */
+/* Deletes these runs from history. Takes `selected`, which is NULL if selecting them failed. */
 static bool delete_runs(Store *store, GArray *selected, bool *more, GError **error) {
     g_autoptr(GArray) ids = selected;
     if (!ids || ids->len == 0)
@@ -146,7 +147,7 @@ struct Upkeep {
     int64_t next_tidy_us;
     bool failing, failing_to_keep_room;
     RetentionClock clock;
-    int64_t clock_us; /* When it was last read or advanced; 0 if another node may have since. */
+    int64_t clock_us; /* When `clock` was last read or advanced; 0 if it must be read again. */
     int64_t save_clock_us;
 
     GMutex lock; /* Guards the rest. */
@@ -173,9 +174,10 @@ static bool advance_clock(Upkeep *upkeep, Store *store, int64_t *out_ms, GError 
     upkeep->clock_us = now_us;
     if (upkeep->clock.leap_ms > 0 && !was_ahead) {
         tell_of_leap(upkeep->clock.leap_ms);
-        upkeep->save_clock_us = 0; /* Or a restart would begin the leap's probation anew. */
+        upkeep->save_clock_us =
+            0; /* Saved now, or a restart would begin the leap's probation anew. */
     }
-    /* If it cannot be saved, the disk may be full, and deleting must go on. */
+    /* A failure to save the clock is ignored: the disk may be full, and deleting must go on. */
     if (now_us >= upkeep->save_clock_us && store_write_retention_clock(store, &upkeep->clock, NULL))
         upkeep->save_clock_us = now_us + CLOCK_SAVED_EVERY_US;
     *out_ms = MIN(upkeep->clock.now_ms, wall_ms);
@@ -232,7 +234,8 @@ static bool await_step(Upkeep *upkeep, int64_t pause_us, bool *out_enabled) {
     return !upkeep->stopping;
 }
 
-/* Room is kept also while it is not enabled, since a node with a full disk can own nothing. */
+/* Room on the disk is kept even while upkeep is not enabled, since a node with a full disk can
+ * own no partition. */
 static void *keep_up(void *data) {
     Upkeep *upkeep = data;
     g_autoptr(Store) store = store_take(upkeep->pool);

@@ -14,7 +14,8 @@ typedef struct {
 bool store_upkeep_step(Store *store, const Retention *retention, int64_t now_ms, bool *out_more,
                        GError **error);
 
-/* Likewise for what is seldom due: old counts, mail that nobody took, states of removed jobs. */
+/* A step of the work that is seldom due: old counts, mail that nobody took, states of removed
+ * jobs. */
 bool store_tidy_step(Store *store, int64_t now_ms, bool *out_more, GError **error);
 
 /* The latest end of a run that retention has deleted; 0 if it has deleted none. */

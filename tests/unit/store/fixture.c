@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "store/schema.h"
+#include "store/schema/tables.h"
 
 _Thread_local GError *must_error;
 
@@ -31,9 +31,8 @@ Fixture *fixture_new(const char *url) {
 
 static void drop_tables(Store *store) {
     g_autoptr(GString) text = g_string_new("DROP TABLE IF EXISTS belfry, samples, pairs");
-    g_autoptr(GPtrArray) tables = schema_tables();
-    for (guint i = 0; i < tables->len; i++)
-        g_string_append_printf(text, ", %s", ((const SqlTable *)tables->pdata[i])->name);
+    for (guint i = 0; main_tables[i]; i++)
+        g_string_append_printf(text, ", %s", main_tables[i]->name);
     for (const SqlTable *const *table = output_tables; *table; table++)
         g_string_append_printf(text, ", %s", (*table)->name);
     exec(store, text->str);
