@@ -1,6 +1,7 @@
 /* edit.c: the transaction that changes definitions, and all of them but jobs. */
 #include "store/definitions/edit.h"
 
+#include "model/fields/field.h"
 #include "model/partition.h"
 #include "store/definitions/stored_row.h"
 #include "store/format.h"
