@@ -15,11 +15,16 @@ bool owner_is_ready(Owner *owner, GError **error);
 /* The last step of the clock that this node has seen within a day. Never blocks. */
 bool owner_recent_clock_step(Owner *owner, ClockStep *out);
 
+/* Has the job's owner, on any node, commit the command or refuse it. Never blocks. `done` is called
+ * once, on any thread or from in here, and must not block. `result` is the run that the command
+ * made or ended, the number of instants that a backfill left out, or that a cancellation dropped.
+ */
+typedef void (*CommandDone)(int64_t result, const GError *error, void *data);
+void owner_command_start(Owner *owner, const Command *command, CommandDone done, void *data);
+
 /* The rest block, so the loop's thread must not call them. */
 
-/* Returns once the job's owner, on any node, has committed the command or refused it. `out_result`
- * gets the run that it made or ended, the number of instants that a backfill left out, or the
- * number that a cancellation dropped. */
+/* As owner_command_start, but waits for the answer. `out_result` may be NULL. */
 bool owner_command(Owner *owner, const Command *command, int64_t *out_result, GError **error);
 
 /* Call after committing definitions. Returns when this node acts on them, or after a few seconds.

@@ -14,6 +14,7 @@ typedef struct {
     const Guard *guard;
     const char *ca_file, *shared_token; /* Either may be NULL. */
     const char *id, *name;
+    int64_t lease_ms;
 
     void (*defined)(void *data, const Definitions *definitions); /* Apps may have changed. */
     void (*chores)(void *data, bool ours); /* One node of a cluster does its background work. */

@@ -102,6 +102,9 @@ static bool start_chores(Node *node, GError **error) {
 }
 
 static bool make_owner(Node *node, GError **error) {
+    int64_t lease_ms = settings_number(node->settings, "node-lease");
+    if (lease_ms < SECOND_MS || lease_ms > MINUTE_MS)
+        return error_set(error, BELFRY_ERROR_INVALID, "--node-lease: must be from 1s to 1m");
     node->metrics = metrics_new();
     node->roster =
         roster_new(node->loop, &node->clock, node->id, store_pool_is_shared(node->stores),
@@ -123,6 +126,7 @@ static bool make_owner(Node *node, GError **error) {
             .shared_token = text(node, "shared-token"),
             .id = node->id,
             .name = text(node, "node-name") ? text(node, "node-name") : g_get_host_name(),
+            .lease_ms = lease_ms,
             .defined = on_defined,
             .chores = on_chores,
             .data = node,
@@ -163,9 +167,10 @@ static bool make_routes(Node *node, GError **error) {
     return !upstream || (node->wire.upstream = upstream_new(node->loop, upstream, error));
 }
 
-Node *node_new(const Settings *settings, GError **error) {
+Node *node_new(const Settings *settings, const Setting *known_settings, GError **error) {
     g_autoptr(Node) node = g_new0(Node, 1);
     node->settings = settings;
+    node->known_settings = known_settings;
     node->id = g_uuid_string_random();
     node->data_dir = store_settings_data_dir(settings);
     node->loop = loop_new();

@@ -9,6 +9,7 @@
 
 typedef struct {
     const Settings *settings;
+    const Setting *known_settings; /* Their variables are kept from the agent's scripts. */
     char *id;
     char *data_dir;
     char *own_url;  /* By which this machine reaches it. */
@@ -36,8 +37,8 @@ typedef struct {
     bool has_token_file, is_handing_over;
 } Node;
 
-/* Opens the store and the port. Borrows the settings. */
-Node *node_new(const Settings *settings, GError **error);
+/* Opens the store and the port. Borrows its arguments. */
+Node *node_new(const Settings *settings, const Setting *known_settings, GError **error);
 void node_run(Node *node); /* Until SIGTERM or SIGINT, and the orderly stop that follows. */
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)

@@ -4,7 +4,6 @@
 
 #include "model/settings/local_token.h"
 #include "server/node.h"
-#include "server/serve.h"
 
 static bool make_admin(Node *node, Store *store, GError **error) {
     if (g_mkdir_with_parents(node->data_dir, 0700) != 0)
@@ -54,7 +53,7 @@ static bool start_agent(Node *node, Store *store, GError **error) {
                             .data = node,
                             .data_dir = data_dir,
                             .token = app->token,
-                            .hidden = serve_program.settings };
+                            .hidden = node->known_settings };
     node->agent = local_agent_start(node->loop, &spec, error);
     return node->agent;
 }

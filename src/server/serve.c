@@ -17,6 +17,8 @@ const Setting serve_settings[] = {
     { "zone", SETTING_TEXT, NULL, "ZONE", "For new jobs that name none (default: this machine's)" },
     { "url", SETTING_TEXT, NULL, "URL", "Where people reach the console, for links in alerts" },
     { "node-name", SETTING_TEXT, NULL, "NAME", "Its name in a cluster (default: the host's)" },
+    { "node-lease", SETTING_DURATION, "1500ms", "TIME",
+      "How long this node may be silent before others take its jobs" },
     { "keep-runs", SETTING_DURATION, "30d", "TIME", "How long to keep a run; 0 for ever" },
     { "keep-runs-max", SETTING_NUMBER, "0", "N", "The most runs to keep; 0 for no limit" },
     { "keep-output", SETTING_SIZE, "2GB", "SIZE", "The most output to keep, of all runs" },
@@ -70,7 +72,7 @@ static bool serve(const Settings *settings, GError **error) {
     raise_descriptor_limit();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A file that may not grow is a full disk, not the end. */
-    g_autoptr(Node) node = node_new(settings, error);
+    g_autoptr(Node) node = node_new(settings, serve_settings, error);
     if (node)
         node_run(node);
     return node;

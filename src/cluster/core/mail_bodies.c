@@ -1,4 +1,4 @@
-#include "cluster/messages.h"
+#include "cluster/core/mail_bodies.h"
 
 #include <string.h>
 
@@ -16,14 +16,14 @@ GArray *events_new(void) {
 
 void events_add(GArray *events, const Event *event) {
     Event copy = *event;
-    /* A little more than is stored, so that the engine still sees that it has to cut. */
+    /* A little more of a message is kept than is stored, so that the engine sees it must cut. */
     if (event->message)
         copy.message =
             g_utf8_make_valid(event->message, (gssize)strnlen(event->message, RUN_MESSAGE_MAX + 8));
     g_array_append_val(events, copy);
 }
 
-/* Each is an array, since in a cluster most runs pass through here twice. */
+/* An event is an array, for speed: in a cluster most runs pass through here twice. */
 char *events_to_mail(const GArray *events) {
     GString *out = g_string_new("[");
     for (unsigned i = 0; i < events->len; i++) {

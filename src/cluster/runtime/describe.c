@@ -1,5 +1,5 @@
 /* The cluster as users see it. */
-#include "cluster/state.h"
+#include "cluster/runtime/state.h"
 #include "schedule/instant.h"
 #include "store/format.h"
 

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "cluster/balance.h"
+#include "cluster/core/balance.h"
 
 static GArray *nodes_named(const char *letters) {
     static char names[26][2];

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "cluster/messages.h"
+#include "cluster/core/mail_bodies.h"
 
 /* The literal pins the form, which nodes of other releases read. */
 static void events_keep_their_form(void **state) {

@@ -1,5 +1,5 @@
-/* messages.h: events, commands and replies as the bodies of mail. Nodes of different releases read
- * each other's, so parts may be added but never changed. The caller owns every result. */
+/* mail_bodies.h: events, commands and replies as the bodies of mail. Nodes of different releases
+ * read each other's, so parts may be added but never changed. The caller owns every result. */
 #pragma once
 #include "engine/command.h"
 #include "engine/event.h"
@@ -10,7 +10,7 @@ void events_add(GArray *events, const Event *event);
 char *events_to_mail(const GArray *events);
 GArray *events_from_mail(const char *body);
 
-/* Whom to answer. */
+/* Who waits for the reply to a command. */
 typedef struct {
     const char *node;
     int64_t number;

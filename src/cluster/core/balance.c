@@ -1,4 +1,4 @@
-#include "cluster/balance.h"
+#include "cluster/core/balance.h"
 
 #include <string.h>
 
