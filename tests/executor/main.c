@@ -1,5 +1,5 @@
-/* The executor that the end-to-end tests drive, on nothing but belfry.h. Arguments are KEY=VALUE.
- * It prints "start ID SHARD TIME" and "end ID STATE TIME" for each run. */
+/* The executor that the end-to-end tests and the conformance suite drive, on nothing but belfry.h.
+ * sdk/conformance/CONTRACT.md describes it. */
 #include <belfry.h>
 #include <pthread.h>
 #include <signal.h>
@@ -45,6 +45,28 @@ static int succeed(BelfryRun *run, UNUSED void *data) {
 
 static int fail(UNUSED BelfryRun *run, UNUSED void *data) {
     return 7;
+}
+
+static int sleep_for_params(BelfryRun *run, UNUSED void *data) {
+    belfry_run_sleep(run, number(belfry_run_params(run)));
+    return 0;
+}
+
+static int describe(BelfryRun *run, UNUSED void *data) {
+    belfry_run_log(run, "id=%lld\nfiring=%lld\njob=%s\ndue_ms=%lld", (long long)belfry_run_id(run),
+                   (long long)belfry_run_firing(run), belfry_run_job(run),
+                   (long long)belfry_run_due_ms(run));
+    belfry_run_log(run, "attempt=%d\nparams=%s", belfry_run_attempt(run), belfry_run_params(run));
+    belfry_run_log(run, "shard=%d\nshard_count=%d\nshard_param=%s", belfry_run_shard(run),
+                   belfry_run_shard_count(run), belfry_run_shard_param(run));
+    if (belfry_run_need(run, "first"))
+        belfry_run_log(run, "need=%s", belfry_run_need(run, "first"));
+    return 0;
+}
+
+static int paint(BelfryRun *run, UNUSED void *data) {
+    belfry_run_set_message(run, "%s", belfry_run_property(run, "colour"));
+    return 0;
 }
 
 /* A file in the working folder lets runs go: `release` all of them, `release-N` shard N. */
@@ -110,19 +132,29 @@ static void configure(BelfryExecutor *executor, char *key) {
         belfry_executor_serve_xxl_job(executor, value, NULL);
     } else if (strcmp(key, "label") == 0) {
         belfry_executor_set_label(executor, "role", value);
-    } else { /* keep=CRON or overwrite=CRON declares a job of that name. */
+    } else if (strcmp(key, "ca") == 0) {
+        belfry_executor_set_ca_file(executor, value);
+    } else if (strcmp(key, "unknown") == 0) {
+        belfry_executor_declare(executor, key, value, false);
+    } else if (strcmp(key, "quiet") !=
+               0) { /* keep=CRON or overwrite=CRON declares a job of that name. */
         bool overwrite = strcmp(key, "overwrite") == 0;
         belfry_job_set(belfry_executor_declare(executor, key, "succeed", overwrite), "cron", value);
     }
 }
 
-static BelfryExecutor *executor_new(void) {
+static BelfryExecutor *executor_new(bool is_quiet) {
     BelfryExecutor *executor = belfry_executor_new(NULL);
     belfry_executor_set_grace_ms(executor, 0);
-    belfry_executor_add_hooks(executor, announce_start, announce_end, NULL);
-    belfry_executor_add_hooks(executor, veto, NULL, NULL);
+    if (!is_quiet) {
+        belfry_executor_add_hooks(executor, announce_start, announce_end, NULL);
+        belfry_executor_add_hooks(executor, veto, NULL, NULL);
+    }
     belfry_executor_add_handler(executor, "succeed", succeed, NULL);
     belfry_executor_add_handler(executor, "fail", fail, NULL);
+    belfry_executor_add_handler(executor, "sleep", sleep_for_params, NULL);
+    belfry_executor_add_handler(executor, "describe", describe, NULL);
+    belfry_executor_add_type(executor, "paint", (const char *[]){ "colour", NULL }, paint, NULL);
     belfry_executor_add_handler(executor, "hold", hold, NULL);
     belfry_executor_add_handler(executor, "deaf", hold_deaf, NULL);
     belfry_executor_add_handler(executor, "chatter", chatter, NULL);
@@ -139,15 +171,19 @@ int main(int argc, char **argv) {
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
+    bool is_quiet = false;
+    for (int i = 1; i < argc; i++)
+        is_quiet |= strncmp(argv[i], "quiet=", strlen("quiet=")) == 0;
+
     /* With FLEET=N, N - 1 plain executors share the process. */
-    BelfryExecutor *fleet[FLEET_LIMIT] = { executor_new() };
+    BelfryExecutor *fleet[FLEET_LIMIT] = { executor_new(is_quiet) };
     long count = getenv("FLEET") ? number(getenv("FLEET")) : 1;
     for (int i = 1; i < argc; i++)
         configure(fleet[0], argv[i]);
     for (int i = 1; i < count && i < FLEET_LIMIT; i++) {
         char name[32];
         snprintf(name, sizeof name, "fleet-%d", i);
-        fleet[i] = executor_new();
+        fleet[i] = executor_new(is_quiet);
         belfry_executor_set_name(fleet[i], name);
     }
 
