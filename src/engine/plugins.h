@@ -10,7 +10,3 @@ bool plugins_add(const BelfryPlugin *plugin, GError **error);
 /* The built-in names first. The caller owns the lists. */
 GStrv plugins_route_names(void);
 GStrv plugins_strategy_names(void);
-
-/* NULL unless a plugin added it. */
-const BelfryRoute *plugins_find_route(const char *name);
-const BelfryStrategy *plugins_find_strategy(const char *name);

@@ -1,0 +1,104 @@
+#include "engine/flow/mail_out.h"
+
+#include "engine/state/changes.h"
+#include "engine/state/detail.h"
+#include "engine/state/firings.h"
+#include "model/job/placeholder.h"
+
+/* Takes the reference to `body`, and adds what every start has. False if there is no such job. */
+static bool post_start(Engine *engine, const LiveRun *from, const char *job_name, json_t *body) {
+    const JobRef *target = engine->targets ? g_hash_table_lookup(engine->targets, job_name) : NULL;
+    if (!target) {
+        json_decref(body);
+        return false;
+    }
+    json_object_set_new(body, "start", json_integer(target->id));
+    json_object_set_new(body, "revision", json_integer(engine->revision));
+    json_object_set_new(body, "due", json_integer(from->run.due_ms));
+    changes_add_mail(engine, partition_of(from), target->partition, body);
+    return true;
+}
+
+void mail_out_then(Engine *engine, const Firing *firing) {
+    const Job *job = firing->job->job;
+    if (!job || detail_get(&firing->last->detail, "followed"))
+        return;
+    const LiveRun *first = firing->first;
+    for (char **name = job->then; name && *name; name++)
+        if (!post_start(engine, first, *name,
+                        json_pack("{sI}", "parent", (json_int_t)first->run.firing)))
+            g_warning("job %s/%s: 'then' names %s, which does not exist", job->app, job->name,
+                      *name);
+}
+
+/* Whoever triggers a workflow may have no rights in a step's app, so such a step does not get the
+ * trigger's params. */
+static const char *params_of_step(const LiveRun *workflow, const json_t *step) {
+    const Job *job = job_of(workflow);
+    if (text_in(step, "params") || !job)
+        return text_in(step, "params");
+    const char *target = text_in(step, "job");
+    bool same_app = g_str_has_prefix(target, job->app) && target[strlen(job->app)] == '/';
+    return workflow->run.params && same_app ? workflow->run.params : job->params;
+}
+
+/* The job may have been renamed since the run copied its steps, which keep their own names. */
+static const char *job_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
+    const char *name = text_in(step, "job");
+    if (!workflow || !workflow->steps ||
+        (engine->targets && g_hash_table_contains(engine->targets, name)))
+        return name;
+    for (guint i = 0; i < workflow->steps->len; i++) {
+        const Step *present = workflow->steps->pdata[i];
+        if (g_str_equal(present->name, text_in(step, "name")))
+            return present->job;
+    }
+    return name;
+}
+
+bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *step,
+                         json_t *needs) {
+    if (workflow->firing->job->unreadable) {
+        json_decref(needs);
+        return false;
+    }
+    const Job *job = job_of(workflow);
+    g_autofree char *params =
+        placeholders_for_step(params_of_step(workflow, step), job, workflow->run.due_ms);
+    json_t *body = json_pack("{sI ss ss* so*}", "parent", (json_int_t)workflow->run.id, "step",
+                             text_in(step, "name"), "params", params, "needs", needs);
+    return post_start(engine, workflow, job_of_step(engine, job, step), body);
+}
+
+void mail_out_kill_step(Engine *engine, const LiveRun *workflow, int64_t firing_id) {
+    changes_add_mail(engine, partition_of(workflow), run_id_partition(firing_id),
+                     json_pack("{sI}", "kill", (json_int_t)firing_id));
+}
+
+/* Takes the reference to `news`. */
+static void tell_workflow(Engine *engine, int from_partition, const Run *step, json_t *news) {
+    json_object_set_new(news, "workflow", json_integer(step->parent));
+    json_object_set_new(news, "step", json_string(step->step));
+    if (step->firing)
+        json_object_set_new(news, "firing", json_integer(step->firing));
+    changes_add_mail(engine, from_partition, run_id_partition(step->parent), news);
+}
+
+static json_t *ending(RunState state, Reason reason, const char *message) {
+    return json_pack("{ss ss* ss*}", "state", run_state_name(state), "reason",
+                     reason ? reason_name(reason) : NULL, "message", message);
+}
+
+void mail_out_step_opened(Engine *engine, const LiveRun *run) {
+    tell_workflow(engine, partition_of(run), &run->run, json_object());
+}
+
+void mail_out_step_has_no_job(Engine *engine, int partition, const Run *step) {
+    tell_workflow(engine, partition, step, ending(RUN_FAILED, REASON_JOB_REMOVED, NULL));
+}
+
+void mail_out_step_ended(Engine *engine, const Firing *firing) {
+    const LiveRun *run = firings_telling_run(firing);
+    tell_workflow(engine, partition_of(run), &run->run,
+                  ending(firing->outcome, run->run.reason, run->run.message));
+}

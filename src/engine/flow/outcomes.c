@@ -1,0 +1,39 @@
+#include "engine/flow/outcomes.h"
+
+#include "engine/flow/mail_out.h"
+#include "engine/flow/notices.h"
+#include "engine/state/changes.h"
+#include "engine/state/firings.h"
+
+static void record_outcome(Engine *engine, const Firing *firing, bool is_first_end) {
+    LiveJob *job = firing->job;
+    JobState *state = &job->state;
+    int64_t id = firing->first->run.firing;
+    bool is_latest = id == state->last_firing;
+    if (is_latest) /* It was reopened, and its new outcome replaces the old. */
+        state->recent >>= 4;
+    if (is_latest || is_first_end) {
+        state->recent = (state->recent << 4 | firing->outcome) & (UINT64_MAX >> 4);
+        state->last_firing = id;
+        state->last_ended_ms = engine->now_ms;
+    }
+    if (firing->outcome == RUN_SUCCEEDED)
+        state->last_success_ms = engine->now_ms;
+    changes_store_job(engine, job);
+}
+
+void outcomes_end_firing(Engine *engine, Firing *firing) {
+    RunState before = firing->outcome;
+    firing->outcome = firings_outcome(firing);
+    firing->ended = true;
+    if (firing->outcome != RUN_SKIPPED)
+        record_outcome(engine, firing, before == RUN_PENDING);
+    notices_firing_ended(engine, firing);
+    if (firing->outcome == RUN_SUCCEEDED && before != RUN_SUCCEEDED)
+        mail_out_then(engine, firing);
+    if (firing->first->run.cause == CAUSE_WORKFLOW && firing->outcome != before)
+        mail_out_step_ended(engine, firing);
+    for (LiveRun *run = firing->first; run; run = run->next)
+        changes_store_run(engine, run);
+    changes_retire(engine, firing);
+}

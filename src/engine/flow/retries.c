@@ -1,0 +1,103 @@
+#include "engine/flow/retries.h"
+
+#include <inttypes.h>
+
+#include "engine/flow/workflows.h"
+#include "engine/run/lifecycle.h"
+#include "engine/state/detail.h"
+#include "engine/state/firings.h"
+#include "engine/state/follow_ups.h"
+#include "engine/state/runs.h"
+
+#define RETRY_DELAY_MAX_MS DAY_MS /* Where back-off stops growing. */
+#define MOVES_MAX 10              /* So that a shard that kills executors cannot go on for ever. */
+
+static LiveRun *add_attempt(Engine *engine, LiveRun *run, int64_t moves, const char *from_step) {
+    LiveRun *retry = runs_add_like(engine, run);
+    retry->run.attempt++;
+    retry->previous = run;
+    run->retry = retry;
+    retry->preferred = text_share(run->preferred);
+    if (detail_get(&run->detail, "executor"))
+        retry->run.executor = text_share(run->run.executor);
+    if (moves)
+        detail_set(&retry->detail, "moves", json_integer(moves));
+    workflows_carry_over(retry, run, from_step);
+    return retry;
+}
+
+static bool shard_has_succeeded(const LiveRun *run) {
+    for (; run; run = run->previous)
+        if (run->run.state == RUN_SUCCEEDED)
+            return true;
+    return false;
+}
+
+static int64_t delay_after(const Job *job, int64_t failures) {
+    double delay_ms = (double)job->retry_delay_ms;
+    double longest_ms = (double)MAX(job->retry_delay_ms, RETRY_DELAY_MAX_MS);
+    for (int64_t i = 1; i < failures && delay_ms < longest_ms; i++)
+        delay_ms *= job->retry_backoff;
+    return (int64_t)MIN(delay_ms, longest_ms);
+}
+
+void retries_plan(Engine *engine, LiveRun *run) {
+    const Job *job = job_of(run);
+    RunState state = run->run.state;
+    if (state == RUN_KILLED || !job || run->firing->job->unreadable || shard_has_succeeded(run) ||
+        run->may_live_on)
+        return;
+    int64_t moves = number_in(run->detail.json, "moves");
+    if (state == RUN_LOST && job->shards && job->shards->reassign && moves < MOVES_MAX) {
+        lifecycle_delay(engine, add_attempt(engine, run, moves + 1, NULL), 0);
+        return;
+    }
+    int64_t failures = run->run.attempt - moves;
+    if (failures > job->retries)
+        return;
+    int64_t delay_ms = delay_after(job, failures);
+    LiveRun *retry = add_attempt(engine, run, moves, NULL);
+    retry->run.not_before_ms = engine->now_ms + delay_ms;
+    lifecycle_delay(engine, retry, delay_ms);
+}
+
+static bool check_request(const LiveRun *run, const char *step, GError **error) {
+    int64_t id = run->run.id;
+    RunState state = run->run.state;
+    if (!job_of(run))
+        return error_set(error, BELFRY_ERROR_CONFLICT, "the job of run %" PRId64 " was removed",
+                         id);
+    if (run->firing->job->unreadable)
+        return error_set(error, BELFRY_ERROR_CONFLICT, "%s", run->firing->job->unreadable);
+    if (run->retry)
+        return error_set(error, BELFRY_ERROR_CONFLICT,
+                         "run %" PRId64 " has already been retried, as run %" PRId64, id,
+                         run->retry->run.id);
+    if (state == RUN_SKIPPED || state == RUN_MISSED)
+        return error_set(error, BELFRY_ERROR_CONFLICT,
+                         "run %" PRId64 " was %s; use backfill or trigger to run it", id,
+                         run_state_name(state));
+    if (!run_state_is_final(state))
+        return error_set(error, BELFRY_ERROR_CONFLICT, "run %" PRId64 " is still %s", id,
+                         run_state_name(state));
+    if (step)
+        return workflows_has_step(run, step) ||
+               error_set(error, BELFRY_ERROR_INVALID, "run %" PRId64 " has no step '%s'", id, step);
+    if (shard_has_succeeded(run))
+        return error_set(error, BELFRY_ERROR_CONFLICT,
+                         "run %" PRId64 "%s succeeded; use trigger to run it again", id,
+                         state == RUN_SUCCEEDED ? "" : " followed an attempt that");
+    return true;
+}
+
+LiveRun *retries_request(Engine *engine, LiveRun *run, const char *by, const char *step,
+                         GError **error) {
+    if (!check_request(run, step, error))
+        return NULL;
+    firings_reopen(engine, run->firing);
+    LiveRun *retry = add_attempt(engine, run, number_in(run->detail.json, "moves"), step);
+    text_replace(&retry->run.by, text_new(by));
+    lifecycle_delay(engine, retry, 0);
+    follow_ups_review(engine, run->firing);
+    return retry;
+}

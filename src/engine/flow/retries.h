@@ -1,0 +1,10 @@
+/* retries.h: further attempts at a shard. Each is a new run of the same firing. */
+#pragma once
+#include "engine/state/state.h"
+
+/* For a run that has just ended badly: adds what `retries` or `reassign` asks for. */
+void retries_plan(Engine *engine, LiveRun *run);
+
+/* A new attempt that somebody asked for, from `step` on if that is given. NULL if it is refused. */
+LiveRun *retries_request(Engine *engine, LiveRun *run, const char *by, const char *step,
+                         GError **error);

@@ -1,0 +1,21 @@
+/* deadlines.h: sets the deadlines of a run that has started. timeouts.c acts on them. */
+#pragma once
+#include "engine/state/state.h"
+
+#define REPEAT_MS (2 * SECOND_MS)  /* Between two offers or kills of one run. */
+#define ANSWER_WITHIN_MS MINUTE_MS /* After this, the answer to a call is taken to be lost. */
+
+/* The run's start leaves now, so `timeout` and `warn_after` count from here. */
+void deadlines_begin(Engine *engine, LiveRun *run);
+
+/* For a run that another node started: they count from its stored `started`. */
+void deadlines_take_over(const Engine *engine, LiveRun *run);
+
+/* After a takeover or a hold, in which nothing could be heard, leaves time for news to come in. */
+void deadlines_restart(Engine *engine, LiveRun *run);
+
+/* The app's `lost_after`, or a linked executor's lease if that is longer and applies. */
+int64_t deadlines_lost_after_ms(const LiveRun *run);
+
+/* The run is given up unless there is news of it within that time. */
+void deadlines_expect_news(Engine *engine, LiveRun *run);

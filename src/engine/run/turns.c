@@ -1,0 +1,63 @@
+#include "engine/run/turns.h"
+
+#include "engine/run/lifecycle.h"
+#include "engine/run/overlap.h"
+#include "engine/state/firings.h"
+#include "engine/state/runs.h"
+
+static void give_turn(Engine *engine, Firing *firing) {
+    firings_move_to(firing, &firing->job->active);
+    for (LiveRun *run = firing->first; run; run = run->next)
+        if (run->phase == PHASE_NEW || run->phase == PHASE_QUEUED)
+            lifecycle_place(engine, run);
+}
+
+void turns_grant(Engine *engine, LiveJob *job) {
+    while (job->job && job->queue.head && (!job->active.head || !takes_turns(job->job)))
+        give_turn(engine, job->queue.head->data);
+}
+
+LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
+    Firing *firing = firings_new(engine, job);
+    LiveRun *run = runs_add(engine, firing, model);
+    firings_set_waiting(firing, true);
+    firings_move_to(firing, &job->queue);
+    if (job->active.head && takes_turns(job->job) && job->job->overlap == OVERLAP_REPLACE)
+        overlap_replace_firings(engine, firing);
+    turns_grant(engine, job);
+    if (run->phase == PHASE_NEW)
+        lifecycle_queue(engine, run);
+    return run;
+}
+
+LiveRun *turns_skip_firing(Engine *engine, LiveJob *job, const Run *model, Reason reason) {
+    LiveRun *run = runs_add(engine, firings_new(engine, job), model);
+    lifecycle_end(engine, run, RUN_SKIPPED, reason, NULL);
+    return run;
+}
+
+void turns_resume(Engine *engine, Firing *firing, bool is_at_work) {
+    bool has_started = false;
+    for (const LiveRun *run = firing->first; run; run = run->next)
+        has_started |= run->run.started_ms != 0;
+    firings_set_waiting(firing, !has_started);
+    if (is_at_work)
+        give_turn(engine, firing);
+    else
+        firings_move_to(firing, &firing->job->queue);
+}
+
+bool turns_review(Engine *engine, Firing *firing) {
+    LiveJob *job = firing->job;
+    if (firing->busy && !firing->list) { /* A retry goes before the firings that came since. */
+        firing->list = &job->queue;
+        g_queue_push_head_link(&job->queue, &firing->link);
+    } else if (!firing->busy && firing->list) {
+        firings_set_waiting(firing, false);
+        firings_move_to(firing, NULL);
+    } else {
+        return false;
+    }
+    turns_grant(engine, job);
+    return job->job && !job_is_busy(job);
+}

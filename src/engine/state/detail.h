@@ -1,0 +1,42 @@
+/* detail.h: the JSON object in which a run or a job stores what few of them have.
+ *
+ * A run's keys:
+ *   executor    the only executor that it may run on
+ *   needs       the result messages of the steps before it
+ *   steps       a workflow's whole state: see flow/workflows.h
+ *   followed    its workflow's `then` has fired
+ *   moves       the attempts that `reassign` gave for free
+ *   offers      how often it was taken back from an executor
+ *   idle        it is in PHASE_IDLE
+ *   stopping    it is in PHASE_STOPPING
+ *   continues   its executor goes on when cut off
+ *   dead        its executor's process has ended
+ * A job's keys:
+ *   shards                      the executor that last had each shard
+ *   trouble, moot, unreadable   its open alert: see flow/notices.c
+ *   backfill, backfilled        see time/backfills.h
+ *   reopened, leapt_from        see time/cursor.h
+ *   long_record                 see time/records.c */
+#pragma once
+#include "engine/state/state.h"
+
+void detail_load(Detail *detail, const char *text); /* Accepts NULL. */
+void detail_clear(Detail *detail);
+
+/* Brings the stored text up to date. */
+void detail_write(Detail *detail, GRefString **text);
+
+/* Takes the reference to `value`; NULL removes the key. */
+void detail_set(Detail *detail, const char *key, json_t *value);
+
+static inline json_t *detail_get(const Detail *detail, const char *key) {
+    return detail->json ? json_object_get(detail->json, key) : NULL;
+}
+
+static inline const char *text_in(const json_t *object, const char *key) {
+    return object ? json_string_value(json_object_get(object, key)) : NULL;
+}
+
+static inline int64_t number_in(const json_t *object, const char *key) {
+    return object ? json_integer_value(json_object_get(object, key)) : 0;
+}

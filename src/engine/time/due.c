@@ -1,0 +1,221 @@
+#include "engine/time/due.h"
+
+#include "engine/flow/notices.h"
+#include "engine/run/overlap.h"
+#include "engine/run/turns.h"
+#include "engine/state/changes.h"
+#include "engine/time/backfills.h"
+#include "engine/time/cursor.h"
+#include "engine/time/instants.h"
+#include "engine/time/records.h"
+
+#define RECORD_LAG_MS MINUTE_MS /* How far a paused job's record may lag. */
+
+static int64_t jitter_of(const Job *job) {
+    return job->jitter_ms ? schedule_jitter_ms(job->id, job->jitter_ms) : 0;
+}
+
+/* Instants up to this one are due. */
+static int64_t horizon_of(const Engine *engine, const LiveJob *job) {
+    return engine->now_ms - jitter_of(job->job);
+}
+
+static bool is_due(const LiveJob *job, int64_t horizon_ms) {
+    return job->state.next_ms && job->state.next_ms <= horizon_ms;
+}
+
+static int64_t wake_time(const Engine *engine, const LiveJob *job) {
+    int64_t next_ms = job->state.next_ms;
+    if (job->replanned || (backfills_are_waiting(job) && !job_is_busy(job)))
+        return engine->now_ms;
+    if (!next_ms || (job->catching_up && job_is_busy(job)))
+        return NEVER;
+    if (job->open_record) {
+        Closure closure = instants_closure(engine, job->job, next_ms);
+        int64_t lazy_ms = MIN(closure.until_ms, horizon_of(engine, job) + RECORD_LAG_MS);
+        if (closure.reason == job->open_record->first->run.reason)
+            next_ms = MAX(next_ms, lazy_ms);
+    }
+    return next_ms + jitter_of(job->job);
+}
+
+static void set_timer(Engine *engine, LiveJob *job) {
+    timers_set(engine->instants, &job->timer,
+               MIN(wake_time(engine, job), backfills_forget_time(engine, job)));
+}
+
+void due_replan(Engine *engine, LiveJob *job) {
+    job->replanned = true;
+    jobs_wake_now(engine, job);
+}
+
+static void fire(Engine *engine, LiveJob *job) {
+    int64_t due_ms = job->state.next_ms;
+    notices_check_stalled(engine, job, due_ms + jitter_of(job->job));
+    /* `resume --at` brings back instants of the pause that may have been backfilled meanwhile. */
+    bool is_backfilled = job->job->pause && backfills_cover(job, due_ms);
+    Reason obstacle = is_backfilled ? REASON_PAUSED : overlap_obstacle(job, CAUSE_SCHEDULE);
+    if (obstacle) {
+        records_cover(engine, job, obstacle, due_ms);
+    } else {
+        records_close(engine, job);
+        turns_open_firing(engine, job, &(Run){ .cause = CAUSE_SCHEDULE, .due_ms = due_ms });
+        cursor_pass(engine, job, due_ms);
+    }
+    if (job->job->when == WHEN_FIXED_DELAY)
+        job->state.next_ms = 0;
+}
+
+/* The next instant is late, as are those up to late_ms; none is closed before open_until_ms. */
+static void misfire(Engine *engine, LiveJob *job, bool runs_latest, int64_t late_ms,
+                    int64_t open_until_ms) {
+    const Job *policy = job->job;
+    if (policy->when == WHEN_FIXED_DELAY) { /* There is no second instant before the first ends. */
+        if (runs_latest) {
+            fire(engine, job);
+            return;
+        }
+        records_cover(engine, job, REASON_LATE, job->state.next_ms);
+        job->state.next_ms = instants_after(policy, engine->now_ms);
+        return;
+    }
+    int64_t last_ms;
+    instants_count(policy, job->state.next_ms, MIN(late_ms, open_until_ms), &last_ms);
+    if (!runs_latest || instants_any_open(engine, policy, last_ms, late_ms)) {
+        records_cover(engine, job, REASON_LATE, last_ms);
+        return;
+    }
+    if (last_ms > job->state.next_ms)
+        records_cover(engine, job, REASON_LATE, last_ms - 1);
+    fire(engine, job);
+}
+
+/* Accounts for the next instant, or several. False if none is due, or it has to wait. */
+static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms) {
+    if (!is_due(job, horizon_ms))
+        return false;
+    const Job *policy = job->job;
+    Closure closure = instants_closure(engine, policy, job->state.next_ms);
+    if (closure.reason) {
+        records_cover(engine, job, closure.reason, MIN(closure.until_ms, horizon_ms));
+        return true;
+    }
+    if (job->unreadable) {
+        records_cover(engine, job, REASON_LATE, MIN(closure.until_ms, horizon_ms));
+        return true;
+    }
+    int64_t late_ms = MIN(horizon_of(engine, job) - policy->misfire_after_ms - 1, horizon_ms);
+    bool is_late = job->state.next_ms <= late_ms;
+    /* Whoever paused the job does not expect it to make up for the time before. */
+    Misfire rule = job_is_paused_at(policy, engine->now_ms) ? MISFIRE_NONE : policy->misfire;
+    int64_t reopened_until_ms = cursor_reopened_until(job);
+    if (rule == MISFIRE_ALL && reopened_until_ms != NEVER) /* A wrong clock may have reopened it. */
+        rule = MISFIRE_ONCE;
+    job->catching_up = rule == MISFIRE_ALL && (is_late || job->catching_up);
+    if (job->catching_up && job_is_busy(job))
+        return false;
+    if (is_late && !job->catching_up)
+        misfire(engine, job, rule == MISFIRE_ONCE, late_ms,
+                MIN(closure.until_ms, reopened_until_ms));
+    else
+        fire(engine, job);
+    return true;
+}
+
+void due_on_timer(Engine *engine, LiveJob *job) {
+    if (is_held(engine, job->state.partition)) {
+        g_array_append_val(engine->partitions[job->state.partition].parked_jobs, job->state.job_id);
+        return;
+    }
+    if (job->replanned) {
+        job->replanned = false;
+        changes_store_job(engine, job);
+    }
+    int64_t horizon_ms = horizon_of(engine, job);
+    if (!draw(engine, job, horizon_ms) && !job_is_busy(job))
+        backfills_draw(engine, job);
+    backfills_forget_old(engine, job);
+    job->catching_up &= is_due(job, horizon_ms);
+    if (!job->state.next_ms && !job_is_paused_at(job->job, engine->now_ms))
+        records_close(engine, job);
+    set_timer(engine, job);
+}
+
+void due_catch_up_skips(Engine *engine, LiveJob *job) {
+    int64_t horizon_ms = horizon_of(engine, job);
+    while (job->open_record && is_due(job, horizon_ms) &&
+           instants_closure(engine, job->job, job->state.next_ms).reason)
+        draw(engine, job, horizon_ms);
+}
+
+void due_finish_schedule(Engine *engine, LiveJob *job, int64_t end_ms) {
+    bool may_fire = !is_held(engine, job->state.partition);
+    while (is_due(job, end_ms - 1)) {
+        if (may_fire && draw(engine, job, end_ms - 1))
+            continue;
+        Closure closure = instants_closure(engine, job->job, job->state.next_ms);
+        records_cover(engine, job, closure.reason ? closure.reason : REASON_LATE,
+                      MIN(closure.until_ms, end_ms - 1));
+    }
+    records_close(engine, job);
+    backfills_forget_drawn(job);
+    job->catching_up = false;
+    cursor_change_schedule(engine, job, end_ms);
+}
+
+/* Whether no instant of the job's present schedule has been accounted for. */
+static bool is_fresh(const LiveJob *job) {
+    return job->state.cursor_ms < job->job->scheduled_ms;
+}
+
+static void start_delay(Engine *engine, LiveJob *job) {
+    job->state.cursor_ms = MAX(job->state.cursor_ms, job->job->scheduled_ms);
+    job->state.next_ms = instants_after(job->job, engine->now_ms);
+}
+
+static void plan_fixed_delay(Engine *engine, LiveJob *job) {
+    const Job *policy = job->job;
+    int64_t first_ms = instants_bound(policy, policy->scheduled_ms + policy->initial_delay_ms);
+    if (is_fresh(job))
+        job->state.next_ms = job_is_busy(job) ? 0 : first_ms;
+    else if (!job->state.next_ms && !job_is_busy(job))
+        start_delay(engine, job);
+}
+
+void due_plan(Engine *engine, LiveJob *job) {
+    JobState *state = &job->state;
+    int64_t stored_ms = state->next_ms;
+    if (job->open_record && job->open_record->first->run.due_ms < job->job->scheduled_ms)
+        records_close(engine, job);
+    records_undo_pause(engine, job);
+    cursor_plan(engine, job);
+    if (job->job->when == WHEN_FIXED_DELAY)
+        plan_fixed_delay(engine, job);
+
+    /* The timer stores the new plan, so that a flood of new jobs is stored in batches of the usual
+     * size. */
+    job->replanned |= state->next_ms != stored_ms;
+    if (job->catching_up)
+        jobs_wake_now(engine, job);
+    else
+        set_timer(engine, job);
+}
+
+void due_job_is_free(Engine *engine, LiveJob *job) {
+    if (job->job->when == WHEN_FIXED_DELAY && !job->state.next_ms) {
+        start_delay(engine, job);
+        changes_store_job(engine, job);
+    } else if (!job->catching_up && !backfills_are_waiting(job)) {
+        return;
+    }
+    set_timer(engine, job);
+}
+
+void due_clock_stepped(Engine *engine, LiveJob *job, int64_t by_ms) {
+    if (job->job->when == WHEN_FIXED_DELAY && job->state.next_ms && !is_fresh(job)) {
+        job->state.next_ms = instants_bound(job->job, job->state.next_ms + by_ms);
+        job->replanned = true;
+    }
+    if (job->replanned || job->open_record || backfills_are_waiting(job))
+        set_timer(engine, job);
+}
