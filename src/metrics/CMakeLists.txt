@@ -1,1 +1,1 @@
-belfry_layer(metrics USES engine store net)
+belfry_layer(metrics USES engine store net roster)

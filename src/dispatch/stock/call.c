@@ -86,16 +86,18 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
                               .message = stock_call_explain(effect, reply) };
     }
     if (effect->job && effect->job->http) /* A plain web server is alive if it answers at all. */
-        return (StockAnswer){ .kind = EVENT_IDLE };
+        return (StockAnswer){ .kind = EVENT_IDLE, .was_answered = true };
     g_auto(XxlReply) envelope = { 0 };
     g_autoptr(GError) error = NULL;
     if (!xxl_reply_read(reply->status, reply->body, reply->body_size, &envelope, &error))
         return (StockAnswer){ .kind = unanswered(effect, EVENT_IN_DOUBT),
+                              .was_answered = true,
                               .message = g_strdup(error->message) };
     bool is_script = effect->kind == EFFECT_START && effect->job->script;
     bool failed = envelope.code != XXL_CODE_SUCCESS;
     return (StockAnswer){
         .kind = answered(effect, &envelope),
+        .was_answered = true,
         .message = failed ? g_strdup(envelope.message) : NULL,
         .is_unknown_call = failed && xxl_reply_is_unknown_call(&envelope),
         .runs_no_scripts = is_script && xxl_reply_runs_no_scripts(&envelope),

@@ -1,6 +1,7 @@
 /* call.h: an effect as a call of XXL-JOB's wire, and its reply as an event. No I/O. */
 #pragma once
-#include "dispatch/calls/sink.h"
+#include "engine/effect.h"
+#include "engine/event.h"
 #include "net/client/client.h"
 
 /* Appends the body, and returns the call's name. */
@@ -8,6 +9,7 @@ const char *stock_call_write(GString *body, const Effect *effect, bool as_trigge
 
 typedef struct {
     EventKind kind;
+    bool was_answered;    /* A whole HTTP reply came, whatever it says. */
     char *message;        /* The caller frees it. */
     bool is_unknown_call; /* Nothing was started, and the other name for a start may work. */
     bool runs_no_scripts; /* As in Event. */

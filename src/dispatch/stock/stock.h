@@ -1,6 +1,5 @@
-/* stock.h: performs effects on stock executors, over XXL-JOB's wire. For the loop's thread.
- * Each address has a queue of its own and only a share of the descriptors, so one that hangs delays
- * no other. */
+/* stock.h: performs effects on stock executors, over XXL-JOB's wire. It makes the calls that
+ * send_queues.h decides on. For the loop's thread. */
 #pragma once
 #include "dispatch/calls/sink.h"
 #include "net/client/client.h"
