@@ -7,9 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import chart, clustered, console, report, single
+from bench import beside, chart, clustered, console, peers, report, single
 from bench.belfry import Belfry
-from bench.peers import RatchJob, XxlJobAdmin
 from bench.single import highest, steady
 from bench.trial import Columns, Start, Trial
 
@@ -25,18 +24,20 @@ class Scenario(NamedTuple):
 SCENARIOS = {
     "keep-up": Scenario(steady(), 5000, 20, "{size} one-second jobs, XXL-JOB wire"),
     "stock": Scenario(steady(), 10_000, 60, "{size} one-second jobs, batched callbacks"),
-    "single": Scenario(steady(wire="single"), 10_000, 60, "the same with one callback a run"),
+    "single": Scenario(steady(wire="single"), 10_000, 60, "{size} jobs, one callback a run"),
     "linked": Scenario(steady(wire="linked"), 10_000, 60, "{size} one-second jobs, linked"),
-    "stock-max": Scenario(highest("batched"), 20_000, 60, "the highest rate held, XXL-JOB wire"),
-    "linked-max": Scenario(highest("linked"), 60_000, 60, "the highest rate held, linked"),
+    "stock-max": Scenario(highest("batched"), 20_000, 10, "the highest rate held, XXL-JOB wire"),
+    "linked-max": Scenario(highest("linked"), 60_000, 10, "the highest rate held, linked"),
     "even": Scenario(steady(spread=True), 1000, 30, "{size} runs a second, spread evenly"),
     "stock-burst": Scenario(steady(period_ms=5000), 10_000, 30, "{size} jobs due at once"),
     "linked-burst": Scenario(steady(wire="linked", period_ms=5000), 10_000, 30, "the same, linked"),
     "growth": Scenario(single.growth, 100_000, 30, "up to {size} ten-second jobs"),
     "million": Scenario(single.million, 1_000_000, 30, "{size} daily jobs, none of them due"),
     "history": Scenario(single.history, 20_000_000, 60, "{size} runs kept, retention deleting"),
-    "silent": Scenario(single.silent, 200, 30, "a load beside {size} executors that never answer"),
-    "overload": Scenario(single.overload, 100_000, 20, "{size} runs a second, and the recovery"),
+    "silent": Scenario(beside.silent, 200, 30, "a load beside {size} executors that never answer"),
+    "overload": Scenario(beside.overload, 100_000, 20, "{size} runs a second, and the recovery"),
+    "apply": Scenario(beside.apply, 100_000, 0, "other jobs, while {size} are applied"),
+    "triggers": Scenario(single.triggers, 256, 10, "triggers through the API, {size} at a time"),
     "soak": Scenario(single.soak, 5000, 1800, "{size} runs a second for a long time"),
     "idle": Scenario(single.idle, 0, 20, "a node and an agent with nothing to do"),
     "console": Scenario(console.at_scale, 10_000_000, 5, "every page, with {size} runs"),
@@ -68,11 +69,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=int, help="how long to measure, in place of the scenario's own time")
     add("--size", type=int, help="in place of the number in the scenario's title")
     add("--repeat", type=int, default=1, help="show the median and the spread of this many")
-    add("--json", type=Path, metavar="FILE", help="also write every figure there")
+    add("--json", type=Path, metavar="FILE", help="also add every figure to that file")
     add("--chart", type=Path, metavar="FILE", help="draw stock and stock-max there, as SVG")
-    peer = parser.add_mutually_exclusive_group().add_argument
-    peer("--ratch-job", action="store_true", help="measure it too; needs a recent cargo")
-    peer("--xxl-job-admin", nargs=2, metavar=("URL", "PID"), help="set XXL_JOB_PASSWORD too")
+    add("--page", type=Path, metavar="FILE", help="put each table at its mark in that Markdown")
+    add("--ratch-job", type=Path, metavar="PROGRAM", help="measure it too, in turns with Belfry")
+    add("--xxl-job-admin", type=Path, nargs=2, metavar=("JAR", "SCHEMA"), help="likewise")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in SCENARIOS]:
         parser.error(f"no scenario is called {unknown[0]}; --help lists them")
@@ -83,27 +84,34 @@ def main() -> None:
     arguments = parse_arguments()
     schedulers: dict[str, Start] = {"belfry": Belfry}
     if arguments.ratch_job:
-        RatchJob.prepare()
-        schedulers["ratch-job"] = RatchJob
+        peers.isolate()
+        schedulers["ratch-job"] = lambda rig: peers.RatchJob(rig, arguments.ratch_job.resolve())
     if arguments.xxl_job_admin:
-        url, pid = arguments.xxl_job_admin
-        schedulers["xxl-job"] = lambda rig: XxlJobAdmin(rig, url, int(pid))
+        jar, schema = (path.resolve() for path in arguments.xxl_job_admin)
+        schedulers["xxl-job-admin"] = lambda rig: peers.XxlJobAdmin(rig, jar, schema)
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors))
 
     print(report.hardware())
-    results = {}
+    has_earlier = arguments.json and arguments.json.exists()
+    results = json.loads(arguments.json.read_text()) if has_earlier else {}
     for name in arguments.names:
         scenario = SCENARIOS[name]
         size, seconds = arguments.size or scenario.size, arguments.seconds or scenario.seconds
-        print(f"\n{name}: {title(scenario, size)}; {seconds} s\n", flush=True)
+        length = f"; {seconds} s" if scenario.seconds else ""
+        times = f"; median and range of {arguments.repeat}" if arguments.repeat > 1 else ""
+        heading = f"`{name}`: {title(scenario, size)}{length}{times}."
+        print(f"\n{heading}\n", flush=True)
         trial = Trial(size, seconds, schedulers)
         results[name] = [scenario.run(trial) for _ in range(arguments.repeat)]
-        print(report.table(results[name]), flush=True)
+        table = report.table(results[name])
+        print(table, flush=True)
         if arguments.json:
             arguments.json.write_text(json.dumps(results, indent=1))
         if arguments.chart:
             arguments.chart.write_text(chart.svg(results))
+        if arguments.page:
+            report.fill_page(arguments.page, name, f"{heading}\n\n{table}")
 
 
 main()

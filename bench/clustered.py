@@ -1,6 +1,5 @@
 """The scenarios of a cluster, with its database on the same cores."""
 
-import contextlib
 import itertools
 import sys
 import time
@@ -19,20 +18,11 @@ from support.proxy import Proxy
 Fault = Callable[[Any], None]
 
 
-def database_cpu_seconds(server: Any) -> float:
-    while True:
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # A backend just ended.
-            return cpu_seconds(family(server.pid))
-
-
 def on_database(kind: str, nodes: int, work: Work, seconds: int) -> Figures:
     with new_rig() as rig:
         belfry = Belfry(rig, database=kind, nodes=nodes)
         window = under_load(rig, belfry, work, seconds)
-        window.meters = {
-            "each node's CPU a run (µs)": lambda: cpu_seconds(belfry.pids) / nodes,
-            "database's CPU a run (µs)": lambda: database_cpu_seconds(belfry.cluster.server),
-        }
+        window.meters = {"each node's CPU a run (µs)": lambda: cpu_seconds(belfry.pids) / nodes}
         return measure_to_the_end(window)
 
 

@@ -1,5 +1,6 @@
 """Puts a load on a scheduler, and measures it from outside: at the sink, and in /proc."""
 
+import contextlib
 import json
 import math
 import os
@@ -11,10 +12,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from support import TOP, now_ms
+from support.cluster import family
+from support.node import app_token
 
 Figures = dict[str, float]
+Meters = dict[str, Callable[[], float]]
 
 APP = "bench"
+STOLEN = "CPU stolen by the host (%)"
 WARM_UP_MS = 3000
 GRACE_MS = 2000  # A run that reaches the sink later than this after the window counts as missed.
 
@@ -37,23 +42,27 @@ class Work:
 
 class Scheduler(Protocol):
     urls: list[str]
-    token: str
 
     @property
     def pids(self) -> list[int]: ...
 
-    def add_jobs(self, work: Work) -> None: ...
+    @property
+    def meters(self) -> Meters:
+        """CPU seconds that are spent for it in other processes."""
+
+    def add_jobs(self, work: Work) -> None:
+        """Adds those of the work's jobs that it does not have yet."""
 
     def stop_jobs(self, delivered: Callable[[], int]) -> Figures:
         """Ends the load, and returns any figures that only this scheduler can tell."""
 
 
 class Sink:
-    def __init__(self, scheduler: Scheduler, work: Work) -> None:
-        command = [TOP / "build/bench/bench_sink", work.wire, ",".join(scheduler.urls), APP]
+    def __init__(self, scheduler: Scheduler, work: Work, app: str = APP) -> None:
+        command = [TOP / "build/bench/bench_sink", work.wire, ",".join(scheduler.urls), app]
         self.process = subprocess.Popen(
             [*command, str(work.executors)],
-            env={"BELFRY_APP_TOKEN": scheduler.token},
+            env={"BELFRY_APP_TOKEN": app_token(app)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -83,6 +92,18 @@ def cpu_seconds(pids: Sequence[int]) -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
+def database_cpu_seconds(server: Any) -> float:
+    while True:
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # A backend just ended.
+            return cpu_seconds(family(server.pid))
+
+
+def stolen_seconds() -> float:
+    """What the host has withheld from this virtual machine, for each core."""
+    ticks = int(Path("/proc/stat").read_text().split()[8])
+    return ticks / os.sysconf("SC_CLK_TCK") / (os.cpu_count() or 1)
+
+
 def resident_mb(pid: int) -> float:
     pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
@@ -100,15 +121,16 @@ class Window:
     seconds: int
     scheduler: Scheduler
     sink: Sink
-    meters: dict[str, Callable[[], float]] = field(default_factory=dict)
+    meters: Meters = field(default_factory=dict)
     each_second: Callable[[int], None] = lambda _: None
 
     def measure(self) -> Figures:
         step_ms = max(self.work.period_ms, 1000)
         from_ms = (now_ms() + WARM_UP_MS) // step_ms * step_ms + step_ms
         length_ms = max(self.seconds * 1000 // step_ms, 1) * step_ms
-        meters: dict[str, Callable[[], float]] = {
+        meters: Meters = {
             "CPU a run (µs)": lambda: cpu_seconds(self.scheduler.pids),
+            **self.scheduler.meters,
             **self.meters,
             "sink's CPU a run (µs)": lambda: cpu_seconds([self.sink.process.pid]),
         }
@@ -117,6 +139,7 @@ class Window:
         sleep_until(from_ms - early_ms)
         before = {name: read() for name, read in meters.items()}
         total_before = self.sink.total()
+        stolen_before = stolen_seconds()
         memory_mb = 0.0
         for second in range(length_ms // 1000):
             sleep_until(from_ms + second * 1000 + 100)
@@ -125,6 +148,7 @@ class Window:
         sleep_until(from_ms + length_ms - early_ms)
         spent = {name: read() - before[name] for name, read in meters.items()}
         arrived = self.sink.total() - total_before
+        stolen = stolen_seconds() - stolen_before
         sleep_until(from_ms + length_ms + GRACE_MS)
 
         seen = self.sink.figures(from_ms, from_ms + length_ms)
@@ -141,6 +165,7 @@ class Window:
             },
             "missed": max(due - seen["delivered"], 0),
             "doubled": seen["doubled"],
+            STOLEN: stolen * 1000 / length_ms * 100,
         }
 
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from statistics import median
 
+from bench.measure import STOLEN
 from bench.trial import Columns
 
 
@@ -30,24 +31,29 @@ def cell(values: list[float]) -> str:
     return number(median(values)) + (f" ({low} to {high})" if low != high else "")
 
 
-def ratio(values: list[float], base: list[float]) -> str:
-    return f"{median(values) / median(base):.2f}" if values and base and median(base) else ""
+def ratios(repeats: list[Columns], peer: str, name: str) -> list[float]:
+    """Belfry's figure over the peer's, for each pair that was measured one after the other."""
+    pairs = [(columns["belfry"].get(name), columns[peer].get(name)) for columns in repeats]
+    return [ours / theirs for ours, theirs in pairs if ours and theirs and name != STOLEN]
 
 
 def table(repeats: list[Columns]) -> str:
     first, *others = repeats[0]
-    compared = others if first == "belfry" else []
+    peers = others if first == "belfry" else []
     names = {name: None for columns in repeats for figures in columns.values() for name in figures}
 
     def values(column: str, name: str) -> list[float]:
         return [columns[column][name] for columns in repeats if name in columns[column]]
 
-    rows = [["", first, *others, *(f"{peer} / {first}" for peer in compared)]]
+    rows = [["", first, *others, *(f"belfry / {peer}" for peer in peers)]]
+    rows.append(["---"] * len(rows[0]))
     for name in names:
         cells = [cell(values(column, name)) for column in repeats[0]]
-        ratios = [ratio(values(peer, name), values(first, name)) for peer in compared]
-        rows.append([name, *cells, *ratios])
+        rows.append([name, *cells, *(cell(ratios(repeats, peer, name)) for peer in peers)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+
+def fill_page(page: Path, name: str, text: str) -> None:
+    """Replaces what stands between <!-- NAME --> and <!-- /NAME -->, if the page has those."""
+    place = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.S)
+    page.write_text(place.sub(lambda found: f"{found[1]}{text}\n{found[2]}", page.read_text()))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,22 +10,23 @@ from dataclasses import replace
 from statistics import mean
 from typing import Any
 
-from bench.belfry import PLAIN, Belfry
+from bench.belfry import PLAIN, Belfry, daily_jobs
 from bench.measure import (
     APP,
+    GRACE_MS,
     Figures,
     Sink,
     Work,
     cpu_seconds,
     measure_to_the_end,
     resident_mb,
-    sleep_until,
     under_load,
 )
 from bench.trial import Columns, Start, Trial, filled_store, measure, new_rig
-from support import TOP, instant, need, now_ms, wait_until
+from support import TOP, need, wait_until
+from support.node import ADMIN_TOKEN
 
-SEARCH_SECONDS = 8
+RATE_STEP = 1.12
 
 
 def steady(**shape: Any) -> Callable[[Trial], Columns]:
@@ -40,37 +40,40 @@ def steady(**shape: Any) -> Callable[[Trial], Columns]:
 
 
 def is_held(figures: Figures) -> bool:
-    faults = figures["missed"] + figures["doubled"] + abs(figures.get("results not stored", 0))
-    return faults == 0 and figures["lateness p99 (ms)"] < 1000
+    return figures["missed"] + figures["doubled"] == 0 and figures["lateness p99 (ms)"] < 1000
 
 
-def highest_held(start: Start, wire: str, trial: Trial) -> Figures:
-    """Brackets the rate in short runs, and then steps down until a whole run holds."""
-
-    def attempt(jobs: int, seconds: int) -> Figures | None:
-        figures = measure(start, Work(jobs, wire), seconds)
-        held = is_held(figures)
-        print(f"  {jobs:,} a second for {seconds} s: {'held' if held else 'no'}", file=sys.stderr)
-        return figures if held else None
-
-    low, high, jobs = 0, 0, trial.size
-    while jobs >= 100 and (not high or high - low > high / 10):
-        if attempt(jobs, min(SEARCH_SECONDS, trial.seconds)):
-            low = jobs
-        else:
-            high = jobs
-        jobs = round((low + high) // 2 if high else low * 3 // 2, -1)
-    while low >= 100:
-        if figures := attempt(low, trial.seconds):
-            return figures
-        low = round(low * 9 // 10, -1)
+def highest_held(start: Start, work: Work, seconds: int) -> Figures:
+    """Adds jobs to a running load until it is no longer held. Gives the last window that was."""
+    while work.jobs >= 100:
+        best = None
+        with new_rig() as rig:
+            window = under_load(rig, start(rig), work, seconds)
+            while is_held(figures := window.measure()):
+                best = figures
+                print(f"  {window.work.jobs:,} a second: held", file=sys.stderr)
+                window.work = replace(work, jobs=round(int(window.work.jobs * RATE_STEP), -1))
+                window.scheduler.add_jobs(window.work)
+            print(f"  {window.work.jobs:,} a second: not held", file=sys.stderr)
+        if best:
+            return best
+        work = replace(work, jobs=round(work.jobs * 3 // 4, -1))
     return {"runs a second": 0}
 
 
 def highest(wire: str) -> Callable[[Trial], Columns]:
-    return lambda trial: {
-        name: highest_held(start, wire, trial) for name, start in trial.able(Work(0, wire)).items()
-    }
+    """A repeat starts one step below the rate that its scheduler last held."""
+    first_rates: dict[str, int] = {}
+
+    def run(trial: Trial) -> Columns:
+        columns = {}
+        for name, start in trial.able(Work(0, wire)).items():
+            work = Work(first_rates.get(name) or trial.size, wire)
+            columns[name] = highest_held(start, work, trial.seconds)
+            first_rates[name] = round(int(columns[name]["runs a second"] / RATE_STEP), -1)
+        return columns
+
+    return run
 
 
 def growth(trial: Trial) -> Columns:
@@ -106,19 +109,13 @@ def idle(trial: Trial) -> Columns:
 def million(trial: Trial) -> Columns:
     with new_rig() as rig:
         belfry = Belfry(rig)
-        hour = time.gmtime().tm_hour
-
-        def job(index: int) -> dict[str, Any]:
-            cron = f"{index % 60} {index // 60 % 60} {(hour + 3 + index // 3600 % 18) % 24} * * ?"
-            return {"name": f"job-{index}", "cron": cron, "zone": "UTC"}
-
-        belfry.apply(map(job, range(trial.size)))
+        belfry.apply(daily_jobs(trial.size))
         belfry.node.stop()
         started = time.monotonic()
         belfry.node.start()
         ready_seconds = time.monotonic() - started
         sink = rig.own(Sink(belfry, Work(0)))
-        belfry.node.trigger(f"{APP}/job-{trial.size - 1}")
+        belfry.node.trigger(f"{APP}/daily-{trial.size - 1}")
         wait_until(sink.total, "the first run", timeout=300)
         figures = {
             "apply (s)": belfry.apply_seconds,
@@ -162,41 +159,31 @@ def history(trial: Trial) -> Columns:
     return {"empty": measure(Belfry, work, trial.seconds), "full": figures | {"data (MB)": size_mb}}
 
 
-def silent(trial: Trial) -> Columns:
-    """The kernel accepts connections for a listener that never does anything."""
-    work = Work(1000, spread=True)
+def triggers(trial: Trial) -> Columns:
+    """wrk triggers 10,000 jobs in turn. Each of its connections waits for one reply at a time."""
+    need("wrk")
     with new_rig() as rig:
         belfry = Belfry(rig)
-        for _ in range(trial.size // 10):
-            listeners = [rig.own(socket.create_server(("127.0.0.1", 0))) for _ in range(10)]
-            addresses = [f"http://127.0.0.1:{one.getsockname()[1]}/" for one in listeners]
-            jobs = ({"name": f"job-{index}", "cron": work.cron} for index in range(50))
-            belfry.apply(jobs, belfry.node.add_app(addresses=addresses))
-        beside = measure_to_the_end(under_load(rig, belfry, work, trial.seconds))
-    return {"alone": measure(Belfry, work, trial.seconds), "beside them": beside}
-
-
-def overload(trial: Trial) -> Columns:
-    """Too many jobs fire for a while. Then all but a thousand of them end."""
-    with new_rig() as rig:
-        belfry = Belfry(rig)
-        window = under_load(rig, belfry, Work(1000), trial.seconds)
-        starts_ms = now_ms() + 5000 + trial.size // 10
-        ends_ms = starts_ms + (trial.seconds + 4) * 1000
-        span = {"starts": instant(starts_ms), "ends": instant(ends_ms)}
-        surge = span | {"cron": window.work.cron, "params": "{{due}}"}
-        belfry.apply({"name": f"surge-{index}"} | surge for index in range(1000, trial.size))
-        sleep_until(starts_ms)
-        during = replace(window, work=Work(trial.size)).measure()
-
-        def on_time() -> bool:
-            seen = window.sink.figures(now_ms() - 2000, now_ms() - 1000)
-            return now_ms() > ends_ms + 2000 and seen["delivered"] == 1000 > seen["max_ms"]
-
-        wait_until(on_time, "the node to recover", timeout=300)
-        recovery = {"on time again after (s)": (now_ms() - 2000 - ends_ms) / 1000}
-        records = {f"recorded as {state}": belfry.count(state) for state in ("skipped", "missed")}
-        return {"during": during | records, "after": window.measure() | recovery}
+        sink = rig.own(Sink(belfry, Work(0)))
+        belfry.node.wait_executors(APP, 2)
+        belfry.apply({"name": f"job-{index}"} for index in range(10_000))
+        load = ["-t1", f"-c{trial.size}", f"-d{trial.seconds}s", "-s", TOP / "bench/triggers.lua"]
+        cpu_before = cpu_seconds(belfry.pids)
+        output = subprocess.check_output(
+            ["wrk", *load, belfry.node.url, "--", ADMIN_TOKEN, APP, "10000"], text=True
+        )
+        cpu = cpu_seconds(belfry.pids) - cpu_before
+        seen = json.loads(output.splitlines()[-1])
+        accepted = seen["replies"] - seen["refused"]
+        time.sleep(GRACE_MS / 1000)
+        figures = {
+            "triggers a second": accepted / seen["seconds"],
+            "CPU a trigger and its run (µs)": cpu * 1e6 / max(accepted, 1),
+            "reply p99 (ms)": seen["p99_ms"],
+            "refused or unanswered": seen["refused"] + seen["unanswered"],
+            "accepted and not run": max(accepted - sink.total(), 0),
+        }
+        return {"belfry": figures}
 
 
 def soak(trial: Trial) -> Columns:
