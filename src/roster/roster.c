@@ -1,210 +1,211 @@
-/* The roster's members, the lists that name them, and what the listener is told. */
-#include "roster/member.h"
+/* Runs Members for a node: the lock, the clock, the listener and the traffic with the store. */
+#include "roster/roster_loop.h"
 
-#define SWEEP_MS 500
+#include "store/definitions/stoppable.h"
 
-static void team_free(Team *team) {
-    g_hash_table_unref(team->members);
-    g_free(team->staleness);
-    g_free(team);
+#define DRAIN_SPREADS_MS 750
+
+struct Roster {
+    Loop *loop;
+    const Clock *clock;
+    char *node;
+    bool is_shared;
+    RosterListener listener;
+    LoopTimer *sweep;
+    GMutex lock; /* Of `members`. */
+    Members *members;
+    GMutex reading; /* Makes reads of the store reach the loop in the order that they were made. */
+};
+
+RosterTime roster_now(const Roster *roster) {
+    return (RosterTime){ clock_now_ms(roster->clock), loop_monotonic_ms() };
 }
 
-static Team *find_team(const Roster *roster, int32_t app_id) {
-    return g_hash_table_lookup(roster->teams, &app_id);
+Members *roster_lock(Roster *roster) {
+    g_mutex_lock(&roster->lock);
+    return roster->members;
 }
 
-Member *roster_member(const Roster *roster, const Executor *executor) {
-    const Team *team = find_team(roster, executor->app_id);
-    g_autofree char *key = member_key(executor);
-    return team ? g_hash_table_lookup(team->members, key) : NULL;
+void roster_unlock(Roster *roster) {
+    g_mutex_unlock(&roster->lock);
 }
 
-Member *roster_enrol(Roster *roster, const Executor *executor) {
-    Team *team = find_team(roster, executor->app_id);
-    if (!team)
-        return NULL;
-    g_autofree char *key = member_key(executor);
-    Member *member = g_hash_table_lookup(team->members, key);
-    if (!member && g_hash_table_size(team->members) < ROSTER_APP_LIMIT) {
-        member = member_new(key);
-        g_hash_table_insert(team->members, member->key, member);
-    }
-    return member;
-}
-
-static Departure departure_of(Presence presence) {
-    if (presence == PRESENCE_EXPIRED)
-        return DEPARTURE_EXPIRED;
-    return presence == PRESENCE_DEAD ? DEPARTURE_DEAD : DEPARTURE_LEFT;
-}
-
-static bool is_drained(const Roster *roster, const Member *member) {
-    const Executor *any = member->fixed ? member->fixed : member->discovered;
-    if (!any)
-        any = member->beat.executor;
-    g_autofree char *key = any ? drain_key(any->app_id, any->name) : NULL;
-    return key && g_hash_table_contains(roster->drains, key);
-}
-
-void roster_settle(Roster *roster, Member *member) {
-    g_autoptr(Executor) executor =
-        member_settle(member, is_drained(roster, member), clock_now_ms(roster->clock));
-    if (executor_is_same(executor, member->announced))
-        return;
-    g_autoptr(Executor) before = member->announced;
-    member->announced = g_steal_pointer(&executor);
+/* Only the loop's thread makes news, so it takes them without the lock. */
+void roster_tell_news(Roster *roster) {
     const RosterListener *listener = &roster->listener;
-    if (member->announced)
-        listener->up(listener->data, member->announced);
-    else
-        listener->down(listener->data, before, departure_of(member->beat.presence));
+    for (MemberNews news; members_next_news(roster->members, &news);) {
+        g_autoptr(Executor) executor = news.executor;
+        if (news.kind == MEMBER_UP)
+            listener->up(listener->data, executor);
+        else if (news.kind == MEMBER_DOWN)
+            listener->down(listener->data, executor, news.why);
+        else
+            listener->unshared(listener->data);
+    }
 }
 
-static void visit_team(Roster *roster, const Team *team, Visit visit) {
-    GHashTableIter iter;
-    void *member;
-    g_hash_table_iter_init(&iter, team->members);
-    while (g_hash_table_iter_next(&iter, NULL, &member))
-        visit(roster, member);
+static void unlock_and_tell(Roster *roster) {
+    roster_unlock(roster);
+    roster_tell_news(roster);
 }
 
-void roster_visit(Roster *roster, Visit visit) {
-    GHashTableIter iter;
-    void *team;
-    g_hash_table_iter_init(&iter, roster->teams);
-    while (g_hash_table_iter_next(&iter, NULL, &team))
-        visit_team(roster, team, visit);
+void roster_listen(Roster *roster, const RosterListener *listener) {
+    roster->listener = *listener;
+    members_announce(roster_lock(roster));
+    unlock_and_tell(roster);
+    loop_timer_repeat(roster->sweep, ROSTER_SWEEP_MS);
 }
 
-static void add_member(void *key G_GNUC_UNUSED, void *member, void *members) {
-    g_ptr_array_add(members, member);
-}
-
-GPtrArray *roster_members(const Roster *roster) {
-    GPtrArray *members = g_ptr_array_new();
-    GHashTableIter iter;
-    void *team;
-    g_hash_table_iter_init(&iter, roster->teams);
-    while (g_hash_table_iter_next(&iter, NULL, &team))
-        g_hash_table_foreach(((Team *)team)->members, add_member, members);
-    return members;
-}
-
-static void unfix(Roster *roster G_GNUC_UNUSED, Member *member) {
-    g_clear_pointer(&member->fixed, executor_unref);
+static void sweep(void *data) {
+    Roster *roster = data;
+    bool can_hear = roster->listener.can_hear(roster->listener.data);
+    members_sweep(roster_lock(roster), can_hear, roster_now(roster));
+    unlock_and_tell(roster);
 }
 
 void roster_define_app(Roster *roster, App *app) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    apps_put(roster->apps, app);
-    Team *team = find_team(roster, app->id);
-    if (!team) {
-        team = g_new0(Team, 1);
-        team->app_id = app->id;
-        team->members =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)member_free);
-        g_hash_table_insert(roster->teams, &team->app_id, team);
-    }
-    visit_team(roster, team, unfix);
-    for (int i = 0; app->addresses && app->addresses[i]; i++) {
-        g_autoptr(Executor) executor = executor_new();
-        executor->app_id = app->id;
-        executor->source = SOURCE_FIXED;
-        executor->name = g_ref_string_new(app->addresses[i]);
-        executor->position = i + 1;
-        Member *member = roster_enrol(roster, executor);
-        if (member && !member->fixed)
-            member->fixed = g_steal_pointer(&executor);
-    }
-    visit_team(roster, team, roster_settle);
+    members_define_app(roster_lock(roster), app, roster_now(roster));
+    unlock_and_tell(roster);
 }
 
-static void undiscover(Roster *roster G_GNUC_UNUSED, Member *member) {
-    g_clear_pointer(&member->discovered, executor_unref);
+void roster_remove_app(Roster *roster, int32_t app_id) {
+    members_remove_app(roster_lock(roster), app_id);
+    unlock_and_tell(roster);
+}
+
+const Apps *roster_apps(const Roster *roster) {
+    return members_apps(roster->members);
+}
+
+bool roster_heartbeat(Roster *roster, Executor *executor, int64_t sequence, int64_t next_within_ms,
+                      GError **error) {
+    bool is_taken = members_heartbeat(roster_lock(roster), executor, sequence, next_within_ms,
+                                      roster_now(roster), error);
+    unlock_and_tell(roster);
+    return is_taken;
+}
+
+void roster_depart(Roster *roster, Executor *executor, Departure why) {
+    members_depart(roster_lock(roster), executor, why, roster_now(roster));
+    unlock_and_tell(roster);
 }
 
 void roster_discovered(Roster *roster, int32_t app_id, const GPtrArray *executors,
                        const char *staleness) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    Team *team = find_team(roster, app_id);
-    if (!team)
-        return;
-    g_free(team->staleness);
-    team->staleness = g_strdup(staleness);
-    if (!executors)
-        return;
-    visit_team(roster, team, undiscover);
-    for (unsigned i = 0; i < executors->len; i++) {
-        Member *member = roster_enrol(roster, executors->pdata[i]);
-        if (member && !member->discovered)
-            member->discovered = executor_ref(executors->pdata[i]);
-    }
-    visit_team(roster, team, roster_settle);
-}
-
-static void dismiss(Roster *roster, Member *member) {
-    if (member->announced)
-        roster->listener.down(roster->listener.data, member->announced, DEPARTURE_LEFT);
-}
-
-void roster_remove_app(Roster *roster, int32_t app_id) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    const Team *team = find_team(roster, app_id);
-    if (team)
-        visit_team(roster, team, dismiss);
-    g_hash_table_remove(roster->teams, &app_id);
-    apps_remove(roster->apps, app_id);
-}
-
-void roster_set_drains(Roster *roster, GHashTable *drains) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    g_hash_table_unref(roster->drains);
-    roster->drains = drains;
-    roster_visit(roster, roster_settle);
+    members_discovered(roster_lock(roster), app_id, executors, staleness, roster_now(roster));
+    unlock_and_tell(roster);
 }
 
 void roster_note_call(Roster *roster, const Executor *executor, bool answered) {
+    members_note_call(roster_lock(roster), executor, answered, roster_now(roster));
+    roster_unlock(roster);
+}
+
+void roster_restart_expiry(Roster *roster) {
+    members_restart_expiry(roster_lock(roster), roster_now(roster));
+    roster_unlock(roster);
+}
+
+GArray *roster_list(Roster *roster, int32_t app_id) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    Member *member = roster_member(roster, executor);
-    if (!member)
-        return;
-    member->call_failed = !answered;
-    if (answered)
-        member->answered_ms = clock_now_ms(roster->clock);
+    return members_list(roster->members, app_id);
 }
 
-static void announce(Roster *roster, Member *member) {
-    if (member->announced)
-        roster->listener.up(roster->listener.data, member->announced);
-}
-
-void roster_listen(Roster *roster, const RosterListener *listener) {
+char *roster_staleness(Roster *roster, int32_t app_id) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&roster->lock);
-    roster->listener = *listener;
-    roster_visit(roster, announce);
-    loop_timer_repeat(roster->sweep, SWEEP_MS);
+    return members_staleness(roster->members, app_id);
 }
 
-const Apps *roster_apps(const Roster *roster) {
-    return roster->apps;
+/* What was read from the store, on its way to the loop's thread. */
+typedef struct {
+    Roster *roster;
+    RosterTime read_at;
+    GHashTable *drains;
+    GArray *beats; /* May be NULL. */
+} Reading;
+
+static void take_reading(void *data) {
+    g_autofree Reading *reading = data;
+    g_autoptr(GHashTable) drains = reading->drains;
+    g_autoptr(GArray) beats = reading->beats;
+    RosterTime now = roster_now(reading->roster);
+    Members *members = roster_lock(reading->roster);
+    members_set_drains(members, drains, now);
+    if (beats)
+        members_merge(members, beats, reading->read_at, now);
+    unlock_and_tell(reading->roster);
+}
+
+/* Reads the drains, and unless `since_ms` is NULL the other nodes' heartbeats. */
+static bool read_store(Roster *roster, Store *store, const int64_t *since_ms, GError **error) {
+    g_autoptr(GMutexLocker) in_order = g_mutex_locker_new(&roster->reading);
+    Reading reading = { .roster = roster, .read_at = roster_now(roster) };
+    g_autoptr(GHashTable) drains = store_read_drains(store, error);
+    if (!drains)
+        return false;
+    if (since_ms) {
+        reading.beats = store_read_heartbeats(store, roster->node, *since_ms, error);
+        if (!reading.beats)
+            return false;
+    }
+    reading.drains = g_steal_pointer(&drains);
+    loop_post(roster->loop, take_reading, g_memdup2(&reading, sizeof reading));
+    return true;
+}
+
+static bool read_stoppable(Roster *roster, Store *store, GError **error) {
+    RosterTime read_at = roster_now(roster);
+    g_autoptr(GArray) app_ids = members_wants_stoppable(roster_lock(roster), read_at);
+    roster_unlock(roster);
+    if (!app_ids)
+        return true;
+    g_autoptr(GArray) runs = store_stoppable_runs(store, app_ids, error);
+    if (!runs)
+        return false;
+    members_note_stoppable(roster_lock(roster), runs, read_at);
+    roster_unlock(roster);
+    return true;
+}
+
+bool roster_share(Roster *roster, Store *store, GError **error) {
+    RosterTime began = roster_now(roster);
+    int64_t since_ms;
+    bool must_read = members_wants_heartbeats(roster_lock(roster), began, &since_ms);
+    roster_unlock(roster);
+    if (must_read && !read_store(roster, store, &since_ms, error))
+        return false;
+    const GArray *beats = members_collect(roster_lock(roster));
+    roster_unlock(roster);
+    if (!store_write_heartbeats(store, roster->node, beats, clock_now_ms(roster->clock), error))
+        return false;
+    members_note_written(roster_lock(roster), began, roster_now(roster));
+    roster_unlock(roster);
+    return read_stoppable(roster, store, error);
+}
+
+bool roster_drain(Roster *roster, Store *store, int32_t app_id, const char *name, bool drained,
+                  GError **error) {
+    g_autofree char *key = drain_key(app_id, name);
+    if (!store_set_drain(store, key, drained, error) || !read_store(roster, store, NULL, error))
+        return false;
+    /* Runs that were placed a moment ago must be visible to a caller who then waits for idle. */
+    g_usleep((roster->is_shared ? DRAIN_SPREADS_MS : DRAIN_SPREADS_MS / 10) * 1000);
+    return true;
 }
 
 Roster *roster_new(Loop *loop, const Clock *clock, const char *node, bool is_shared,
                    int64_t expiry_ms) {
-    Roster *roster = g_new0(Roster, 1);
-    roster->loop = loop;
-    roster->clock = clock;
-    roster->node = g_strdup(node);
-    roster->is_shared = is_shared;
-    roster->expiry_ms = expiry_ms;
-    roster->shared_ms = loop_monotonic_ms();
-    roster->sweep = loop_timer_new(loop, roster_sweep, roster);
-    roster->apps = apps_new();
-    roster->teams = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, (GDestroyNotify)team_free);
-    roster->drains = g_hash_table_new(g_str_hash, g_str_equal);
-    roster->unwritten = heartbeat_array_new();
+    Roster *roster = g_new(Roster, 1);
+    *roster = (Roster){
+        .loop = loop,
+        .clock = clock,
+        .node = g_strdup(node),
+        .is_shared = is_shared,
+        .sweep = loop_timer_new(loop, sweep, roster),
+    };
+    roster->members = members_new(is_shared, expiry_ms, roster_now(roster));
     g_mutex_init(&roster->lock);
-    g_mutex_init(&roster->sharing);
+    g_mutex_init(&roster->reading);
     return roster;
 }
 
@@ -212,13 +213,9 @@ void roster_free(Roster *roster) {
     if (!roster)
         return;
     loop_timer_free(roster->sweep);
-    g_hash_table_unref(roster->teams);
-    g_hash_table_unref(roster->drains);
-    g_clear_pointer(&roster->read_drains, g_hash_table_unref);
-    g_array_unref(roster->unwritten);
-    apps_free(roster->apps);
+    members_free(roster->members);
     g_mutex_clear(&roster->lock);
-    g_mutex_clear(&roster->sharing);
+    g_mutex_clear(&roster->reading);
     g_free(roster->node);
     g_free(roster);
 }

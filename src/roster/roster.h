@@ -26,5 +26,6 @@ char *roster_staleness(Roster *roster, int32_t app_id);
 bool roster_drain(Roster *roster, Store *store, int32_t app_id, const char *name, bool drained,
                   GError **error);
 
-/* Stores the heartbeats that this node heard, and takes in those that others heard. */
+/* Stores the heartbeats that this node heard, and takes in those that others heard. One thread at a
+ * time. */
 bool roster_share(Roster *roster, Store *store, GError **error);

@@ -4,17 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/link.h"
-#include "roster/lease.h"
+#include "dispatch/link/intake.h"
 #include "store/history/output.h"
 #include "store/history/runs.h"
 
 enum {
-    POLL_SLACK_MS = 3000,
-    CONTINUING_MAX = 1024, /* Looked up for one poll. */
     STRANGERS_BODY_MAX = 64 * 1024,
-    DESCRIPTION_MAX = 512 * 1024, /* Every node reads it again with each heartbeat. */
-    CUT_OFF_WAIT_DIVISOR = 4,     /* Leaves time within the lease for trying the other nodes. */
 };
 
 void wire_refuse_link(HttpExchange *exchange, const GError *error) {
@@ -42,61 +37,6 @@ static bool is_worth_reading(const Wire *wire, size_t size, const AppKey *key, G
            error_set(error, BELFRY_ERROR_UNAUTHORIZED, "the access token is wrong");
 }
 
-static Pairs pairs_of(json_t *object) {
-    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value)
-        g_strv_builder_add_many(pairs, key, json_string_value(value), NULL);
-    return json_object_size(object) ? g_strv_builder_end(pairs) : NULL;
-}
-
-static Executor *executor_of(const App *app, const LinkPoll *poll, const char *incarnation) {
-    Executor *executor = executor_new();
-    executor->app_id = app->id;
-    executor->kind = EXECUTOR_LINKED;
-    executor->name = g_ref_string_new(poll->sender.executor);
-    executor->incarnation = g_ref_string_new(incarnation);
-    executor->labels = pairs_of(poll->labels);
-    executor->capacity = (int32_t)poll->capacity;
-    executor->cpu_millis = (int64_t)(poll->cpu * 1000 + 0.5);
-    executor->memory_bytes = poll->memory;
-    executor->runs_scripts = poll->scripts;
-    executor->runs_commands = poll->commands;
-    executor->heeds_cut_off = poll->heeds_cut_off;
-    executor->draining = poll->draining;
-    if (poll->handler_count > 0)
-        executor->handlers = g_new0(char *, poll->handler_count + 1);
-    for (size_t i = 0; i < poll->handler_count; i++)
-        executor->handlers[i] = g_strdup(poll->handlers[i]);
-    return executor;
-}
-
-static size_t size_of_all(char *const *texts) {
-    size_t size = 0;
-    for (; texts && *texts; texts++)
-        size += strlen(*texts);
-    return size;
-}
-
-static void tell_acknowledgements(Owner *owner, const LinkPoll *poll, const AppKey *key) {
-    Event event = { .kind = EVENT_ACCEPTED, .from_outside = true, .key = *key };
-    for (size_t i = 0; i < poll->accepted_count + poll->refused_count; i++) {
-        bool is_accepted = i < poll->accepted_count;
-        LinkAck ack = is_accepted ? poll->accepted[i] : poll->refused[i - poll->accepted_count];
-        event.kind = is_accepted ? EVENT_ACCEPTED : EVENT_FULL;
-        event.run_id = ack.id;
-        event.serial = ack.offer;
-        owner_tell(owner, &event);
-    }
-    event.kind = EVENT_KILL_ANSWERED;
-    event.serial = 0;
-    for (size_t i = 0; i < poll->cancelled_count; i++) {
-        event.run_id = poll->cancelled[i];
-        owner_tell(owner, &event);
-    }
-}
-
 typedef struct {
     Roster *roster;
     Executor *executor;
@@ -121,24 +61,21 @@ static void cancel_ended(Store *store, void *data) {
                 continue;
             break;
         }
-        if (run.app_id == inquiry->executor->app_id &&
-            (run.state == RUN_KILLED || run.state == RUN_TIMED_OUT))
+        if (intake_must_cancel(inquiry->executor, &run))
             g_array_append_val(ended, run.id);
         run_clear(&run);
     }
-    if (ended->len > 0)
-        roster_cancel_ended(inquiry->roster, inquiry->executor, ended);
+    if (ended->len > 0) {
+        members_cancel_ended(roster_lock(inquiry->roster), inquiry->executor, ended);
+        roster_unlock(inquiry->roster);
+    }
     inquiry_free(inquiry);
 }
 
-/* The engine stops sending a cancel to an executor that stays unheard, though its run goes on. */
-static void inquire(Wire *wire, Executor *executor, const LinkPoll *poll) {
-    size_t count = MIN(poll->continuing_count, CONTINUING_MAX);
-    if (count == 0 || owner_is_cut_off(wire->owner))
-        return;
+static void inquire(Wire *wire, Executor *executor, const int64_t *run_ids, size_t count) {
     Inquiry *inquiry = g_malloc(sizeof *inquiry + count * sizeof(int64_t));
     *inquiry = (Inquiry){ wire->roster, executor_ref(executor), count };
-    memcpy(inquiry->run_ids, poll->continuing, count * sizeof(int64_t));
+    memcpy(inquiry->run_ids, run_ids, count * sizeof(int64_t));
     if (!api_run(wire->api, cancel_ended, inquiry))
         inquiry_free(inquiry);
 }
@@ -148,33 +85,29 @@ static bool take_poll(Wire *wire, HttpExchange *exchange, const LinkPoll *poll, 
     const App *app = wire_authenticate(wire, exchange, poll->sender.app, key, error);
     if (!app)
         return false;
-    tell_acknowledgements(wire->owner, poll, key);
-    if (*poll->replaces && !g_str_equal(poll->replaces, poll->sender.incarnation)) {
-        g_autoptr(Executor) replaced = executor_of(app, poll, poll->replaces);
-        roster_depart(wire->roster, replaced, DEPARTURE_DEAD);
-    }
-    g_autoptr(Executor) executor = executor_of(app, poll, poll->sender.incarnation);
-    executor->token_mark = app_key_mark(key);
-    if (size_of_all(executor->labels) + size_of_all(executor->handlers) > DESCRIPTION_MAX)
-        return error_set(error, BELFRY_ERROR_INVALID, "labels and handlers: are over 512 KiB");
-    if (poll->leaving) {
-        roster_depart(wire->roster, executor, DEPARTURE_DEAD);
+    bool is_cut_off = owner_is_cut_off(wire->owner);
+    g_auto(PollIntake) intake = intake_poll(roster_lock(wire->roster), app, poll, key, is_cut_off,
+                                            roster_now(wire->roster));
+    roster_unlock(wire->roster);
+    for (unsigned i = 0; i < intake.events->len; i++)
+        owner_tell(wire->owner, &g_array_index(intake.events, Event, i));
+    roster_tell_news(wire->roster);
+    if (intake.inquiry_count > 0)
+        inquire(wire, intake.executor, poll->continuing, intake.inquiry_count);
+    switch (intake.verdict) {
+    case POLL_PARK:
+        owner_park(wire->owner, app, poll->sender.incarnation, exchange, intake.wait_ms);
+        break;
+    case POLL_LEFT:
         http_exchange_reply(exchange, 200, "application/json", "{}", -1);
-        return true;
+        break;
+    case POLL_TURN_AWAY:
+        http_exchange_add_header(exchange, "Connection", "close"); /* For a load balancer. */
+        return error_set(error, BELFRY_ERROR_UNAVAILABLE, WIRE_CUT_OFF);
+    case POLL_REFUSE:
+        wire_refuse_link(exchange, intake.error);
+        break;
     }
-    int64_t wait_ms = MIN(poll->wait_ms, app->lost_after_ms / 4);
-    if (!roster_heartbeat(wire->roster, executor, poll->sequence, wait_ms + POLL_SLACK_MS, error))
-        return false;
-    roster_note_acknowledgements(wire->roster, executor, poll);
-    inquire(wire, executor, poll);
-    if (owner_is_cut_off(wire->owner)) {
-        if (roster_turn_away(wire->roster, executor)) {
-            http_exchange_add_header(exchange, "Connection", "close"); /* For a load balancer. */
-            return error_set(error, BELFRY_ERROR_UNAVAILABLE, WIRE_CUT_OFF);
-        }
-        wait_ms /= CUT_OFF_WAIT_DIVISOR;
-    }
-    owner_park(wire->owner, app, poll->sender.incarnation, exchange, wait_ms);
     return true;
 }
 
@@ -216,27 +149,9 @@ static void end_delivery(bool stored, void *data) {
 
 /* Results count even if the output could not be stored; the executor then sends both again. */
 static void report_results(void *data) {
-    static const RunState states[] = {
-        [LINK_SUCCEEDED] = RUN_SUCCEEDED, [LINK_FAILED] = RUN_FAILED,
-        [LINK_TIMED_OUT] = RUN_TIMED_OUT, [LINK_KILLED] = RUN_KILLED,
-        [LINK_LOST] = RUN_LOST,
-    };
     Delivery *delivery = data;
     const LinkReport *report = &delivery->report;
-    g_autofree Event *events = g_new(Event, report->result_count);
-    for (size_t i = 0; i < report->result_count; i++) {
-        const LinkResult *result = &report->results[i];
-        events[i] = (Event){
-            .kind = EVENT_RESULT,
-            .run_id = result->id,
-            .state = states[result->state],
-            .message = *result->message ? result->message : NULL,
-            .started_ms = result->started_ms,
-            .ended_ms = result->ended_ms,
-            .from_outside = true,
-            .key = delivery->key,
-        };
-    }
+    g_autofree Event *events = intake_results(report, &delivery->key);
     owner_report(delivery->wire->owner, events, report->result_count, end_delivery, delivery);
 }
 

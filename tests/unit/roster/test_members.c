@@ -1,8 +1,8 @@
 #include "check.h"
 #include "model/error.h"
-#include "roster/lease.h"
-#include "roster/member.h"
+#include "roster/members.h"
 #include "schedule/duration.h"
+#include "store/definitions/stoppable.h"
 
 enum {
     APP = 1,
@@ -12,33 +12,24 @@ enum {
 };
 
 typedef struct {
-    Loop *loop;
-    Clock clock;
-    Roster *roster;
-    GString *news; /* "+name" for up, "~name" for up and draining, "-name:why" for down. */
+    RosterTime now;
+    Members *members;
     bool is_deaf;
 } Scene;
 
-static void on_up(void *data, Executor *executor) {
-    g_string_append_printf(((Scene *)data)->news, "%c%s ", executor->draining ? '~' : '+',
-                           executor->name);
-}
-
-static void on_down(void *data, const Executor *executor, Departure why) {
+/* "+name" for up, "~name" for up and draining, "-name:why" for down. */
+static void assert_news(Scene *scene, const char *expected) {
     static const char *const words[] = { "left", "expired", "dead" };
-    g_string_append_printf(((Scene *)data)->news, "-%s:%s ", executor->name, words[why]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (MemberNews news; members_next_news(scene->members, &news);) {
+        g_autoptr(Executor) executor = news.executor;
+        if (news.kind == MEMBER_UP)
+            g_string_append_printf(text, "%c%s ", executor->draining ? '~' : '+', executor->name);
+        else if (news.kind == MEMBER_DOWN)
+            g_string_append_printf(text, "-%s:%s ", executor->name, words[news.why]);
+    }
+    assert_string_equal(g_strchomp(text->str), expected);
 }
-
-static void on_unshared(void *data) {
-}
-
-static bool can_hear(void *data) {
-    return !((Scene *)data)->is_deaf;
-}
-
-#define assert_news(scene, expected)                                                               \
-    (assert_string_equal(g_strchomp((scene)->news->str), expected),                                \
-     g_string_truncate((scene)->news, 0))
 
 static App *app_new(int32_t id, const char *address) {
     json_auto_t *json = json_pack("{ss}", "name", id == APP ? "billing" : "other");
@@ -54,16 +45,13 @@ static App *app_new(int32_t id, const char *address) {
 
 static void define(Scene *scene, int32_t id, const char *address) {
     g_autoptr(App) app = app_new(id, address);
-    roster_define_app(scene->roster, app);
+    members_define_app(scene->members, app, scene->now);
 }
 
 static int set_up(void **state) {
     Scene *scene = *state = g_new0(Scene, 1);
-    scene->loop = loop_new();
-    clock_init(&scene->clock);
-    scene->news = g_string_new(NULL);
-    scene->roster = roster_new(scene->loop, &scene->clock, "node", true, EXPIRY_MS);
-    roster_listen(scene->roster, &(RosterListener){ on_up, on_down, on_unshared, can_hear, scene });
+    scene->now = (RosterTime){ INT64_C(1800000000000), HOUR_MS };
+    scene->members = members_new(true, EXPIRY_MS, scene->now);
     define(scene, APP, NULL);
     define(scene, OTHER_APP, NULL);
     return 0;
@@ -71,9 +59,7 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
     g_autofree Scene *scene = *state;
-    roster_free(scene->roster);
-    loop_free(scene->loop);
-    g_string_free(scene->news, true);
+    members_free(scene->members);
     return 0;
 }
 
@@ -88,17 +74,22 @@ static Executor *executor_of(int32_t app_id, const char *name, const char *incar
 }
 
 static void pass(Scene *scene, int64_t span_ms) {
-    scene->clock.offset_us += span_ms * 1000;
-    roster_sweep(scene->roster);
+    scene->now.clock_ms += span_ms;
+    scene->now.monotonic_ms += span_ms;
+    members_sweep(scene->members, !scene->is_deaf, scene->now);
 }
 
 static void beat(Scene *scene, Executor *executor, int64_t sequence, int64_t next_within_ms) {
-    assert_true(roster_heartbeat(scene->roster, executor, sequence, next_within_ms, NULL));
+    assert_true(
+        members_heartbeat(scene->members, executor, sequence, next_within_ms, scene->now, NULL));
 }
 
 static void merge(Scene *scene, Executor *executor, Presence presence, int64_t ago_ms) {
-    int64_t at_ms = clock_now_ms(&scene->clock) - ago_ms;
-    roster_merge(scene->roster, &(Heartbeat){ executor, NULL, presence, at_ms, at_ms, 0 });
+    int64_t at_ms = scene->now.clock_ms - ago_ms;
+    g_autoptr(GArray) beats = heartbeat_array_new();
+    Heartbeat stored = { executor_ref(executor), NULL, presence, at_ms, at_ms, 0 };
+    g_array_append_val(beats, stored);
+    members_merge(scene->members, beats, scene->now, scene->now);
 }
 
 static void a_stock_executor_stays_while_it_beats(void **state) {
@@ -133,7 +124,7 @@ static void a_fixed_address_is_one_with_its_registration(void **state) {
     g_autoptr(Executor) executor = executor_of(APP, "http://a/", NULL);
     define(scene, APP, "http://a");
     beat(scene, executor, 0, 0);
-    roster_depart(scene->roster, executor, DEPARTURE_LEFT);
+    members_depart(scene->members, executor, DEPARTURE_LEFT, scene->now);
     pass(scene, INT64_C(10) * EXPIRY_MS);
     assert_news(scene, "+http://a");
     define(scene, APP, NULL);
@@ -144,7 +135,7 @@ static void one_that_stops_polling_gets_no_runs(void **state) {
     Scene *scene = *state;
     g_autoptr(Executor) executor = executor_of(APP, "a", "1");
     beat(scene, executor, 1, 20000);
-    roster_expect(scene->roster, APP, "1", 1000);
+    members_expect(scene->members, APP, "1", 1000, scene->now);
     pass(scene, 2000);
     beat(scene, executor, 2, 20000);
     assert_news(scene, "+a ~a +a");
@@ -167,7 +158,7 @@ static void a_dead_incarnation_stays_dead(void **state) {
     merge(scene, executor, PRESENCE_DEAD, 1000);
     merge(scene, executor, PRESENCE_LIVE, -1000);
     g_autoptr(GError) error = NULL;
-    assert_false(roster_heartbeat(scene->roster, executor, 2, 0, &error));
+    assert_false(members_heartbeat(scene->members, executor, 2, 0, scene->now, &error));
     assert_int_equal(error->code, BELFRY_ERROR_CONFLICT);
     assert_news(scene, "+a -a:dead");
 }
@@ -190,7 +181,7 @@ static void an_incarnation_keeps_its_name(void **state) {
     g_autoptr(Executor) executor = executor_of(APP, "a", "1");
     g_autoptr(Executor) renamed = executor_of(APP, "b", "1");
     beat(scene, executor, 1, 0);
-    assert_false(roster_heartbeat(scene->roster, renamed, 2, 0, NULL));
+    assert_false(members_heartbeat(scene->members, renamed, 2, 0, scene->now, NULL));
     assert_news(scene, "+a");
 }
 
@@ -208,8 +199,8 @@ static void one_app_cannot_end_anothers_executor(void **state) {
     g_autoptr(Executor) ours = executor_of(APP, "a", "1");
     g_autoptr(Executor) theirs = executor_of(OTHER_APP, "a", "1");
     beat(scene, ours, 1, 0);
-    roster_depart(scene->roster, theirs, DEPARTURE_DEAD);
-    g_autoptr(GArray) listed = roster_list(scene->roster, APP);
+    members_depart(scene->members, theirs, DEPARTURE_DEAD, scene->now);
+    g_autoptr(GArray) listed = members_list(scene->members, APP);
     assert_int_equal(listed->len, 1);
 }
 
@@ -217,11 +208,11 @@ static void a_drain_outlasts_the_incarnation(void **state) {
     Scene *scene = *state;
     g_autoptr(Executor) first = executor_of(APP, "a", "1");
     g_autoptr(Executor) second = executor_of(APP, "a", "2");
-    GHashTable *drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_add(drains, drain_key(APP, "a"));
     beat(scene, first, 1, 0);
-    roster_set_drains(scene->roster, drains);
-    roster_depart(scene->roster, first, DEPARTURE_DEAD);
+    members_set_drains(scene->members, drains, scene->now);
+    members_depart(scene->members, first, DEPARTURE_DEAD, scene->now);
     beat(scene, second, 1, 0);
     assert_news(scene, "+a ~a -a:dead ~a");
 }
@@ -230,10 +221,10 @@ static void a_stale_registry_keeps_its_executors(void **state) {
     Scene *scene = *state;
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref);
     g_ptr_array_add(found, executor_of(APP, "http://a/", NULL));
-    roster_discovered(scene->roster, APP, found, NULL);
-    roster_discovered(scene->roster, APP, NULL, "it is away");
+    members_discovered(scene->members, APP, found, NULL, scene->now);
+    members_discovered(scene->members, APP, NULL, "it is away", scene->now);
     assert_news(scene, "+http://a/");
-    roster_remove_app(scene->roster, APP);
+    members_remove_app(scene->members, APP);
     assert_news(scene, "-http://a/:left");
 }
 
@@ -244,7 +235,7 @@ static void an_app_has_a_limit(void **state) {
         g_autoptr(Executor) executor = executor_of(APP, name, NULL);
         merge(scene, executor, PRESENCE_LIVE, 0);
     }
-    g_autoptr(GArray) listed = roster_list(scene->roster, APP);
+    g_autoptr(GArray) listed = members_list(scene->members, APP);
     assert_int_equal(listed->len, ROSTER_APP_LIMIT);
     g_autoptr(Executor) theirs = executor_of(OTHER_APP, "http://a/", NULL);
     beat(scene, theirs, 0, 0);
@@ -255,29 +246,38 @@ static void every_other_poll_is_turned_away(void **state) {
     g_autoptr(Executor) executor = executor_of(APP, "a", "1");
     beat(scene, executor, 1, 0);
     for (int i = 0; i < 4; i++)
-        assert_int_equal(roster_turn_away(scene->roster, executor), i % 2 == 0);
+        assert_int_equal(members_turn_away(scene->members, executor), i % 2 == 0);
+}
+
+static void share(Scene *scene) {
+    members_collect(scene->members);
+    members_note_written(scene->members, scene->now, scene->now);
+}
+
+/* An executor of the first release with a run that must stop, whose second poll comes after a gap.
+ */
+static Renewal renew_after_gap(Scene *scene, const char *incarnation, int64_t gap_ms,
+                               bool is_sharing) {
+    g_autoptr(Executor) executor = executor_of(APP, "a", incarnation);
+    beat(scene, executor, 1, 0);
+    share(scene);
+    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(StoppableRun));
+    g_array_append_vals(runs, &(StoppableRun){ 7, APP, executor->incarnation }, 1);
+    members_note_stoppable(scene->members, runs, scene->now);
+    pass(scene, gap_ms);
+    if (is_sharing)
+        share(scene);
+    beat(scene, executor, 2, 0);
+    return members_renew(scene->members, APP, incarnation, LOST_AFTER_MS, scene->now);
 }
 
 static void a_gap_in_polls_cancels_runs_only_at_a_node_that_fails_to_share(void **state) {
-    Scene *scene = *state;
-    g_autoptr(Executor) executor = executor_of(APP, "a", "1");
-    beat(scene, executor, 1, 0);
-    Lease *lease = &roster_member(scene->roster, executor)->lease;
-    lease->stoppable = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(lease->stoppable, GSIZE_TO_POINTER(7));
-    lease->shared_ms = lease->heard_ms - LOST_AFTER_MS * 6 / 10;
-
-    g_auto(Renewal) sharing = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    g_auto(Renewal) sharing = renew_after_gap(*state, "1", LOST_AFTER_MS * 6 / 10, true);
     assert_null(sharing.cancels);
     assert_in_range(sharing.unshared_ms + sharing.lease_ms * 2 / 3, 0, LOST_AFTER_MS * 3 / 4);
-
-    scene->roster->shared_ms = lease->shared_ms;
-    g_auto(Renewal) failing = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    g_auto(Renewal) failing = renew_after_gap(*state, "2", LOST_AFTER_MS * 6 / 10, false);
     assert_non_null(failing.cancels);
-
-    scene->roster->shared_ms = lease->heard_ms;
-    lease->shared_ms = lease->heard_ms - LOST_AFTER_MS;
-    g_auto(Renewal) lapsed = roster_renew(scene->roster, APP, "1", LOST_AFTER_MS);
+    g_auto(Renewal) lapsed = renew_after_gap(*state, "3", LOST_AFTER_MS, true);
     assert_non_null(lapsed.cancels);
 }
 
@@ -286,7 +286,7 @@ static void apps_that_a_whole_list_lacks_are_named(void **state) {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)app_unref);
     g_ptr_array_add(kept, app_new(APP, NULL));
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int32_t));
-    apps_list_others(roster_apps(scene->roster), kept, ids);
+    apps_list_others(members_apps(scene->members), kept, ids);
     assert_int_equal(ids->len, 1);
     assert_int_equal(g_array_index(ids, int32_t, 0), OTHER_APP);
 }

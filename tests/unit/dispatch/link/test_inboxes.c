@@ -1,5 +1,5 @@
 #include "check.h"
-#include "dispatch/link/links.h"
+#include "dispatch/link/inboxes.h"
 #include "model/fields/definition.h"
 
 #define MIB ((size_t)1024 * 1024)
@@ -8,34 +8,21 @@ static bool may_send(void *data, int64_t run_id) {
     return true;
 }
 
-/* The links of a cluster's node at which no poll waits, so that all is forwarded. */
+/* A cluster's node at which no poll waits, so that all is forwarded. */
 typedef struct {
     size_t forwarded_bytes, largest_mail;
-    Sink sink;
-    Clock clock;
-    Loop *loop;
-    Links *links;
+    Inboxes *inboxes;
 } Node;
-
-static void count_bytes(void *node, const char *to, char *letter) {
-    ((Node *)node)->forwarded_bytes += strlen(letter);
-    ((Node *)node)->largest_mail = MAX(((Node *)node)->largest_mail, strlen(letter));
-    g_free(letter);
-}
 
 static int node_open(void **state) {
     Node *node = *state = g_new0(Node, 1);
-    node->sink = (Sink){ .may_send = may_send, .forward = count_bytes, .data = node };
-    clock_init(&node->clock);
-    node->loop = loop_new();
-    node->links = links_new(node->loop, NULL, &node->clock, &node->sink);
+    node->inboxes = inboxes_new(NULL, true, may_send, NULL);
     return 0;
 }
 
 static int node_close(void **state) {
     g_autofree Node *node = *state;
-    links_free(node->links);
-    loop_free(node->loop);
+    inboxes_free(node->inboxes);
     return 0;
 }
 
@@ -50,15 +37,22 @@ static void offer_scripts(Node *node, int count, size_t script_bytes) {
     g_autoptr(Executor) executor = executor_new();
     executor->incarnation = g_ref_string_new("elsewhere");
     for (int id = 1; id <= count; id++)
-        links_perform(node->links, &(Effect){ .kind = EFFECT_START,
-                                              .job = job_ref(job),
-                                              .executor = executor_ref(executor),
-                                              .run = { .id = id } });
+        inboxes_add_effect(node->inboxes,
+                           &(Effect){ .kind = EFFECT_START,
+                                      .job = job_ref(job),
+                                      .executor = executor_ref(executor),
+                                      .run = { .id = id } },
+                           (RosterTime){ 1, 1 });
 }
 
 static size_t await_forwarding(Node *node) {
-    for (int turn = 0; turn < 1000 && node->forwarded_bytes == 0; turn++)
-        loop_turn(node->loop, 10);
+    inboxes_tick(node->inboxes, (RosterTime){ 1, inboxes_due_ms(node->inboxes) });
+    for (InboxOutput mail; inboxes_next_output(node->inboxes, &mail);) {
+        node->forwarded_bytes += strlen(mail.text);
+        node->largest_mail = MAX(node->largest_mail, strlen(mail.text));
+        g_free(mail.to);
+        g_free(mail.text);
+    }
     return node->forwarded_bytes;
 }
 
@@ -77,9 +71,9 @@ static void a_mail_fits_a_database_with_small_packets(void **state) {
 static void an_offer_holds_its_partition_until_it_has_left(void **state) {
     Node *node = *state;
     offer_scripts(node, 1, 10);
-    assert_int_equal(links_unsent(node->links), partition_bit(run_id_partition(1)));
+    assert_int_equal(inboxes_unsent(node->inboxes), partition_bit(run_id_partition(1)));
     assert_true(await_forwarding(node) > 0);
-    assert_int_equal(links_unsent(node->links), 0);
+    assert_int_equal(inboxes_unsent(node->inboxes), 0);
 }
 
 #define on_node(test) cmocka_unit_test_setup_teardown(test, node_open, node_close)
