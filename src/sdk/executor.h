@@ -5,7 +5,7 @@
 #pragma once
 #include "belfry.h"
 #include "net/client/client.h"
-#include "protocol/link.h"
+#include "sdk/core/core.h"
 #include "sdk/folder.h"
 
 #include <pthread.h>
@@ -18,31 +18,25 @@ enum {
     EXECUTOR_MAX_THREADS = 1024
 };
 
-typedef struct Reporter Reporter;
 typedef struct Runner Runner;
 
 /* How an executor talks to whoever gives it work: the link, or XXL-JOB's protocol. */
 typedef struct {
-    bool (*open)(BelfryExecutor *executor, GError **error); /* sets `peer` */
+    bool (*open)(BelfryExecutor *executor, GError **error); /* Sets `peer`. */
+    void (*close)(BelfryExecutor *executor);
     /* On a handler's thread. False if the text had to be dropped. */
     bool (*write)(BelfryExecutor *executor, const BelfryRun *run, int64_t offset, const char *text,
                   size_t size);
-    void (*deliver)(void *peer, const char *report); /* ends as reporter.h says */
-    void (*ended)(void *peer, const BelfryRun *run);
-    void (*drain)(void *peer);
-    void (*leave)(void *peer); /* ends with loop_stop */
-    void (*close)(void *peer);
+    /* As in SdkHost, with the executor as `data`. */
+    void (*poll)(void *data, unsigned server, const LinkPoll *poll, int64_t timeout_ms);
+    void (*report)(void *data, unsigned server, const char *text, int64_t timeout_ms);
+    /* Either may be NULL. */
+    void (*note_ended)(BelfryExecutor *executor, const BelfryRun *run);
+    void (*note_phase)(BelfryExecutor *executor);
 } Wire;
 
 extern const Wire link_wire;
 extern const Wire xxl_wire;
-
-typedef enum {
-    PHASE_WORKING,
-    PHASE_DRAINING,  /* its runs are ending */
-    PHASE_REPORTING, /* their results are being delivered */
-    PHASE_LEAVING,
-} Phase;
 
 struct BelfryExecutor {
     char *app, *name, *token, *data, *ca_file;
@@ -73,23 +67,21 @@ struct BelfryExecutor {
     bool started, joinable;
     int wake_fd;
     atomic_int stop_requests;
-    atomic_bool is_finishing; /* as after a request to stop, but its runs may take their time */
+    atomic_bool is_finishing; /* As after a request to stop, but the runs may take their time. */
     _Atomic int64_t lease_ms; /* as the node last gave it; 0 before that */
 
     Folder *folder; /* NULL without a data folder */
     Loop *loop;
     HttpClient *client;
     Runner *runner;
-    Reporter *reporter;
     const Wire *wire;
     void *peer;
     struct event *wake_event;
-    Phase phase;
-    LoopTimer *deadline; /* of the phase */
-    bool grace_has_begun;
-    unsigned server; /* the one in use */
-    bool is_failing;
-    GHashTable *troubles; /* those that were logged since calls last began to succeed */
+    GPtrArray *handler_names, *type_names;
+    SdkCore *core;
+    SdkParts *parts;
+    LoopTimer *tick_timer;
+    SdkPhase phase; /* The last that the wire was told of. */
 };
 
 /* Keeps the first mistake of the set-up, for the start to report. */
@@ -101,23 +93,17 @@ void executor_complete_setup(BelfryExecutor *executor);
 /* Any thread. */
 void executor_log(const BelfryExecutor *executor, GLogLevelFlags level, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-/* Any thread: has the loop collect ended runs and new output. */
+/* Any thread, or a signal handler: has the loop collect ended runs, output and requests to stop. */
 void executor_wake(BelfryExecutor *executor);
 /* Any thread, or a signal handler: takes no more runs, and stops once they have ended. */
 void executor_finish(BelfryExecutor *executor);
-/* Goes on with an orderly stop, if what its phase waits for has happened. */
-void executor_advance(BelfryExecutor *executor);
-
-/* A call to `server` failed, with that HTTP status or 0. Logs each kind of failure once for each
- * server, and turns to the next server. */
-void executor_call_failed(BelfryExecutor *executor, unsigned server, int status, const char *cause);
-/* Logs it likewise, but stays with the server. */
-void executor_warn_once(BelfryExecutor *executor, unsigned server, int status, const char *cause);
-void executor_call_succeeded(BelfryExecutor *executor);
-/* The pause after so many failures in a row, with jitter so that a fleet does not return at once.
- */
-int64_t executor_backoff_ms(unsigned failures);
+/* After any call into the core: sets the timer for its next tick, and acts on a new phase. */
+void executor_follow_core(BelfryExecutor *executor);
 
 static inline int64_t wall_ms(void) {
     return g_get_real_time() / 1000;
+}
+
+static inline SdkTime sdk_now(void) {
+    return (SdkTime){ loop_monotonic_ms(), wall_ms() };
 }

@@ -1,6 +1,6 @@
 #include "sdk/run.h"
 
-#include "sdk/reporter.h"
+#include "sdk/core/report_parts.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,12 +11,6 @@ enum {
     DEFAULT_OUTPUT_LIMIT = 10 * 1024 * 1024,
 };
 
-static Tether tether_of(const char *when_cut_off) {
-    if (!when_cut_off || !*when_cut_off)
-        return TETHER_ANY_NODE;
-    return g_str_equal(when_cut_off, LINK_CUT_OFF_CONTINUE) ? TETHER_NONE : TETHER_STORE;
-}
-
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     const json_t *resources = json_object_get(offer->task, "resources");
     const json_t *limit = json_object_get(offer->task, "output_limit");
@@ -26,7 +20,6 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
         .offer = *offer,
         .cpu = json_number_value(json_object_get(resources, "cpu")),
         .memory = json_integer_value(json_object_get(resources, "memory")),
-        .tether = tether_of(offer->when_cut_off),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .woken = PTHREAD_COND_INITIALIZER,
         .cancel_fd = -1,
@@ -48,7 +41,6 @@ void run_free(BelfryRun *run) {
     g_free((char *)run->offer.shard_param);
     json_decref(run->offer.task);
     json_decref(run->offer.needs);
-    loop_timer_free(run->timeout);
     if (run->cancel_fd >= 0)
         close(run->cancel_fd);
     pthread_mutex_destroy(&run->lock);
@@ -106,14 +98,9 @@ bool belfry_run_reshard_wanted(const BelfryRun *run) {
     return atomic_load(&run->reshard_wanted);
 }
 
-size_t run_fitting_size(const char *text, size_t limit) {
-    size_t size = strlen(text);
-    return size <= limit ? size : (size_t)(g_utf8_prev_char(text + limit + 1) - text);
-}
-
 static char *message_new(const char *text) {
     char *message = g_utf8_make_valid(text, (gssize)strnlen(text, LINK_MAX_MESSAGE + 4));
-    message[run_fitting_size(message, LINK_MAX_MESSAGE)] = '\0';
+    message[text_fitting_size(message, LINK_MAX_MESSAGE)] = '\0';
     return message;
 }
 
@@ -141,25 +128,21 @@ int belfry_run_fail(BelfryRun *run, const char *format, ...) {
 }
 
 void belfry_run_set_progress(BelfryRun *run, int percent, const char *message) {
-    if (run->executor->wire != &link_wire)
-        return; /* XXL-JOB has no place for it. */
+    if (run->executor->listen)
+        return; /* XXL-JOB has no place for progress. */
     g_autofree char *text = message_new(message ? message : "");
-    outbox_set_progress(reporter_outbox(run->executor->reporter),
+    outbox_set_progress(run->executor->parts->outbox,
                         &(LinkProgress){ run->offer.id, CLAMP(percent, 0, 100), text });
 }
 
-bool run_cancel(BelfryRun *run, LinkState state, const char *cause) {
+void run_cancel(BelfryRun *run, LinkState state, const char *cause) {
     pthread_mutex_lock(&run->lock);
-    bool is_first = !run->cancel_cause;
-    if (is_first) {
-        run->cancel_cause = cause;
-        run->cancel_state = state;
-        pthread_cond_broadcast(&run->woken);
-        if (run->cancel_fd >= 0)
-            eventfd_write(run->cancel_fd, 1);
-    }
+    run->cancel_cause = cause;
+    run->cancel_state = state;
+    pthread_cond_broadcast(&run->woken);
+    if (run->cancel_fd >= 0)
+        eventfd_write(run->cancel_fd, 1);
     pthread_mutex_unlock(&run->lock);
-    return is_first;
 }
 
 bool belfry_run_cancelled(BelfryRun *run) {

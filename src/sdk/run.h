@@ -3,20 +3,11 @@
 #pragma once
 #include "sdk/executor.h"
 
-/* For how long a run may go on, by its offer's when_cut_off. */
-typedef enum {
-    TETHER_ANY_NODE, /* while some node answers */
-    TETHER_STORE,    /* while its executor's polls reach the store, and so every node */
-    TETHER_NONE,
-} Tether;
-
 struct BelfryRun {
     BelfryExecutor *executor;
     LinkOffer offer; /* with strings and references of its own */
     double cpu;      /* what the job reserves */
     int64_t memory;
-    Tether tether;
-    LoopTimer *timeout;
     atomic_bool reshard_wanted;
 
     pthread_mutex_t lock; /* of this group; never held for long */
@@ -40,13 +31,10 @@ struct BelfryRun {
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer);
 void run_free(BelfryRun *run);
 
-/* Any thread. The first cancel decides the state, and returns true. */
-bool run_cancel(BelfryRun *run, LinkState state, const char *cause);
+/* At most once for a run. `cause` is static text. */
+void run_cancel(BelfryRun *run, LinkState state, const char *cause);
 /* Settles the state, message and end from what the handler returned. */
 void run_conclude(BelfryRun *run, int status);
 /* Writes out what belfry_run_write has held back. */
 void run_end_output(BelfryRun *run);
 LinkResult run_result(const BelfryRun *run); /* Borrows the message. */
-
-/* Of valid text: how many bytes fit in `limit` without splitting a character. */
-size_t run_fitting_size(const char *text, size_t limit);

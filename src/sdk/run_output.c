@@ -1,5 +1,5 @@
 /* A run's output: repaired, limited, and handed to the wire in pieces. */
-#include "sdk/reporter.h"
+#include "sdk/core/report_parts.h"
 #include "sdk/run.h"
 
 #include <string.h>
@@ -29,10 +29,9 @@ static bool admit_to_dropping(BelfryRun *run) {
 
 static void emit_repaired(BelfryRun *run, const char *bytes, size_t size) {
     g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
-    size_t fitting = run_fitting_size(text, MAX(run->output_limit - run->output_size, 0));
+    size_t fitting = text_fitting_size(text, MAX(run->output_limit - run->output_size, 0));
     /* The note is held back with the text, or each dropped piece would leave a note behind. */
-    bool has_room =
-        run->output_dropped == 0 || outbox_has_room(reporter_outbox(run->executor->reporter));
+    bool has_room = run->output_dropped == 0 || outbox_has_room(run->executor->parts->outbox);
     if (!has_room || !admit_to_dropping(run) || !emit(run, text, fitting)) {
         run->output_dropped += (int64_t)fitting;
     } else if (text[fitting]) {

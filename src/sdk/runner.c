@@ -1,18 +1,11 @@
 #include "sdk/runner.h"
 
 #include "sdk/handlers.h"
-#include "sdk/reporter.h"
-#include "sdk/run.h"
 
 #include <signal.h>
 
-#define CPU_ROUNDING 1e-6
-
 struct Runner {
     BelfryExecutor *executor;
-    GHashTable *runs; /* by id */
-    double cpu;       /* reserved by them */
-    int64_t memory;
     GArray *threads;
     GQueue arrived; /* handed over together, or a thread would be woken for each */
     LoopTimer *hand_over_timer;
@@ -30,7 +23,6 @@ Runner *runner_new(BelfryExecutor *executor) {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){
         .executor = executor,
-        .runs = g_hash_table_new(g_int64_hash, g_int64_equal),
         .threads = g_array_new(false, false, sizeof(pthread_t)),
         .hand_over_timer = loop_timer_new(executor->loop, hand_over, runner),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -48,25 +40,9 @@ void runner_free(Runner *runner) {
         pthread_join(g_array_index(runner->threads, pthread_t, i), NULL);
     g_array_unref(runner->threads);
     loop_timer_free(runner->hand_over_timer);
-    g_hash_table_unref(runner->runs);
     pthread_mutex_destroy(&runner->lock);
     pthread_cond_destroy(&runner->work);
     g_free(runner);
-}
-
-unsigned runner_count(const Runner *runner) {
-    return g_hash_table_size(runner->runs);
-}
-
-BelfryRun *runner_find(const Runner *runner, int64_t id) {
-    return g_hash_table_lookup(runner->runs, &id);
-}
-
-bool runner_has_room(const Runner *runner, const BelfryRun *run) {
-    const BelfryExecutor *executor = runner->executor;
-    return runner_count(runner) < (unsigned)executor->capacity &&
-           (executor->cpu == 0 || runner->cpu + run->cpu <= executor->cpu + CPU_ROUNDING) &&
-           (executor->memory == 0 || run->memory <= executor->memory - runner->memory);
 }
 
 static void hand_back_locked(Runner *runner, BelfryRun *run) {
@@ -130,69 +106,16 @@ static void hand_over(void *data) {
         pthread_cond_signal(&runner->work);
 }
 
-static void on_timeout(void *run) {
-    run_cancel(run, LINK_TIMED_OUT, "timed out");
-}
-
 void runner_start(Runner *runner, BelfryRun *run) {
-    g_hash_table_insert(runner->runs, &run->offer.id, run);
-    runner->cpu += run->cpu;
-    runner->memory += run->memory;
-    if (run->offer.timeout_ms > 0) {
-        run->timeout = loop_timer_new(runner->executor->loop, on_timeout, run);
-        loop_timer_start(run->timeout, run->offer.timeout_ms);
-    }
     g_queue_push_tail(&runner->arrived, run);
     if (runner->arrived.length == 1)
         loop_timer_start(runner->hand_over_timer, 0);
 }
 
-void runner_cancel_all(Runner *runner, LinkState state, const char *cause) {
-    GHashTableIter iterator;
-    void *run;
-    g_hash_table_iter_init(&iterator, runner->runs);
-    while (g_hash_table_iter_next(&iterator, NULL, &run))
-        run_cancel(run, state, cause);
-}
-
-unsigned runner_cut_off(Runner *runner, Tether tether, const char *cause) {
-    unsigned count = 0;
-    GHashTableIter iterator;
-    void *run;
-    g_hash_table_iter_init(&iterator, runner->runs);
-    while (g_hash_table_iter_next(&iterator, NULL, &run))
-        if (((BelfryRun *)run)->tether == tether)
-            count += run_cancel(run, LINK_LOST, cause);
-    return count;
-}
-
-GArray *runner_list_continuing(const Runner *runner) {
-    GArray *ids = g_array_new(false, false, sizeof(int64_t));
-    GHashTableIter iterator;
-    void *value;
-    g_hash_table_iter_init(&iterator, runner->runs);
-    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
-        const BelfryRun *run = value;
-        if (run->tether == TETHER_NONE && !run->cancel_cause) /* Only this thread cancels. */
-            g_array_append_val(ids, run->offer.id);
-    }
-    return ids;
-}
-
-void runner_collect(Runner *runner) {
-    BelfryExecutor *executor = runner->executor;
+GQueue runner_take_ended(Runner *runner) {
     pthread_mutex_lock(&runner->lock);
     GQueue ended = runner->ended;
     g_queue_init(&runner->ended);
     pthread_mutex_unlock(&runner->lock);
-
-    for (BelfryRun *run; (run = g_queue_pop_head(&ended));) {
-        g_hash_table_remove(runner->runs, &run->offer.id);
-        runner->cpu = runner_count(runner) > 0 ? runner->cpu - run->cpu : 0;
-        runner->memory -= run->memory;
-        LinkResult result = run_result(run);
-        reporter_add_result(executor->reporter, &result);
-        executor->wire->ended(executor->peer, run);
-        run_free(run);
-    }
+    return ended;
 }

@@ -5,22 +5,6 @@
 
 #include <string.h>
 
-void executor_refuse(BelfryExecutor *executor, const char *format, ...) {
-    if (executor->error)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    executor->error = g_error_new_valist(SDK_ERROR, 0, format, arguments);
-    va_end(arguments);
-}
-
-bool executor_check_name(BelfryExecutor *executor, const char *what, const char *name) {
-    if (name && *name && strlen(name) <= LINK_MAX_NAME && g_utf8_validate(name, -1, NULL))
-        return true;
-    executor_refuse(executor, "%s must be 1 to %d bytes of UTF-8", what, LINK_MAX_NAME);
-    return false;
-}
-
 static void replace(char **place, const char *text) {
     g_free(*place);
     *place = g_strdup(text);

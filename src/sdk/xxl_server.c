@@ -3,10 +3,7 @@
 #include "net/server/server.h"
 #include "protocol/xxl_executor.h"
 #include "sdk/handlers.h"
-#include "sdk/ledger.h"
-#include "sdk/reporter.h"
 #include "sdk/run.h"
-#include "sdk/runner.h"
 #include "sdk/xxl_logs.h"
 
 #include <string.h>
@@ -20,9 +17,9 @@ struct XxlServer {
     BelfryExecutor *executor;
     const char *logs;
     HttpServer *http;
-    GHashTable *running; /* a run, by its job's id */
-    GQueue waiting;
-    Ledger *ledger;
+    SdkParts *parts;
+    GHashTable *running; /* Of each job's id, the id of its run. Both are kept in the pointers. */
+    GQueue waiting;      /* Of BelfryRun, each only to hold its offer. */
 };
 
 /* Each call returns NULL for success, or a refusal that the caller frees. It may write a reply. */
@@ -38,53 +35,51 @@ static GList *find_waiting(const XxlServer *server, int64_t job_id, int64_t run_
 }
 
 static bool is_busy(const XxlServer *server, int64_t job_id) {
-    return g_hash_table_contains(server->running, &job_id) || find_waiting(server, job_id, -1);
+    return g_hash_table_contains(server->running, GSIZE_TO_POINTER(job_id)) ||
+           find_waiting(server, job_id, -1);
 }
 
 static bool is_open(const XxlServer *server, int64_t run_id) {
-    return runner_find(server->executor->runner, run_id) || find_waiting(server, -1, run_id);
+    return held_contains(server->parts->held, run_id) || find_waiting(server, -1, run_id);
 }
 
 static void drop_waiting(XxlServer *server, GList *link, LinkState state, const char *cause) {
     BelfryRun *run = link->data;
     g_queue_delete_link(&server->waiting, link);
-    run_cancel(run, state, cause);
-    run_conclude(run, 1);
-    LinkResult result = run_result(run);
-    reporter_add_result(server->executor->reporter, &result);
-    reporter_nudge(server->executor->reporter);
-    ledger_note_ended(server->ledger, run->offer.id);
+    SdkTime now = sdk_now();
+    LinkResult result = { run->offer.id, state, cause, .ended_ms = now.unix_ms };
+    sdk_core_run_ended(server->executor->core, &result, now);
     run_free(run);
 }
 
 static void kill_job(XxlServer *server, int64_t job_id, const char *cause) {
-    BelfryRun *run = g_hash_table_lookup(server->running, &job_id);
-    if (run)
-        run_cancel(run, LINK_KILLED, cause);
+    void *run_id;
+    if (g_hash_table_lookup_extended(server->running, GSIZE_TO_POINTER(job_id), NULL, &run_id))
+        held_cancel(server->parts->held, (int64_t)GPOINTER_TO_SIZE(run_id), LINK_KILLED, cause);
     for (GList *link; (link = find_waiting(server, job_id, -1));)
         drop_waiting(server, link, LINK_KILLED, cause);
 }
 
 static void start_waiting(XxlServer *server) {
-    Runner *runner = server->executor->runner;
+    Held *held = server->parts->held;
     for (GList *link = server->waiting.head, *next; link; link = next) {
         next = link->next;
         BelfryRun *run = link->data;
-        if (server->executor->phase != PHASE_WORKING) {
+        if (server->parts->phase != SDK_WORKING) {
             drop_waiting(server, link, LINK_LOST, "the executor stopped before the run began");
-        } else if (runner_has_room(runner, run) &&
-                   !g_hash_table_contains(server->running, &run->offer.job_id)) {
+        } else if (held_has_room(held, &run->offer) &&
+                   !g_hash_table_contains(server->running, GSIZE_TO_POINTER(run->offer.job_id))) {
             g_queue_delete_link(&server->waiting, link);
-            g_hash_table_insert(server->running, &run->offer.job_id, run);
-            runner_start(runner, run);
+            g_hash_table_insert(server->running, GSIZE_TO_POINTER(run->offer.job_id),
+                                GSIZE_TO_POINTER(run->offer.id));
+            held_start(held, &run->offer, sdk_now());
+            run_free(run);
         }
     }
 }
 
 void xxl_server_run_ended(XxlServer *server, const BelfryRun *run) {
-    g_hash_table_remove(server->running, &run->offer.job_id);
-    ledger_age(server->ledger, loop_monotonic_ms(), 0, 0);
-    ledger_note_ended(server->ledger, run->offer.id);
+    g_hash_table_remove(server->running, GSIZE_TO_POINTER(run->offer.job_id));
     start_waiting(server);
 }
 
@@ -113,20 +108,19 @@ static BelfryRun *run_from_request(BelfryExecutor *executor, const XxlRun *reque
 }
 
 static char *explain_refusal(const XxlServer *server, const XxlRun *request) {
-    const BelfryExecutor *executor = server->executor;
-    if (executor->phase != PHASE_WORKING)
+    if (server->parts->phase != SDK_WORKING)
         return g_strdup("the executor is stopping");
     if (request->run_id < 0 || request->job_id < 0)
         return g_strdup("logId and jobId must not be negative");
     if (*request->glue_type && !g_str_equal(request->glue_type, "BEAN") &&
         !xxl_glue_language(request->glue_type))
         return g_strdup_printf("glueType '%.64s' is unknown", request->glue_type);
-    if (is_open(server, request->run_id) || ledger_has_ended(server->ledger, request->run_id))
+    if (is_open(server, request->run_id) ||
+        ledger_has_ended(server->parts->ledger, request->run_id))
         return g_strdup_printf("repeated trigger job, logId:%" G_GINT64_FORMAT, request->run_id);
     if (request->block == XXL_BLOCK_DISCARD_LATER && is_busy(server, request->job_id))
         return g_strdup("the job is busy, and its block strategy is Discard Later");
-    if (server->waiting.length >= WAITING_LIMIT ||
-        outbox_is_full(reporter_outbox(executor->reporter)))
+    if (server->waiting.length >= WAITING_LIMIT || outbox_is_full(server->parts->outbox))
         return g_strdup("the executor is full");
     return NULL;
 }
@@ -225,9 +219,11 @@ static char *dispatch(XxlServer *server, HttpExchange *exchange, GString *reply)
     return g_strdup("no uri-mapping for this call");
 }
 
-static void on_request(HttpExchange *exchange, void *server) {
+static void on_request(HttpExchange *exchange, void *data) {
+    XxlServer *server = data;
     g_autoptr(GString) reply = g_string_new(NULL);
     g_autofree char *refusal = dispatch(server, exchange, reply);
+    executor_follow_core(server->executor);
     if (refusal)
         xxl_reply_write(reply, XXL_CODE_FAILURE, refusal);
     http_exchange_reply(exchange, 200, XXL_CONTENT_TYPE,
@@ -238,8 +234,8 @@ XxlServer *xxl_server_new(BelfryExecutor *executor, const char *logs, GError **e
     XxlServer *server = g_new0(XxlServer, 1);
     server->executor = executor;
     server->logs = logs;
-    server->running = g_hash_table_new(g_int64_hash, g_int64_equal);
-    server->ledger = ledger_new();
+    server->running = g_hash_table_new(NULL, NULL);
+    server->parts = executor->parts;
     HttpServerOptions options = { .listen = executor->listen,
                                   .body_limit = BODY_LIMIT,
                                   .keep_sigpipe = true };
@@ -260,7 +256,6 @@ void xxl_server_free(XxlServer *server) {
         return;
     http_server_free(server->http);
     g_hash_table_unref(server->running);
-    ledger_free(server->ledger);
     g_free(server);
 }
 

@@ -1,6 +1,5 @@
 /* An executor under a stock XXL-JOB centre: the calls that it makes. */
 #include "protocol/xxl_centre.h"
-#include "sdk/reporter.h"
 #include "sdk/run.h"
 #include "sdk/xxl_logs.h"
 #include "sdk/xxl_server.h"
@@ -21,14 +20,15 @@ typedef struct {
     char *address, *logs;
     LoopTimer *registry_timer, *sweep_timer;
     HttpCall *registry_call;
-    unsigned registry_server, registry_failures, callback_server;
+    unsigned registry_server, registry_failures;
     bool registered, removed;
     bool wrapped; /* the form of callback that the centre is thought to take */
 } Centre;
 
-static HttpCall *post(Centre *centre, const char *call, const GString *body, HttpDone done) {
+static HttpCall *post(Centre *centre, unsigned server, const char *call, const GString *body,
+                      HttpDone done) {
     BelfryExecutor *executor = centre->executor;
-    g_autofree char *url = xxl_url_new(executor->servers[executor->server], call);
+    g_autofree char *url = xxl_url_new(executor->servers[server], call);
     HttpRequest request = { .url = url,
                             .headers = (const char *const *)centre->headers,
                             .body = body->str };
@@ -52,22 +52,24 @@ static void on_registered(const HttpReply *http, void *data) {
     Centre *centre = data;
     BelfryExecutor *executor = centre->executor;
     centre->registry_call = NULL;
-    if (executor->phase != PHASE_WORKING) {
+    if (executor->phase != SDK_WORKING) {
         centre->removed = true;
-        if (executor->phase == PHASE_LEAVING)
+        if (executor->phase == SDK_LEAVING)
             loop_stop(executor->loop);
         return;
     }
+    Servers *servers = &executor->parts->servers;
     g_autofree char *cause = describe_failure(http);
     if (cause) {
-        executor_call_failed(executor, centre->registry_server, http->status, cause);
-        loop_timer_start(centre->registry_timer, executor_backoff_ms(centre->registry_failures++));
+        servers_note_failure(servers, centre->registry_server, http->status, cause);
+        loop_timer_start(centre->registry_timer,
+                         servers_backoff_ms(servers, centre->registry_failures++));
         return;
     }
     if (!centre->registered)
         executor_log(executor, G_LOG_LEVEL_MESSAGE, "registered %s for app '%s' with %s",
                      centre->address, executor->app, executor->servers[centre->registry_server]);
-    executor_call_succeeded(executor);
+    servers_note_success(servers);
     centre->registered = true;
     centre->registry_failures = 0;
     loop_timer_start(centre->registry_timer, HEARTBEAT_MS);
@@ -82,26 +84,25 @@ static void send_registration(void *data) {
     loop_timer_stop(centre->registry_timer);
     g_autoptr(GString) body = g_string_new(NULL);
     xxl_registration_write(body, executor->app, centre->address);
-    centre->registry_server = executor->server;
+    centre->registry_server = executor->parts->servers.current;
     centre->registry_call =
-        post(centre, executor->phase == PHASE_WORKING ? "api/registry" : "api/registryRemove", body,
+        post(centre, centre->registry_server,
+             executor->phase == SDK_WORKING ? "api/registry" : "api/registryRemove", body,
              on_registered);
 }
 
 static void on_called_back(const HttpReply *http, void *data) {
     Centre *centre = data;
     g_autofree char *cause = describe_failure(http);
-    if (!cause) {
-        reporter_succeed(centre->executor->reporter);
-        return;
-    }
-    /* Any other answer may only mean that the centre takes the other form. */
+    /* A refusal by the centre itself may only mean that it takes the other form of callback. */
     bool is_from_proxy = http->status == 413 || http->status == 403;
-    if (http->outcome == HTTP_ANSWERED && !is_from_proxy)
+    if (cause && http->outcome == HTTP_ANSWERED && !is_from_proxy)
         centre->wrapped = !centre->wrapped;
     bool is_in_touch = centre->registered && centre->registry_failures == 0 &&
                        (is_from_proxy || http->outcome != HTTP_ANSWERED);
-    reporter_fail(centre->executor->reporter, centre->callback_server, http, cause, is_in_touch);
+    SdkCallEnd end = { cause, http->status, http->outcome == HTTP_NOT_SENT };
+    sdk_core_callback_ended(centre->executor->core, &end, is_in_touch, sdk_now());
+    executor_follow_core(centre->executor);
 }
 
 static int result_code(LinkState state) {
@@ -110,10 +111,11 @@ static int result_code(LinkState state) {
     return state == LINK_TIMED_OUT ? XXL_CODE_TIMEOUT : XXL_CODE_FAILURE;
 }
 
-static void centre_deliver(void *peer, const char *text) {
-    Centre *centre = peer;
+static void centre_report(void *executor, unsigned server, const char *text,
+                          int64_t timeout_ms G_GNUC_UNUSED) {
+    Centre *centre = ((BelfryExecutor *)executor)->peer;
     g_auto(LinkReport) report = { 0 };
-    link_report_decode(text, strlen(text), &report, NULL); /* The reporter made or checked it. */
+    link_report_decode(text, strlen(text), &report, NULL); /* The text was made or checked here. */
     g_autofree XxlResult *results = g_new(XxlResult, report.result_count);
     for (size_t i = 0; i < report.result_count; i++) {
         const LinkResult *result = &report.results[i];
@@ -124,8 +126,7 @@ static void centre_deliver(void *peer, const char *text) {
     }
     g_autoptr(GString) body = g_string_new(NULL);
     xxl_callback_write(body, results, report.result_count, centre->wrapped);
-    centre->callback_server = centre->executor->server;
-    post(centre, "api/callback", body, on_called_back);
+    post(centre, server, "api/callback", body, on_called_back);
 }
 
 static bool centre_write(BelfryExecutor *executor, const BelfryRun *run,
@@ -133,14 +134,16 @@ static bool centre_write(BelfryExecutor *executor, const BelfryRun *run,
     return xxl_logs_append(((Centre *)executor->peer)->logs, run->offer.id, text, size);
 }
 
-static void centre_ended(void *peer, const BelfryRun *run) {
-    xxl_server_run_ended(((Centre *)peer)->server, run);
+static void centre_note_ended(BelfryExecutor *executor, const BelfryRun *run) {
+    xxl_server_run_ended(((Centre *)executor->peer)->server, run);
 }
 
-static void centre_leave(void *peer) {
-    Centre *centre = peer;
-    if (centre->removed)
-        loop_stop(centre->executor->loop);
+static void centre_note_phase(BelfryExecutor *executor) {
+    Centre *centre = executor->peer;
+    if (executor->phase == SDK_DRAINING)
+        send_registration(centre);
+    else if (executor->phase == SDK_LEAVING && centre->removed)
+        loop_stop(executor->loop);
 }
 
 static void sweep_logs(void *data) {
@@ -177,8 +180,8 @@ static bool centre_open(BelfryExecutor *executor, GError **error) {
     return true;
 }
 
-static void centre_close(void *peer) {
-    Centre *centre = peer;
+static void centre_close(BelfryExecutor *executor) {
+    Centre *centre = g_steal_pointer(&executor->peer);
     xxl_server_free(centre->server);
     loop_timer_free(centre->registry_timer);
     loop_timer_free(centre->sweep_timer);
@@ -190,10 +193,9 @@ static void centre_close(void *peer) {
 
 const Wire xxl_wire = {
     .open = centre_open,
-    .write = centre_write,
-    .deliver = centre_deliver,
-    .ended = centre_ended,
-    .drain = send_registration,
-    .leave = centre_leave,
     .close = centre_close,
+    .write = centre_write,
+    .report = centre_report,
+    .note_ended = centre_note_ended,
+    .note_phase = centre_note_phase,
 };

@@ -1,7 +1,7 @@
 /* What an executor holds while its node is away, on simulated time. */
 #include "check.h"
-#include "sdk/ledger.h"
-#include "sdk/outbox.h"
+#include "sdk/core/ledger.h"
+#include "sdk/core/outbox.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ static void ignore(void *data) {
 }
 
 static void seal_all(Outbox *outbox, GQueue *batches) {
-    for (Batch *batch; (batch = outbox_seal(outbox));)
+    for (OutboxBatch *batch; (batch = outbox_seal(outbox));)
         g_queue_push_tail(batches, batch);
 }
 
@@ -34,7 +34,7 @@ static void an_hour_of_outage_stays_bounded_and_loses_no_result(void **state) {
 
     size_t held = 0;
     int64_t delivered = 0;
-    for (Batch *batch; (batch = g_queue_pop_head(&batches));) {
+    for (OutboxBatch *batch; (batch = g_queue_pop_head(&batches));) {
         g_auto(LinkReport) report = { 0 };
         assert_true(link_report_decode(batch->text, strlen(batch->text), &report, NULL));
         for (size_t i = 0; i < report.result_count; i++)
@@ -54,7 +54,7 @@ static void progress_is_replaced_and_output_is_joined(void **state) {
         outbox_set_progress(outbox, &(LinkProgress){ 1, i, "" });
         outbox_add_output(outbox, 1, 5 + i, "x", 1);
     }
-    Batch *batch = outbox_seal(outbox);
+    OutboxBatch *batch = outbox_seal(outbox);
     g_auto(LinkReport) report = { 0 };
     assert_true(link_report_decode(batch->text, strlen(batch->text), &report, NULL));
     outbox_release(outbox, batch);
@@ -76,7 +76,7 @@ static void a_quiet_run_passes_a_flood_and_results_settle_in_order(void **state)
     assert_true(outbox_add_output(outbox, 2, 0, line, strlen(line)));
     outbox_add_result(outbox, &(LinkResult){ .id = 2 });
 
-    Batch *batch = outbox_seal_quick(outbox);
+    OutboxBatch *batch = outbox_seal_quick(outbox);
     g_auto(LinkReport) report = { 0 };
     assert_true(link_report_decode(batch->text, strlen(batch->text), &report, NULL));
     outbox_release(outbox, batch);

@@ -1,6 +1,6 @@
-#include "sdk/report_parts.h"
+#include "sdk/core/report_parts.h"
 
-#include "sdk/run.h"
+#include "protocol/link.h"
 
 #include <string.h>
 
@@ -10,6 +10,11 @@ enum {
 };
 
 #define CUT_MARK " [cut]"
+
+size_t text_fitting_size(const char *text, size_t limit) {
+    size_t size = strlen(text);
+    return size <= limit ? size : (size_t)(g_utf8_prev_char(text + limit + 1) - text);
+}
 
 static bool decode_first(GQueue *parts, LinkReport *report) {
     const char *text = g_queue_peek_head(parts);
@@ -45,7 +50,7 @@ static void split_items(GQueue *parts, const LinkReport *report, size_t wanted) 
 }
 
 static void split_chunk(GQueue *parts, const LinkSender *sender, const LinkChunk *chunk) {
-    size_t size = run_fitting_size(chunk->text, strlen(chunk->text) / 2);
+    size_t size = text_fitting_size(chunk->text, strlen(chunk->text) / 2);
     g_autofree char *front = g_strndup(chunk->text, size);
     LinkChunk first = { chunk->id, chunk->offset, front };
     LinkChunk second = { chunk->id, chunk->offset + (int64_t)size, chunk->text + size };
@@ -77,7 +82,7 @@ bool report_parts_give_up_text(GQueue *parts) {
     size_t size = strlen(message);
     if (size == 0)
         return false;
-    g_autofree char *front = g_strndup(message, run_fitting_size(message, size / 2));
+    g_autofree char *front = g_strndup(message, text_fitting_size(message, size / 2));
     g_autofree char *shorter = size > LEAST_MESSAGE ? g_strconcat(front, CUT_MARK, NULL) : NULL;
     report.results->message = shorter;
     replace_first(parts, &report, NULL);

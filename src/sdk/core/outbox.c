@@ -1,4 +1,4 @@
-#include "sdk/outbox.h"
+#include "sdk/core/outbox.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -44,7 +44,7 @@ struct Lane {
 
 struct Outbox {
     const LinkSender *sender;
-    LoopFunc filled;
+    void (*filled)(void *data);
     void *data;
     pthread_mutex_t lock;
     pthread_cond_t room;
@@ -68,7 +68,7 @@ static void lane_free(void *lane) {
     g_free(lane);
 }
 
-Outbox *outbox_open(const LinkSender *sender, LoopFunc filled, void *data) {
+Outbox *outbox_open(const LinkSender *sender, void (*filled)(void *data), void *data) {
     Outbox *outbox = g_new(Outbox, 1);
     *outbox = (Outbox){
         .sender = sender,
@@ -86,6 +86,10 @@ void outbox_close(Outbox *outbox) {
     pthread_mutex_destroy(&outbox->lock);
     pthread_cond_destroy(&outbox->room);
     g_free(outbox);
+}
+
+const LinkSender *outbox_sender(const Outbox *outbox) {
+    return outbox->sender;
 }
 
 static bool is_empty_locked(const Outbox *outbox) {
@@ -257,7 +261,7 @@ static char *encode_items(const LinkSender *sender, const GPtrArray *items) {
     return link_report_encode(&report);
 }
 
-static void take_item_locked(Outbox *outbox, Lane *lane, Batch *batch) {
+static void take_item_locked(Outbox *outbox, Lane *lane, OutboxBatch *batch) {
     Item *item = g_queue_pop_head(&lane->items);
     if (item == lane->progress)
         lane->progress = NULL;
@@ -269,14 +273,14 @@ static void take_item_locked(Outbox *outbox, Lane *lane, Batch *batch) {
     queue_locked(outbox, lane);
 }
 
-static void take_in_turns_locked(Outbox *outbox, Batch *batch) {
+static void take_in_turns_locked(Outbox *outbox, OutboxBatch *batch) {
     while (batch->weight < BATCH_WEIGHT && !is_empty_locked(outbox)) {
         GQueue *turns = outbox->ended.length > 0 ? &outbox->ended : &outbox->going;
         take_item_locked(outbox, g_queue_peek_head(turns), batch);
     }
 }
 
-static void take_quick_locked(Outbox *outbox, Batch *batch) {
+static void take_quick_locked(Outbox *outbox, OutboxBatch *batch) {
     for (GList *link = outbox->ended.head; link && batch->weight < BATCH_WEIGHT;) {
         Lane *lane = link->data;
         link = link->next;
@@ -288,7 +292,7 @@ static void take_quick_locked(Outbox *outbox, Batch *batch) {
 }
 
 /* The lane stays first until its result is taken. */
-static void take_first_ended_locked(Outbox *outbox, Batch *batch) {
+static void take_first_ended_locked(Outbox *outbox, OutboxBatch *batch) {
     Lane *lane = g_queue_peek_head(&outbox->ended);
     unsigned results = lane->results;
     while (batch->weight < BATCH_WEIGHT && lane->results == results)
@@ -299,8 +303,8 @@ static void take_first_ended_locked(Outbox *outbox, Batch *batch) {
     }
 }
 
-static Batch *seal(Outbox *outbox, void (*take_locked)(Outbox *outbox, Batch *batch)) {
-    Batch batch = { .items = g_ptr_array_new_with_free_func(item_free) };
+static OutboxBatch *seal(Outbox *outbox, void (*take_locked)(Outbox *outbox, OutboxBatch *batch)) {
+    OutboxBatch batch = { .items = g_ptr_array_new_with_free_func(item_free) };
     pthread_mutex_lock(&outbox->lock);
     take_locked(outbox, &batch);
     pthread_mutex_unlock(&outbox->lock);
@@ -314,15 +318,15 @@ static Batch *seal(Outbox *outbox, void (*take_locked)(Outbox *outbox, Batch *ba
     return g_memdup2(&batch, sizeof batch);
 }
 
-Batch *outbox_seal(Outbox *outbox) {
+OutboxBatch *outbox_seal(Outbox *outbox) {
     return seal(outbox, take_in_turns_locked);
 }
 
-Batch *outbox_seal_quick(Outbox *outbox) {
+OutboxBatch *outbox_seal_quick(Outbox *outbox) {
     return seal(outbox, take_quick_locked);
 }
 
-static bool ends_with_result(const Batch *batch) {
+static bool ends_with_result(const OutboxBatch *batch) {
     return ((const Item *)batch->items->pdata[batch->items->len - 1])->kind == ITEM_RESULT;
 }
 
@@ -334,7 +338,7 @@ GQueue *outbox_seal_ended(Outbox *outbox) {
     return batches;
 }
 
-void outbox_release(Outbox *outbox, Batch *batch) {
+void outbox_release(Outbox *outbox, OutboxBatch *batch) {
     pthread_mutex_lock(&outbox->lock);
     for (unsigned i = 0; batch->items && i < batch->items->len; i++) {
         Item *item = batch->items->pdata[i];

@@ -1,5 +1,5 @@
 /* Two generations, of which the older is dropped whole. Ids are kept in the tables' pointers. */
-#include "sdk/ledger.h"
+#include "sdk/core/ledger.h"
 
 G_STATIC_ASSERT(sizeof(void *) >= sizeof(int64_t));
 

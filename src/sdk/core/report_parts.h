@@ -14,3 +14,6 @@ bool report_parts_give_up_text(GQueue *parts);
 /* An encoded report less its output and progress, or NULL if it has no result. The caller frees it.
  */
 char *report_only_results(const char *text);
+
+/* Of valid UTF-8: how many bytes fit in `limit` without splitting a character. */
+size_t text_fitting_size(const char *text, size_t limit);

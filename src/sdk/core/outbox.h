@@ -1,7 +1,6 @@
 /* outbox.h: results, output and progress that the node has yet to acknowledge, in bounded memory.
  * Each run's are kept in order, and runs take turns. Any thread may use it. */
 #pragma once
-#include "net/loop.h"
 #include "protocol/link.h"
 
 enum {
@@ -18,12 +17,13 @@ typedef struct {
     GPtrArray *items; /* the outbox's own; NULL for a batch that an earlier process left */
     bool is_saved;    /* as far as there was room */
     char *path;       /* of its copy in the data folder, or NULL */
-} Batch;
+} OutboxBatch;
 
 /* Borrows the sender. Calls `filled` when the first item comes after a seal. */
-Outbox *outbox_open(const LinkSender *sender, LoopFunc filled, void *data);
+Outbox *outbox_open(const LinkSender *sender, void (*filled)(void *data), void *data);
 void outbox_close(Outbox *outbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outbox, outbox_close)
+const LinkSender *outbox_sender(const Outbox *outbox);
 
 /* Waits for room unless the node is away. False if there was none. A run that holds little has
  * room of its own. */
@@ -45,9 +45,9 @@ size_t outbox_results_made(Outbox *outbox);
 size_t outbox_results_settled(Outbox *outbox);
 
 /* Takes some items, first of runs that have ended, or returns NULL if there are none. */
-Batch *outbox_seal(Outbox *outbox);
+OutboxBatch *outbox_seal(Outbox *outbox);
 /* Takes only ended runs that hold little and are in no other batch, so it may overtake those. */
-Batch *outbox_seal_quick(Outbox *outbox);
+OutboxBatch *outbox_seal_quick(Outbox *outbox);
 /* Takes all of one ended run, as batches of its own, in order. There must be a result to seal. */
 GQueue *outbox_seal_ended(Outbox *outbox);
-void outbox_release(Outbox *outbox, Batch *batch); /* Frees the batch. */
+void outbox_release(Outbox *outbox, OutboxBatch *batch); /* Frees the batch. */
