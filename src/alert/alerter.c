@@ -60,9 +60,9 @@ static AlertPolicy find_policy(int32_t job_id, void *data) {
     GStrv app_channels = alerter->app ? alerter->app->alert : NULL;
     return (AlertPolicy){
         .job = alerter->job_name,
-        .channels = (const char *const *)(job->alert ? job->alert : app_channels),
+        .channels = (const char *const *)(job->spec->alert ? job->spec->alert : app_channels),
         .app_channels = (const char *const *)app_channels,
-        .remind_every_ms = job->remind_every_ms,
+        .remind_every_ms = job->spec->remind_every_ms,
         .paused = job_is_paused_at(job, alerter->now_ms),
     };
 }

@@ -99,7 +99,7 @@ static void *deliver(void *data) {
         .run = &delivery->run,
         .output = delivery->output->str,
         .output_size = delivery->output->len,
-        .zone = delivery->job ? delivery->job->zone : NULL,
+        .zone = delivery->job ? delivery->job->spec->zone : NULL,
         .console_url = host->console_url,
         .unreadable = why_unreadable(delivery),
         .log_notice = delivery->log_notice,

@@ -181,7 +181,7 @@ bool xxl_row_read_policies(const json_t *row, json_t *job, GError **error) {
 }
 
 static void write_schedule(const Job *job, json_t *row) {
-    int64_t rate_ms = job->when == WHEN_EVERY ? job->every_ms : job->fixed_delay_ms;
+    int64_t rate_ms = job->when == WHEN_EVERY ? job->spec->every_ms : job->spec->fixed_delay_ms;
     const char *type = "NONE";
     if (job->cron)
         type = "CRON";
@@ -202,8 +202,8 @@ json_t *xxl_row_from_job(const Job *job) {
         "{s:s, s:s, s:s, s:s, s:I, s:i}", "executorHandler", xxl_row_text(fields, "handler"),
         "executorParam", xxl_row_text(fields, "params"), "glueType", glue_type ? glue_type : "BEAN",
         "glueSource", xxl_row_text(script, "source"), "executorTimeout",
-        (json_int_t)((job->timeout_ms + SECOND_MS - 1) / SECOND_MS), "executorFailRetryCount",
-        job->retries);
+        (json_int_t)((job->spec->timeout_ms + SECOND_MS - 1) / SECOND_MS), "executorFailRetryCount",
+        job->spec->retries);
     write_schedule(job, row);
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
         const Term *term = choices[i].terms;

@@ -18,6 +18,18 @@ static bool check_spec(const ScheduleSpec *spec, GError **error) {
     return true;
 }
 
+static uint32_t size_of(const Schedule *schedule) {
+    return sizeof(Schedule) + (schedule->period_ms ? 0 : sizeof(Cron));
+}
+
+/* Takes `made`, and gives it or its equal. */
+static Schedule *share(Schedule *made) {
+    Schedule *schedule = shared_take(&made->shared, size_of(made) - sizeof(Shared));
+    if (schedule != made)
+        schedule_free(made);
+    return schedule;
+}
+
 Schedule *schedule_new(const ScheduleSpec *spec, GError **error) {
     if (!check_spec(spec, error))
         return NULL;
@@ -28,7 +40,7 @@ Schedule *schedule_new(const ScheduleSpec *spec, GError **error) {
     schedule->days = spec->days;
     if (spec->cron) {
         bool parsed = cron_parse_as(spec->cron, spec->dialect, schedule->cron, error);
-        return parsed ? g_steal_pointer(&schedule) : NULL;
+        return parsed ? share(g_steal_pointer(&schedule)) : NULL;
     }
     if (spec->every_ms) {
         schedule->origin_ms = spec->starts_ms ? spec->starts_ms : spec->anchor_ms;
@@ -37,20 +49,21 @@ Schedule *schedule_new(const ScheduleSpec *spec, GError **error) {
         schedule->origin_ms = spec->at_ms;
         schedule->period_ms = ONCE_PERIOD_MS;
     }
-    return g_steal_pointer(&schedule);
+    return share(g_steal_pointer(&schedule));
 }
 
 void schedule_free(Schedule *schedule) {
-    if (schedule)
-        calendar_unref(schedule->calendar);
+    if (!schedule || !shared_release(&schedule->shared))
+        return;
+    calendar_unref(schedule->calendar);
     g_free(schedule);
 }
 
 Schedule *schedule_on_calendar(const Schedule *schedule, Calendar *calendar) {
-    Schedule *copy =
-        g_memdup2(schedule, sizeof(Schedule) + (schedule->period_ms ? 0 : sizeof(Cron)));
+    Schedule *copy = g_malloc0(size_of(schedule));
+    memcpy(&copy->shared + 1, &schedule->shared + 1, size_of(schedule) - sizeof(Shared));
     copy->calendar = calendar && day_rule_acts(&schedule->days) ? calendar_ref(calendar) : NULL;
-    return copy;
+    return share(copy);
 }
 
 const Zone *schedule_zone(const Schedule *schedule) {

@@ -3,7 +3,7 @@
 #include "schedule/cron.h"
 #include "schedule/day_rule.h"
 
-typedef struct Schedule Schedule; /* Immutable, so threads may share one. */
+typedef struct Schedule Schedule; /* Immutable. Equal ones are the same in memory. */
 
 /* NULL and 0 mean absent. At most one of cron, every_ms and at_ms is given; with none, the
  * schedule has no instants. */

@@ -1,6 +1,7 @@
 /* schedule_private.h: shared by the files that find a schedule's instants. */
 #pragma once
 #include "schedule/schedule.h"
+#include "schedule/shared.h"
 
 /* Far beyond any instant that can be written, and far from overflowing. */
 #define END_OF_TIME_MS (INT64_C(1) << 50)
@@ -10,6 +11,7 @@
 /* A schedule without cron is a series: origin_ms plus any number of periods. `at` is a series whose
  * period is so long that it has one instant. */
 struct Schedule {
+    Shared shared; /* Its key is all the rest. */
     const Zone *zone;
     int64_t first_ms; /* No instant lies outside these two. */
     int64_t last_ms;

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     GError *error = NULL;
     fuzz_verdict(placeholders_check(text, &error), &error);
 
-    const Job job = { .zone = zone_find("Europe/Berlin", NULL) };
+    const Job job = { .spec = &(JobSpec){ .zone = zone_find("Europe/Berlin", NULL) } };
     const Run run = { .due_ms = FUZZ_NOW_MS, .detail = "{\"needs\":{\"a\":\"\\\"\\r\\n\\\\\"}}" };
     g_autofree char *header = placeholders_expand(text, &job, &run, ESCAPE_HEADER);
     g_assert_true(g_utf8_validate(header, -1, NULL));

@@ -6,10 +6,10 @@
 /* Of const char *, borrowed from the job: those of `then` and of its steps. */
 static GPtrArray *job_targets(const Job *job) {
     GPtrArray *targets = g_ptr_array_new();
-    for (char **name = job->then; name && *name; name++)
+    for (char **name = job->spec->then; name && *name; name++)
         g_ptr_array_add(targets, *name);
-    for (guint i = 0; job->steps && i < job->steps->len; i++)
-        g_ptr_array_add(targets, ((Step *)job->steps->pdata[i])->job);
+    for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++)
+        g_ptr_array_add(targets, ((Step *)job->spec->steps->pdata[i])->job);
     return targets;
 }
 
@@ -42,15 +42,15 @@ static bool check_target(Plan *plan, const char *name, GError **error) {
 static bool check_job(Plan *plan, const Job *job, GError **error) {
     if (!check_exists(plan, DEFINITION_APP, job->app, error))
         return error_at(error, "app");
-    if (job->calendar && !check_exists(plan, DEFINITION_CALENDAR, job->calendar, error))
+    if (job->spec->calendar && !check_exists(plan, DEFINITION_CALENDAR, job->spec->calendar, error))
         return error_at(error, "calendar");
-    for (size_t i = 0; job->then && job->then[i]; i++)
-        if (!check_target(plan, job->then[i], error))
+    for (size_t i = 0; job->spec->then && job->spec->then[i]; i++)
+        if (!check_target(plan, job->spec->then[i], error))
             return error_at(error, "then[%zu]", i);
-    for (guint i = 0; job->steps && i < job->steps->len; i++)
-        if (!check_target(plan, ((Step *)job->steps->pdata[i])->job, error))
+    for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++)
+        if (!check_target(plan, ((Step *)job->spec->steps->pdata[i])->job, error))
             return error_at(error, "steps[%u].job", i);
-    return check_channels(plan, job->alert, error);
+    return check_channels(plan, job->spec->alert, error);
 }
 
 /* A definition that the plan changes is checked by its own references. */
@@ -145,7 +145,7 @@ bool plan_check(Plan *plan, GError **error) {
     for (guint i = 0; i < plan->changes->len; i++) {
         const Entry *entry = plan->changes->pdata[i];
         Job *job = entry->written && entry->after.kind == DEFINITION_JOB ? entry->after.job : NULL;
-        if (job && (job->then || job->steps)) {
+        if (job && (job->spec->then || job->spec->steps)) {
             g_ptr_array_add(jobs, job);
             g_ptr_array_extend_and_steal(targets, job_targets(job));
         }

@@ -27,7 +27,7 @@ const char *definition_noun(Definition definition) {
         [DEFINITION_CHANNEL] = "channel",
         [DEFINITION_CALENDAR] = "calendar",
     };
-    if (definition.kind == DEFINITION_JOB && definition.job && definition.job->steps)
+    if (definition.kind == DEFINITION_JOB && definition.job && definition.job->spec->steps)
         return "workflow";
     return nouns[definition.kind];
 }

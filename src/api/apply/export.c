@@ -54,11 +54,12 @@ static bool export_jobs(Export *export, GError **error) {
             return page != NULL;
         for (guint i = 0; i < page->len; i++) {
             const Job *job = g_array_index(page, JobEntry, i).job;
-            add(export, job->steps ? "workflows" : "jobs", view_job_for_file(export->call, job));
+            add(export, job->spec->steps ? "workflows" : "jobs",
+                view_job_for_file(export->call, job));
             note_pause(export, job->pause);
-            note_channels(export, job->alert);
-            if (job->calendar)
-                json_object_set_new(export->calendars, job->calendar, json_true());
+            note_channels(export, job->spec->alert);
+            if (job->spec->calendar)
+                json_object_set_new(export->calendars, job->spec->calendar, json_true());
         }
         g_free(last);
         last = job_full_name(g_array_index(page, JobEntry, page->len - 1).job);

@@ -47,10 +47,11 @@ static json_t *name_now(const json_t *renames, const char *name) {
 /* A step keeps its name, by which `needs`, placeholders and earlier runs know it. */
 static json_t *with_new_names(const Job *job, const json_t *renames) {
     json_t *written = job_to_json(job, VIEW_SECRETS);
-    for (size_t i = 0; job->then && job->then[i]; i++)
-        json_array_set_new(json_object_get(written, "then"), i, name_now(renames, job->then[i]));
-    for (guint i = 0; job->steps && i < job->steps->len; i++) {
-        const Step *step = job->steps->pdata[i];
+    for (size_t i = 0; job->spec->then && job->spec->then[i]; i++)
+        json_array_set_new(json_object_get(written, "then"), i,
+                           name_now(renames, job->spec->then[i]));
+    for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
         json_object_update_new(
             json_array_get(json_object_get(written, "steps"), i),
             json_pack("{ss so}", "name", step->name, "job", name_now(renames, step->job)));

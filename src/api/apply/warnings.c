@@ -39,7 +39,7 @@ static void warn_of_last_day(const Plan *plan, const Entry *entry, json_t *warni
         warn(warnings,
              "%s: ends: is the start of %s, so %s does not fire; for the whole day, write '%s "
              "23:59:59'",
-             entry->name, ends, instant_format_in(missed_ms, endless->zone, text), ends);
+             entry->name, ends, instant_format_in(missed_ms, endless->spec->zone, text), ends);
 }
 
 /* Next year's holidays may remove an instant of a job that the request does not hold. */
@@ -87,7 +87,7 @@ static Viewer *viewer_after(const Plan *plan) {
         Definition either = entry->after.any ? entry->after : entry->before;
         if (either.kind == DEFINITION_CALENDAR && entry->after.calendar)
             viewer_assume_calendar(viewer, entry->after.calendar);
-        if (either.kind == DEFINITION_JOB && either.job->steps)
+        if (either.kind == DEFINITION_JOB && either.job->spec->steps)
             viewer_assume_workflow(viewer, entry->name, entry->after.job);
     }
     return viewer;

@@ -15,7 +15,7 @@ typedef struct {
 } Period;
 
 static bool read_period(const Call *call, Period *period, GError **error) {
-    const Zone *zone = period->job->zone;
+    const Zone *zone = period->job->spec->zone;
     return call_time(call, "from", zone, &period->from_ms, error) &&
            call_time(call, "to", zone, &period->to_ms, error) &&
            (period->from_ms <= period->to_ms || error_set_at(error, "to", "is before `from`"));
@@ -30,12 +30,12 @@ static GArray *instants_in(const Period *period, int64_t now_ms, GError **error)
         char text[INSTANT_TEXT_SIZE];
         if (due_ms > now_ms) {
             error_set_at(error, "to", "%s is not due yet, and would run again when it is",
-                         instant_format_in(due_ms, job->zone, text));
+                         instant_format_in(due_ms, job->spec->zone, text));
             return NULL;
         }
         if (instants->len == BACKFILL_INSTANTS_MAX) {
             error_set_at(error, "to", "a backfill takes at most %d instants: stop before %s",
-                         BACKFILL_INSTANTS_MAX, instant_format_in(due_ms, job->zone, text));
+                         BACKFILL_INSTANTS_MAX, instant_format_in(due_ms, job->spec->zone, text));
             return NULL;
         }
         g_array_append_val(instants, due_ms);
@@ -117,7 +117,7 @@ static bool warn_of_retention(const Call *call, const Job *job, const GArray *in
         warn(warnings,
              "retention has trimmed the history up to %s, so it cannot be known whether the first "
              "%u of these instants have succeeded before; they are not left out",
-             instant_format_in(trimmed_ms, job->zone, text), unknown);
+             instant_format_in(trimmed_ms, job->spec->zone, text), unknown);
     return true;
 }
 
@@ -128,7 +128,7 @@ static void warn_of_last_day(const Call *call, const Period *period, json_t *war
     if (missed_ms)
         warn(warnings,
              "`to` is the start of %s, so %s is left out; for the whole day, give '%s 23:59:59'",
-             to, instant_format_in(missed_ms, period->job->zone, text), to);
+             to, instant_format_in(missed_ms, period->job->spec->zone, text), to);
 }
 
 static json_t *view_instants(const GArray *instants) {
@@ -175,9 +175,9 @@ json_t *job_backfill(Call *call, GError **error) {
     if (!job)
         return NULL;
     g_autoptr(NamedCalendar) named =
-        job->calendar ? store_find_calendar(call->store, job->calendar, error) : NULL;
+        job->spec->calendar ? store_find_calendar(call->store, job->spec->calendar, error) : NULL;
     Period period = { .job = job, .calendar = named ? named->calendar : NULL };
-    if ((job->calendar && !named) || !check_has_instants(job, named, error) ||
+    if ((job->spec->calendar && !named) || !check_has_instants(job, named, error) ||
         !read_period(call, &period, error))
         return NULL;
     g_autoptr(GArray) instants = instants_in(&period, call->now_ms, error);

@@ -33,7 +33,7 @@ static Job *job_to_preview(const Call *call, GError **error) {
     if (name && !stored)
         return NULL;
     json_auto_t *written = json_pack("{ss ss}", "app", stored ? stored->app : "a", "name", "a");
-    if (stored && stored->steps)
+    if (stored && stored->spec->steps)
         json_object_set_new(written, "steps", json_pack("[{ss}]", "job", "a"));
     else
         json_object_set_new(written, "handler", json_string("a"));
@@ -49,14 +49,14 @@ static Job *job_to_preview(const Call *call, GError **error) {
 json_t *schedule_preview(Call *call, GError **error) {
     g_autoptr(Job) job = job_to_preview(call, error);
     int64_t due_ms = call->now_ms;
-    if (!job || !call_time(call, "after", job->zone, &due_ms, error))
+    if (!job || !call_time(call, "after", job->spec->zone, &due_ms, error))
         return NULL;
     g_autoptr(NamedCalendar) named =
-        job->calendar ? store_find_calendar(call->store, job->calendar, error) : NULL;
+        job->spec->calendar ? store_find_calendar(call->store, job->spec->calendar, error) : NULL;
     if (named && named->unreadable)
         error_set(error, BELFRY_ERROR_INVALID, "'%s' cannot be read: %s", named->name,
                   named->unreadable);
-    if (job->calendar && (!named || named->unreadable)) {
+    if (job->spec->calendar && (!named || named->unreadable)) {
         error_at(error, "calendar");
         return NULL;
     }
@@ -73,8 +73,9 @@ json_t *schedule_preview(Call *call, GError **error) {
     while (json_array_size(instants) < count &&
            schedule_next_open(job->schedule, calendar, due_ms, &due_ms)) {
         char text[INSTANT_TEXT_SIZE];
-        json_array_append_new(instants, json_string(instant_format_in(due_ms, job->zone, text)));
+        json_array_append_new(instants,
+                              json_string(instant_format_in(due_ms, job->spec->zone, text)));
     }
-    return json_pack("{ss so so}", "zone", zone_name(job->zone), "instants", instants, "warnings",
-                     warnings);
+    return json_pack("{ss so so}", "zone", zone_name(job->spec->zone), "instants", instants,
+                     "warnings", warnings);
 }

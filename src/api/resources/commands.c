@@ -33,7 +33,7 @@ static bool trigger(const Call *call, const Job *job, int64_t *out_firing, GErro
     command.executor = call_text(call, "executor");
     if (command.executor && !require_executor(call, job->app_id, job->app, command.executor, error))
         return false;
-    if (!call_time(call, "due", job->zone, &command.due_ms, error) ||
+    if (!call_time(call, "due", job->spec->zone, &command.due_ms, error) ||
         !owner_command(call->host->owner, &command, out_firing, error))
         return false;
     g_autofree char *name = job_full_name(job);
@@ -49,11 +49,11 @@ json_t *job_trigger(Call *call, GError **error) {
     json_auto_t *warnings = json_array();
     int64_t due_ms = 0;
     char due[INSTANT_TEXT_SIZE];
-    if (call_time(call, "due", job->zone, &due_ms, NULL) && due_ms > call->now_ms + SKEW_MS)
+    if (call_time(call, "due", job->spec->zone, &due_ms, NULL) && due_ms > call->now_ms + SKEW_MS)
         warn(warnings,
              "it runs at once, though %s is yet to come: `due` only names the instant that a "
              "firing stands for",
-             instant_format_in(due_ms, job->zone, due));
+             instant_format_in(due_ms, job->spec->zone, due));
     json_t *reply = json_pack("{sI}", "firing", (json_int_t)firing);
     json_set_unless_empty(reply, "warnings", warnings);
     return reply;

@@ -53,7 +53,7 @@ json_t *job_get_yaml(Call *call, GError **error) {
         return NULL;
     json_t *written = view_job_for_file(call, job);
     json_object_del(written, "id");
-    json_auto_t *file = json_pack("{s[o]}", job->steps ? "workflows" : "jobs", written);
+    json_auto_t *file = json_pack("{s[o]}", job->spec->steps ? "workflows" : "jobs", written);
     json_auto_t *escaped = job_file_escape(file);
     g_autofree char *yaml = yaml_write(escaped);
     return json_pack("{ss}", "yaml", yaml);

@@ -114,6 +114,6 @@ json_t *run_get_log(Call *call, GError **error) {
     if (output->size > 0 || run.incarnation || !run.executor || !run.started_ms)
         return view_output(call, &run, output, from);
     g_autoptr(Job) job = store_find_job_id(call->store, run.job_id, NULL);
-    return job && job->http ? view_output(call, &run, output, from)
-                            : read_from_executor(call, &run, from, error);
+    return job && job->spec->http ? view_output(call, &run, output, from)
+                                  : read_from_executor(call, &run, from, error);
 }

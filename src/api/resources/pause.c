@@ -36,7 +36,7 @@ static bool switch_job(Plan *plan, Request *request, Entry *entry, GError **erro
         .by = call->caller->by,
         .with_app = call_text(call, "app") != NULL,
     };
-    if (!call_time(call, "at", stored->zone, &asked.at_ms, error))
+    if (!call_time(call, "at", stored->spec->zone, &asked.at_ms, error))
         return false;
     if (request->entries->len && asked.at_ms != request->at_ms)
         return error_set_at(error, "at",

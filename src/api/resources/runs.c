@@ -80,7 +80,7 @@ json_t *runs_list(Call *call, GError **error) {
         .executor = call_text(call, "executor"),
         .limit = call_limit(call) + 1,
     };
-    const Zone *zone = job ? job->zone : NULL;
+    const Zone *zone = job ? job->spec->zone : NULL;
     if (!read_states(call, &query.states, error) ||
         !call_time(call, "since", zone, &query.since_ms, error) ||
         !call_time(call, "until", zone, &query.until_ms, error) ||

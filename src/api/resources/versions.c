@@ -38,26 +38,6 @@ static Job *find_version(const Call *call, const Job *job, const char *member, G
     return NULL;
 }
 
-/* Makes secret, in both of these unshared jobs, what is secret in either or in the newest. */
-static void share_secret_keys(Job *from, Job *to, const Job *newest) {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    const Job *const jobs[] = { from, to, newest };
-    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
-        if (jobs[i]->secret_keys)
-            g_strv_builder_addv(all, (const char **)jobs[i]->secret_keys);
-    g_strfreev(from->secret_keys);
-    g_strfreev(to->secret_keys);
-    from->secret_keys = g_strv_builder_end(all);
-    to->secret_keys = g_strdupv(from->secret_keys);
-}
-
-static json_t *find_change(const json_t *changes, const char *field) {
-    for (size_t i = 0; i < json_array_size(changes); i++)
-        if (g_str_equal(json_text_at(json_array_get(changes, i), "field"), field))
-            return json_array_get(changes, i);
-    return NULL;
-}
-
 /* A pause makes no version, so it is no difference between two. */
 json_t *job_get_diff(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
@@ -65,10 +45,7 @@ json_t *job_get_diff(Call *call, GError **error) {
     g_autoptr(Job) to = from ? find_version(call, job, "to", error) : NULL;
     if (!to)
         return NULL;
-    json_auto_t *as_stored = job_diff(from, to);
-    share_secret_keys(from, to, job);
-    json_auto_t *all = job_diff(from, to);
-    json_array_append(all, find_change(as_stored, "secret_keys"));
+    json_auto_t *all = job_diff_versions(from, to, job);
     json_t *fields = json_array();
     for (size_t i = 0; i < json_array_size(all); i++) {
         const char *field = json_text_at(json_array_get(all, i), "field");

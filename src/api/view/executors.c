@@ -21,7 +21,7 @@ GStrv announced_handlers(const GArray *roster, bool *out_complete) {
 }
 
 bool needs_executor(const Job *job) {
-    return job->work != WORK_STEPS && (job->work != WORK_HTTP || job->http->url[0] == '/');
+    return job->work != WORK_STEPS && (job->work != WORK_HTTP || job->spec->http->url[0] == '/');
 }
 
 bool has_ready_executor(const Call *call, int32_t app_id) {

@@ -9,10 +9,11 @@ enum {
 
 int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text) {
     int64_t start_ms = 0, due_ms = 0;
-    bool is_date = text && !strchr(text, ':') && instant_parse(text, job->zone, &start_ms, NULL);
+    bool is_date =
+        text && !strchr(text, ':') && instant_parse(text, job->spec->zone, &start_ms, NULL);
     return is_date && job->schedule && job->when != WHEN_FIXED_DELAY &&
                    schedule_next_open(job->schedule, calendar, start_ms, &due_ms) &&
-                   due_ms < instant_add_days(start_ms, job->zone, 1)
+                   due_ms < instant_add_days(start_ms, job->spec->zone, 1)
                ? due_ms
                : 0;
 }
@@ -41,9 +42,9 @@ static int64_t next_after_delay(const Job *job, int64_t next_ms) {
         return next_ms;
     if (!job->pause->until_ms)
         return 0;
-    int64_t skipped = (job->pause->until_ms - 1 - next_ms) / job->fixed_delay_ms + 1;
-    next_ms += skipped * job->fixed_delay_ms;
-    return job->ends_ms && next_ms > job->ends_ms ? 0 : next_ms;
+    int64_t skipped = (job->pause->until_ms - 1 - next_ms) / job->spec->fixed_delay_ms + 1;
+    next_ms += skipped * job->spec->fixed_delay_ms;
+    return job->spec->ends_ms && next_ms > job->spec->ends_ms ? 0 : next_ms;
 }
 
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
@@ -70,7 +71,8 @@ static const char *state_of(const Job *job, const JobState *state, int64_t now_m
     if (job_is_paused_at(job, now_ms))
         return "paused";
     if (job->when == WHEN_FIXED_DELAY)
-        return job->ends_ms && job->ends_ms < now_ms && !state->next_ms ? "ended" : "active";
+        return job->spec->ends_ms && job->spec->ends_ms < now_ms && !state->next_ms ? "ended"
+                                                                                    : "active";
     return job->schedule && !schedule_next(job->schedule, now_ms, &next_ms) ? "ended" : "active";
 }
 
@@ -101,7 +103,7 @@ static json_t *view_with_state(Viewer *viewer, const Job *job, const JobState *s
         "last_firing", state->last_firing ? json_integer(state->last_firing) : NULL, "last_ended",
         json_time(state->last_ended_ms), "last_success", json_time(state->last_success_ms),
         "trouble", json_object_get(detail, "trouble"), "shards", json_object_get(detail, "shards"),
-        "pause", view_pause(job->pause, viewer->call->now_ms), "set", job->set);
+        "pause", view_pause(job->pause, viewer->call->now_ms), "set", job->spec->set);
     json_t *view = job_to_json(job, VIEW_DEFAULTS);
     json_object_set_new(view, "version", json_integer(job->version));
     json_object_set_new(view, "status", status);
@@ -156,7 +158,7 @@ json_t *view_job(const Call *call, const Job *job, GError **error) {
 
 json_t *view_listed_job(Viewer *viewer, const JobEntry *entry) {
     json_t *view = view_with_state(viewer, entry->job, &entry->state);
-    if (entry->job->script)
+    if (entry->job->spec->script)
         json_object_set_new(json_object_get(view, "script"), "source", json_string(""));
     json_object_del(json_object_get(view, "status"), "shards");
     return view;

@@ -38,8 +38,8 @@ void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar) {
 
 void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow) {
     g_hash_table_add(viewer->assumed, (char *)name);
-    for (guint i = 0; workflow && i < workflow->steps->len; i++) {
-        char *job = ((Step *)workflow->steps->pdata[i])->job;
+    for (guint i = 0; workflow && i < workflow->spec->steps->len; i++) {
+        char *job = ((Step *)workflow->spec->steps->pdata[i])->job;
         if (!g_hash_table_contains(viewer->runners, job))
             g_hash_table_insert(viewer->runners, job, g_ptr_array_new());
         GPtrArray *runners = g_hash_table_lookup(viewer->runners, job);
@@ -49,12 +49,12 @@ void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflo
 }
 
 const NamedCalendar *viewer_calendar_of(Viewer *viewer, const Job *job) {
-    if (!job->calendar)
+    if (!job->spec->calendar)
         return NULL;
-    if (!g_hash_table_contains(viewer->calendars, job->calendar))
-        g_hash_table_insert(viewer->calendars, g_strdup(job->calendar),
-                            store_find_calendar(viewer->call->store, job->calendar, NULL));
-    return g_hash_table_lookup(viewer->calendars, job->calendar);
+    if (!g_hash_table_contains(viewer->calendars, job->spec->calendar))
+        g_hash_table_insert(viewer->calendars, g_strdup(job->spec->calendar),
+                            store_find_calendar(viewer->call->store, job->spec->calendar, NULL));
+    return g_hash_table_lookup(viewer->calendars, job->spec->calendar);
 }
 
 static const char *const *handlers_of(Viewer *viewer, int32_t app_id) {
@@ -95,9 +95,9 @@ static GPtrArray *workflows_of(Viewer *viewer, const Job *job) {
         if (g_hash_table_contains(viewer->assumed, *user))
             continue;
         Job *stored = stored_job(viewer, *user);
-        if (!stored || (stored->steps && !caller_sees_job(call->caller, *user)))
+        if (!stored || (stored->spec->steps && !caller_sees_job(call->caller, *user)))
             return NULL;
-        if (stored->steps)
+        if (stored->spec->steps)
             g_ptr_array_add(workflows, stored);
     }
     GPtrArray *assumed = g_hash_table_lookup(viewer->runners, name);
@@ -109,18 +109,22 @@ static GPtrArray *workflows_of(Viewer *viewer, const Job *job) {
 /* The same for any two jobs that have the same instants and calendar. */
 static char *schedule_text(const Job *job) {
     const int64_t numbers[] = {
-        job->cron_dialect,     job->calendar_roll,
-        job->every_ms,         job->at_ms,
-        job->starts_ms,        job->ends_ms,
-        job->initial_delay_ms, job->every_ms || job->initial_delay_ms ? job->scheduled_ms : 0,
+        job->spec->cron_dialect,
+        job->spec->calendar_roll,
+        job->spec->every_ms,
+        job->spec->at_ms,
+        job->spec->starts_ms,
+        job->spec->ends_ms,
+        job->spec->initial_delay_ms,
+        job->spec->every_ms || job->spec->initial_delay_ms ? job->scheduled_ms : 0,
     };
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s\n%s\n%s\n", job->calendar, zone_name(job->zone),
+    g_string_printf(text, "%s\n%s\n%s\n", job->spec->calendar, zone_name(job->spec->zone),
                     job->cron ? job->cron : "");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         g_string_append_printf(text, "%" G_GINT64_FORMAT " ", numbers[i]);
-    for (guint i = 0; job->open_day && i < job->open_day->len; i++)
-        g_string_append_printf(text, "%d ", g_array_index(job->open_day, int32_t, i));
+    for (guint i = 0; job->spec->open_day && i < job->spec->open_day->len; i++)
+        g_string_append_printf(text, "%d ", g_array_index(job->spec->open_day, int32_t, i));
     return g_string_free(text, false);
 }
 
@@ -147,11 +151,11 @@ void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
              job->unreadable ? job->unreadable : named->unreadable);
         return;
     }
-    const char *const *handlers = job->handler ? handlers_of(viewer, job->app_id) : NULL;
-    if (handlers && !g_strv_contains(handlers, job->handler)) {
-        const char *nearest = name_nearest(job->handler, handlers);
+    const char *const *handlers = job->spec->handler ? handlers_of(viewer, job->app_id) : NULL;
+    if (handlers && !g_strv_contains(handlers, job->spec->handler)) {
+        const char *nearest = name_nearest(job->spec->handler, handlers);
         warn(warnings, "%s/%s: no executor announces the handler '%s'%s%s%s", job->app, job->name,
-             job->handler, nearest ? "; did you mean '" : "", nearest ? nearest : "",
+             job->spec->handler, nearest ? "; did you mean '" : "", nearest ? nearest : "",
              nearest ? "'?" : "");
     }
     warn_of_each(warnings, job, warnings_on_calendar(viewer, job, named));

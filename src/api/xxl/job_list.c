@@ -20,7 +20,7 @@ static void add_to_list(GString *list, const char *item) {
 }
 
 static bool view_children(const Call *call, const Job *job, GString *out, GError **error) {
-    for (GStrv name = job->then; name && *name; name++) {
+    for (GStrv name = job->spec->then; name && *name; name++) {
         g_autoptr(Job) child = store_find_job(call->store, *name, error);
         if (!child)
             return false;
@@ -31,7 +31,7 @@ static bool view_children(const Call *call, const Job *job, GString *out, GError
 }
 
 static bool view_mail(const Call *call, const Job *job, GString *out, GError **error) {
-    for (GStrv name = job->alert; name && *name; name++) {
+    for (GStrv name = job->spec->alert; name && *name; name++) {
         g_autoptr(Channel) channel = store_find_channel(call->store, *name, error);
         if (!channel)
             return false;
@@ -50,12 +50,14 @@ json_t *xxl_view_job(const Call *call, const Job *job, GError **error) {
     json_t *row = xxl_row_from_job(job);
     json_object_update_new(
         row,
-        json_pack(
-            "{si si ss ss ss ss ss si so so so ss}", "id", job->id, "jobGroup", job->app_id,
-            "jobDesc", title, "name", title, "author", job->owner ? job->owner : "", "alarmEmail",
-            mail->str, "childJobId", children->str, "triggerStatus", is_started(job), "addTime",
-            xxl_date(job->created_ms), "updateTime", xxl_date(job->scheduled_ms), "glueUpdatetime",
-            xxl_date(job->script ? job->script->changed_ms : job->created_ms), "glueRemark", ""));
+        json_pack("{si si ss ss ss ss ss si so so so ss}", "id", job->id, "jobGroup", job->app_id,
+                  "jobDesc", title, "name", title, "author",
+                  job->spec->owner ? job->spec->owner : "", "alarmEmail", mail->str, "childJobId",
+                  children->str, "triggerStatus", is_started(job), "addTime",
+                  xxl_date(job->created_ms), "updateTime", xxl_date(job->scheduled_ms),
+                  "glueUpdatetime",
+                  xxl_date(job->spec->script ? job->spec->script->changed_ms : job->created_ms),
+                  "glueRemark", ""));
     return row;
 }
 
@@ -84,8 +86,8 @@ static bool passes_filters(const Job *job, const json_t *form) {
     const char *title = job->description ? job->description : job->name;
     return (wanted_status(form) < 0 || wanted_status(form) == is_started(job)) &&
            xxl_matches(title, form, "jobDesc") && xxl_matches(title, form, "name") &&
-           xxl_matches(job->handler, form, "executorHandler") &&
-           xxl_matches(job->owner, form, "author");
+           xxl_matches(job->spec->handler, form, "executorHandler") &&
+           xxl_matches(job->spec->owner, form, "author");
 }
 
 /* The store searches all fields at once, so it only narrows the choice. For each job that passes,

@@ -37,12 +37,13 @@ static json_t *view_log(const Run *run, const Job *job) {
     return json_pack(
         "{sI si si ss? ss? ss? so? si so si ss? so si ss? si}", "id", (json_int_t)run->id,
         "jobGroup", run->app_id, "jobId", run->job_id, "executorAddress", run->executor,
-        "executorHandler", job ? job->handler : NULL, "executorParam",
+        "executorHandler", job ? job->spec->handler : NULL, "executorParam",
         run->params ? run->params : stored_params, "executorShardingParam",
         run->shard_count > 1 ? json_sprintf("%d/%d", run->shard, run->shard_count) : NULL,
-        "executorFailRetryCount", job ? MAX(job->retries - run->attempt + 1, 0) : 0, "triggerTime",
-        xxl_date(run->started_ms ? run->started_ms : run->due_ms), "triggerCode", trigger_code(run),
-        "triggerMsg", run->reason ? reason_name(run->reason) : cause_name(run->cause), "handleTime",
+        "executorFailRetryCount", job ? MAX(job->spec->retries - run->attempt + 1, 0) : 0,
+        "triggerTime", xxl_date(run->started_ms ? run->started_ms : run->due_ms), "triggerCode",
+        trigger_code(run), "triggerMsg",
+        run->reason ? reason_name(run->reason) : cause_name(run->cause), "handleTime",
         xxl_date(run->ended_ms), "handleCode", handle_code(run), "handleMsg", run->message,
         "alarmStatus", 0);
 }

@@ -50,6 +50,7 @@ typedef struct {
     const char *name;
     FieldType type;
     size_t offset;
+    bool indirect; /* The offset is into the struct that the shape's first member points to. */
     FieldFlags flags;
     unsigned variants; /* Those that have it. 0: all. */
     int64_t min, max;  /* Of a number; for texts, max is the bytes in each. */
@@ -94,6 +95,7 @@ typedef struct {
 bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, void *target,
                 GError **error);
 json_t *shape_write(const Shape *shape, const void *source, const Writing *writing);
+/* Leaves indirect fields alone if the pointer to them is NULL. */
 void shape_clear(const Shape *shape, void *target);
 
 /* The format that a definition in VIEW_STORED needs. If that is above 1, *path is the field that
@@ -109,6 +111,11 @@ bool shape_check_variant(const Shape *shape, const json_t *json, unsigned varian
 /* A copy of `written` in which each SECRET_MASK has become the value in `stored` (or NULL). */
 json_t *shape_unmask(const Shape *shape, const json_t *written, const json_t *stored,
                      GError **error);
+
+/* Where the field lies, for a struct of its shape. */
+static inline void *field_member(const Field *field, const void *owner) {
+    return (field->indirect ? *(char *const *)owner : (char *)owner) + field->offset;
+}
 
 static inline bool field_in_variant(const Field *field, unsigned variant) {
     return !field->variants || (field->variants & variant);

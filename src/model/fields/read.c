@@ -260,7 +260,7 @@ static char *text_keep(const Field *field, const char *text) {
 
 static bool field_read(const Field *field, json_t *value, const json_t *owner,
                        const Reading *reading, void *target, GError **error) {
-    void *member = (char *)target + field->offset;
+    void *member = field_member(field, target);
     Scalar scalar;
     int64_t number = 0;
     switch (field->type) {
@@ -367,7 +367,7 @@ bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, 
         return refuse(error, "must be a map of fields");
     for (const Field *field = shape->fields; field->name; field++)
         if (field->fallback)
-            number_fall_back(field, (char *)target + field->offset);
+            number_fall_back(field, field_member(field, target));
 
     /* By key and not by field, since a definition has few of the many fields. */
     const char *key;
@@ -383,8 +383,8 @@ bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, 
     for (const Field *field = shape->fields; field->name; field++) {
         if ((field->flags & FIELD_REQUIRED) && !written_value(json, field->name))
             return error_set_at(error, field->name, "is required");
-        if (field->fallback_text && !G_STRUCT_MEMBER(char *, target, field->offset))
-            G_STRUCT_MEMBER(char *, target, field->offset) = text_keep(field, field->fallback_text);
+        if (field->fallback_text && !*(char **)field_member(field, target))
+            *(char **)field_member(field, target) = text_keep(field, field->fallback_text);
     }
     return true;
 }

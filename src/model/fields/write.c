@@ -104,7 +104,7 @@ static json_t *pointer_write(const Field *field, const void *pointer, const Writ
 
 /* NULL for a field that is left out. */
 static json_t *field_write(const Field *field, const void *source, const Writing *writing) {
-    const void *member = (const char *)source + field->offset;
+    const void *member = field_member(field, source);
     switch (field->type) {
     case FIELD_SWITCH:
         return number_write(field, *(const bool *)member, writing);
@@ -153,7 +153,7 @@ static void part_free(const Shape *shape, void *part) {
 }
 
 static void field_clear(const Field *field, void *target) {
-    void *member = (char *)target + field->offset;
+    void *member = field_member(field, target);
     switch (field->type) {
     case FIELD_TEXT:
         g_clear_pointer((char **)member, g_free);
@@ -187,6 +187,7 @@ static void field_clear(const Field *field, void *target) {
 
 void shape_clear(const Shape *shape, void *target) {
     for (const Field *field = shape->fields; field->name; field++)
-        if (!(field->flags & (FIELD_ONE_TIME | FIELD_INTERNED)))
+        if (!(field->flags & (FIELD_ONE_TIME | FIELD_INTERNED)) &&
+            (!field->indirect || *(void **)target))
             field_clear(field, target);
 }

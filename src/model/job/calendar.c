@@ -2,25 +2,26 @@
 #include "model/job/job_private.h"
 
 bool job_follows_calendar(const Job *job) {
-    return job->calendar_roll != ROLL_SKIP || job->open_day;
+    return job->spec->calendar_roll != ROLL_SKIP || job->spec->open_day;
 }
 
 bool job_same_days(const Job *a, const Job *b) {
     DayRule rule_a = job_day_rule(a), rule_b = job_day_rule(b);
     return rule_a.roll == rule_b.roll && rule_a.from_start == rule_b.from_start &&
            rule_a.from_end == rule_b.from_end &&
-           (!day_rule_acts(&rule_a) || g_strcmp0(a->calendar, b->calendar) == 0);
+           (!day_rule_acts(&rule_a) || g_strcmp0(a->spec->calendar, b->spec->calendar) == 0);
 }
 
 Job *job_on_calendar(Job *job, Calendar *calendar) {
     Job *original = job->original ? job->original : job;
-    if (!calendar || !original->calendar)
+    if (!calendar || !original->spec->calendar)
         return job_ref(original);
-    Job *copy = g_atomic_rc_box_dup(sizeof(Job), original);
+    Job *copy = g_new(Job, 1);
+    memcpy(copy, original, offsetof(Job, references)); /* Other threads may be changing that. */
+    g_atomic_ref_count_init(&copy->references);
     copy->original = job_ref(original);
     copy->open_days = calendar_ref(calendar);
     copy->schedule = original->schedule ? schedule_on_calendar(original->schedule, calendar) : NULL;
-    copy->task = NULL;
     return copy;
 }
 

@@ -27,8 +27,8 @@ static bool name_settle(const char **name, const char *const *known, GError **er
 }
 
 static bool days_check(const Job *job, GError **error) {
-    for (unsigned i = 0; job->open_day && i < job->open_day->len; i++) {
-        const int32_t *nth = &g_array_index(job->open_day, int32_t, i);
+    for (unsigned i = 0; job->spec->open_day && i < job->spec->open_day->len; i++) {
+        const int32_t *nth = &g_array_index(job->spec->open_day, int32_t, i);
         if (*nth == 0)
             return error_set_at(error, "open_day", "0 is no day: 1 is the first, and -1 the last");
         if (i > 0 && nth[-1] == *nth)
@@ -36,12 +36,13 @@ static bool days_check(const Job *job, GError **error) {
     }
     if (!job_follows_calendar(job))
         return true;
-    const char *key = job->open_day ? "open_day" : "calendar_roll";
-    if (!job->calendar)
+    const char *key = job->spec->open_day ? "open_day" : "calendar_roll";
+    if (!job->spec->calendar)
         return error_set_at(error, key, "needs 'calendar', which says what days are open");
     if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
         return error_set_at(error, key, "needs 'cron', 'every' or 'at', for the time of day");
-    if (job->calendar_roll != ROLL_SKIP && job->every_ms && !schedule_rate_can_roll(job->every_ms))
+    if (job->spec->calendar_roll != ROLL_SKIP && job->spec->every_ms &&
+        !schedule_rate_can_roll(job->spec->every_ms))
         return error_set_at(error, "calendar_roll",
                             "needs an 'every' of at least 1h, or one that divides a day evenly");
     return true;
@@ -51,11 +52,11 @@ static bool when_check(const Job *job, const json_t *json, GError **error) {
     static const char *const keys[] = { "cron", "every", "fixed_delay", "at", NULL };
     if (!one_of(json, keys, error))
         return false;
-    if (written_value(json, "at") && !job->at_ms)
+    if (written_value(json, "at") && !job->spec->at_ms)
         return error_set_at(error, "at", "has passed");
-    if (job->ends_ms && job->ends_ms < job->starts_ms)
+    if (job->spec->ends_ms && job->spec->ends_ms < job->spec->starts_ms)
         return error_set_at(error, "ends", "is before 'starts'");
-    if (job->cron_dialect && !job->cron)
+    if (job->spec->cron_dialect && !job->cron)
         return error_set_at(error, "cron_dialect", "needs 'cron'");
     return days_check(job, error);
 }
@@ -66,13 +67,14 @@ static bool work_check(const Job *job, const json_t *json, GError **error) {
                                          "an http job", "a workflow" };
     if (!one_of(json, keys, error))
         return false;
-    if (written_value(json, "steps") && !job->steps)
+    if (written_value(json, "steps") && !job->spec->steps)
         return error_set_at(error, "steps", "is empty");
-    if (written_value(json, "command") && (!job->command || !*job->command[0]))
+    if (written_value(json, "command") && (!job->spec->command || !*job->spec->command[0]))
         return error_set_at(error, "command", "names no program");
-    if (job->work == WORK_HANDLER && !job->handler)
+    if (job->work == WORK_HANDLER && !job->spec->handler)
         return error_set_at(error, "handler", "give one of handler, script, command and http");
-    for (Pairs header = job->http ? job->http->headers : NULL; header && *header; header += 2)
+    for (Pairs header = job->spec->http ? job->spec->http->headers : NULL; header && *header;
+         header += 2)
         if (!placeholders_check(header[1], error))
             return error_at(error, "http.headers.%s", header[0]);
     return shape_check_variant(&job_shape, json, VARIANT(job->work), nouns[job->work], error);
@@ -95,9 +97,9 @@ static bool shards_check(Shards *shards, const ReviseContext *context, GError **
 }
 
 static bool then_check(const Job *job, GError **error) {
-    for (size_t i = 0; job->then && job->then[i]; i++)
-        if (g_strv_contains((const char *const *)job->then + i + 1, job->then[i]))
-            return error_set_at(error, "then", "'%s' is listed twice", job->then[i]);
+    for (size_t i = 0; job->spec->then && job->spec->then[i]; i++)
+        if (g_strv_contains((const char *const *)job->spec->then + i + 1, job->spec->then[i]))
+            return error_set_at(error, "then", "'%s' is listed twice", job->spec->then[i]);
     return true;
 }
 
@@ -106,9 +108,9 @@ bool job_check(Job *job, const json_t *json, const ReviseContext *context, GErro
     if (!when_check(job, json, error) || !work_check(job, json, error) ||
         !one_of(json, placements, error) || !then_check(job, error))
         return false;
-    if (!name_settle(&job->route, context->routes, error))
+    if (!name_settle(&job_own_spec(job)->route, context->routes, error))
         return error_at(error, "route");
-    if (job->shards && !shards_check(job->shards, context, error))
+    if (job->spec->shards && !shards_check(job->spec->shards, context, error))
         return error_at(error, "shards");
-    return !job->steps || job_check_steps(job, error);
+    return !job->spec->steps || job_check_steps(job, error);
 }

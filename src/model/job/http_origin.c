@@ -1,7 +1,7 @@
 #include "model/job/http_origin.h"
 
 char *http_origin_of(const Job *job) {
-    const char *url = job->http->url;
+    const char *url = job->spec->http->url;
     g_autofree char *scheme = NULL;
     g_autofree char *host = NULL;
     int port;

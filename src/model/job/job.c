@@ -1,25 +1,34 @@
+#include <sodium.h>
+
 #include "model/job/job_private.h"
 #include "model/partition.h"
 #include "schedule/pasted.h"
 
 Job *job_ref(Job *job) {
-    return g_atomic_rc_box_acquire(job);
+    g_atomic_ref_count_inc(&job->references);
+    return job;
 }
 
-static void job_clear(void *data) {
-    Job *job = data;
-    schedule_free(job->schedule);
-    g_free(job->task);
-    calendar_unref(job->open_days);
-    if (job->original)
-        job_unref(job->original);
-    else
-        shape_clear(&job_shape, job);
+static void spec_release(JobSpec *spec) {
+    if (!shared_release(&spec->shared))
+        return;
+    shape_clear(&job_shape, &(Job){ .spec = spec });
+    g_free(spec->task);
+    g_free(spec);
 }
 
 void job_unref(Job *job) {
-    if (job)
-        g_atomic_rc_box_release_full(job, job_clear);
+    while (job && g_atomic_ref_count_dec(&job->references)) {
+        Job *original = job->original;
+        schedule_free(job->schedule);
+        calendar_unref(job->open_days);
+        if (!original) {
+            spec_release((JobSpec *)g_steal_pointer(&job->spec));
+            shape_clear(&job_shape, job);
+        }
+        g_free(job);
+        job = original;
+    }
 }
 
 static char *qualified(const char *app, const char *name) {
@@ -34,25 +43,25 @@ static void qualify(const Job *job, char **name) {
 static When when_of(const Job *job) {
     if (job->cron)
         return WHEN_CRON;
-    if (job->every_ms)
+    if (job->spec->every_ms)
         return WHEN_EVERY;
-    if (job->fixed_delay_ms)
+    if (job->spec->fixed_delay_ms)
         return WHEN_FIXED_DELAY;
-    return job->at_ms ? WHEN_AT : WHEN_ON_DEMAND;
+    return job->spec->at_ms ? WHEN_AT : WHEN_ON_DEMAND;
 }
 
 static Work work_of(const Job *job) {
-    if (job->steps)
+    if (job->spec->steps)
         return WORK_STEPS;
-    if (job->http)
+    if (job->spec->http)
         return WORK_HTTP;
-    if (job->command)
+    if (job->spec->command)
         return WORK_COMMAND;
-    return job->script ? WORK_SCRIPT : WORK_HANDLER;
+    return job->spec->script ? WORK_SCRIPT : WORK_HANDLER;
 }
 
 static OverlapScope default_scope(const Job *job) {
-    bool broadcast = job->route && g_ascii_strcasecmp(job->route, "broadcast") == 0;
+    bool broadcast = job->spec->route && g_ascii_strcasecmp(job->spec->route, "broadcast") == 0;
     return broadcast ? OVERLAP_SCOPE_EXECUTOR : OVERLAP_SCOPE_CLUSTER;
 }
 
@@ -63,27 +72,30 @@ static void settle_method(HttpWork *http) {
 }
 
 Job *job_read(const json_t *json, const Reading *reading, GError **error) {
-    g_autoptr(Job) job = g_atomic_rc_box_new0(Job);
+    JobSpec *spec = g_new0(JobSpec, 1);
+    g_autoptr(Job) job = g_new0(Job, 1);
+    job->spec = spec;
+    g_atomic_ref_count_init(&job->references);
     if (!shape_read(&job_shape, json, reading, job, error))
         return NULL;
     job->when = when_of(job);
     job->work = work_of(job);
-    if (!job->zone)
-        job->zone = reading->zone;
-    if (job->shards)
-        job->route = NULL;
-    if (default_scope(job) != job->overlap_scope && !written_value(json, "overlap_scope"))
-        job->overlap_scope = default_scope(job);
+    if (!job->spec->zone)
+        spec->zone = reading->zone;
+    if (job->spec->shards)
+        spec->route = NULL;
+    if (default_scope(job) != job->spec->overlap_scope && !written_value(json, "overlap_scope"))
+        spec->overlap_scope = default_scope(job);
     if (job->cron && !g_str_is_ascii(job->cron)) {
         g_autofree char *tidy = pasted_tidy(job->cron);
         job->cron = g_intern_string(tidy);
     }
-    if (job->http)
-        settle_method(job->http);
-    for (char **name = job->then; name && *name; name++)
+    if (job->spec->http)
+        settle_method(job->spec->http);
+    for (char **name = job->spec->then; name && *name; name++)
         qualify(job, name);
-    for (unsigned i = 0; job->steps && i < job->steps->len; i++) {
-        Step *step = job->steps->pdata[i];
+    for (unsigned i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        Step *step = job->spec->steps->pdata[i];
         qualify(job, &step->job);
         if (!step->name)
             step->name = g_strdup(strchr(step->job, '/') + 1);
@@ -93,19 +105,20 @@ Job *job_read(const json_t *json, const Reading *reading, GError **error) {
 
 /* initial_delay moves the start; a rate that is aligned to `starts` stays aligned. */
 static int64_t first_allowed_ms(const Job *job) {
-    int64_t ready_ms = job->scheduled_ms + job->initial_delay_ms;
-    if (!job->initial_delay_ms || ready_ms <= job->starts_ms)
-        return job->starts_ms;
-    if (!job->every_ms || !job->starts_ms)
+    int64_t ready_ms = job->scheduled_ms + job->spec->initial_delay_ms;
+    if (!job->spec->initial_delay_ms || ready_ms <= job->spec->starts_ms)
+        return job->spec->starts_ms;
+    if (!job->spec->every_ms || !job->spec->starts_ms)
         return ready_ms;
-    int64_t periods = (ready_ms - job->starts_ms + job->every_ms - 1) / job->every_ms;
-    return job->starts_ms + periods * job->every_ms;
+    int64_t periods =
+        (ready_ms - job->spec->starts_ms + job->spec->every_ms - 1) / job->spec->every_ms;
+    return job->spec->starts_ms + periods * job->spec->every_ms;
 }
 
 DayRule job_day_rule(const Job *job) {
-    DayRule rule = { .roll = job->calendar_roll };
-    for (unsigned i = 0; job->open_day && i < job->open_day->len; i++)
-        day_rule_choose(&rule, g_array_index(job->open_day, int32_t, i));
+    DayRule rule = { .roll = job->spec->calendar_roll };
+    for (unsigned i = 0; job->spec->open_day && i < job->spec->open_day->len; i++)
+        day_rule_choose(&rule, g_array_index(job->spec->open_day, int32_t, i));
     return rule;
 }
 
@@ -113,16 +126,44 @@ bool job_make_schedule(Job *job, GError **error) {
     if (job->when == WHEN_ON_DEMAND || job->when == WHEN_FIXED_DELAY)
         return true;
     ScheduleSpec spec = { .cron = job->cron,
-                          .dialect = job->cron_dialect,
-                          .every_ms = job->every_ms,
-                          .at_ms = job->at_ms,
-                          .zone = job->zone,
+                          .dialect = job->spec->cron_dialect,
+                          .every_ms = job->spec->every_ms,
+                          .at_ms = job->spec->at_ms,
+                          .zone = job->spec->zone,
                           .starts_ms = first_allowed_ms(job),
-                          .ends_ms = job->ends_ms,
+                          .ends_ms = job->spec->ends_ms,
                           .anchor_ms = job->scheduled_ms,
                           .days = job_day_rule(job) };
     job->schedule = schedule_new(&spec, error);
     return job->schedule || error_at(error, job->cron ? "cron" : "starts");
+}
+
+static int digest_add(const char *bytes, size_t size, void *state) {
+    return crypto_generichash_update(state, (const uint8_t *)bytes, size);
+}
+
+/* A spec follows from its stored fields, and from the app, which completes other jobs' names. */
+static void share_spec(Job *job, const json_t *stored) {
+    crypto_generichash_state state;
+    JobSpec *made = job_own_spec(job);
+    crypto_generichash_init(&state, NULL, 0, sizeof made->digest);
+    digest_add(job->app, strlen(job->app) + 1, &state);
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)stored, key, value) {
+        if (!shape_find(&job_shape, key)->indirect)
+            continue;
+        digest_add(key, strlen(key) + 1, &state);
+        json_dump_callback(value, digest_add, &state, JSON_ENCODE_ANY | JSON_COMPACT);
+    }
+    crypto_generichash_final(&state, made->digest, sizeof made->digest);
+    job->spec = shared_take(&made->shared, sizeof made->digest);
+    if (job->spec != made)
+        spec_release(made);
+}
+
+void job_copy_spec(Job *job) {
+    memcpy(&job->zone, &job->spec->zone, offsetof(JobSpec, task) - offsetof(JobSpec, zone));
 }
 
 Job *job_from_json(const json_t *stored, GError **error) {
@@ -132,6 +173,8 @@ Job *job_from_json(const json_t *stored, GError **error) {
     if (job->paused && !job->pause)
         job->pause = g_new0(Pause, 1);
     job->paused = job->pause && !job->pause->until_ms;
+    share_spec(job, stored);
+    job_copy_spec(job);
     return g_steal_pointer(&job);
 }
 
@@ -155,15 +198,20 @@ static void mask_key(json_t *json, const char *key) {
     }
 }
 
+static void mask_secret_keys(json_t *json, const Job *job, View view) {
+    for (char **key = job->spec->secret_keys; key && *key && !(view & VIEW_SECRETS); key++)
+        mask_key(json, *key);
+}
+
 json_t *job_write(const void *definition, View view) {
     const Job *job = definition;
-    Writing writing = { .view = view, .variant = VARIANT(job->work), .zone = job->zone };
+    Writing writing = { .view = view, .variant = VARIANT(job->work), .zone = job->spec->zone };
     json_t *json = shape_write(&job_shape, job, &writing);
     /* Its default depends on the route, which the table cannot say. */
-    if (default_scope(job) == OVERLAP_SCOPE_EXECUTOR && job->overlap_scope == OVERLAP_SCOPE_CLUSTER)
+    if (default_scope(job) == OVERLAP_SCOPE_EXECUTOR &&
+        job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER)
         json_object_set_new(json, "overlap_scope", json_string("cluster"));
-    for (char **key = job->secret_keys; key && *key && !(view & VIEW_SECRETS); key++)
-        mask_key(json, *key);
+    mask_secret_keys(json, job, view);
     return json;
 }
 
@@ -175,6 +223,25 @@ json_t *job_diff(const Job *before, const Job *after) {
     return fields_diff(job_write, before, after);
 }
 
+typedef struct {
+    const Job *shown;
+    const Job *const *versions; /* Ends with NULL. */
+} Compared;
+
+static json_t *write_compared(const void *data, View view) {
+    const Compared *compared = data;
+    json_t *json = job_write(compared->shown, view);
+    for (const Job *const *version = compared->versions; *version; version++)
+        mask_secret_keys(json, *version, view);
+    return json;
+}
+
+json_t *job_diff_versions(const Job *before, const Job *after, const Job *newest) {
+    const Job *const versions[] = { before, after, newest, NULL };
+    return fields_diff(write_compared, &(Compared){ before, versions },
+                       &(Compared){ after, versions });
+}
+
 static char *task_write(const Job *job) {
     static const char *const keys[] = { "handler",          "properties", "script", "command",
                                         "context_argument", "user",       "dir",    "env" };
@@ -184,16 +251,16 @@ static char *task_write(const Job *job) {
         if (json_object_get(all, keys[i]))
             json_object_set(task, keys[i], json_object_get(all, keys[i]));
     json_t *resources = json_object_get(all, "resources");
-    if (job->memory_bytes)
-        json_object_set_new(resources, "memory", json_integer(job->memory_bytes));
+    if (job->spec->memory_bytes)
+        json_object_set_new(resources, "memory", json_integer(job->spec->memory_bytes));
     if (resources)
         json_object_set(task, "resources", resources);
-    json_object_set_new(task, "output_limit", json_integer(job->output_limit_bytes));
+    json_object_set_new(task, "output_limit", json_integer(job->spec->output_limit_bytes));
     return json_dumps(task, JSON_COMPACT);
 }
 
 const char *job_task(const Job *job) {
-    char **task = &((Job *)job)->task;
+    char **task = &((JobSpec *)job->spec)->task;
     if (!g_atomic_pointer_get(task)) {
         char *written = task_write(job);
         if (!g_atomic_pointer_compare_and_exchange(task, NULL, written))
@@ -214,7 +281,7 @@ void job_place(Job *job, int32_t id, const App *app) {
     /* Jobs that take turns on a handler share a partition, so that one node sees them all. */
     bool by_handler = app->exclusive == EXCLUSIVE_HANDLER && job->work == WORK_HANDLER;
     unsigned key =
-        by_handler ? g_str_hash(app->name) * 31 + g_str_hash(job->handler) : (unsigned)id;
+        by_handler ? g_str_hash(app->name) * 31 + g_str_hash(job->spec->handler) : (unsigned)id;
     job->partition = (int32_t)(key % PARTITION_COUNT);
 }
 

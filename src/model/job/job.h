@@ -4,6 +4,7 @@
 #include "model/app/app.h"
 #include "model/fields/definition.h"
 #include "schedule/schedule.h"
+#include "schedule/shared.h"
 #include "schedule/zone.h"
 
 typedef enum {
@@ -100,33 +101,23 @@ typedef struct {
     StepCondition when;
 } Step;
 
-/* Text, lists and parts are NULL when absent, and numbers 0. Defaults are filled in. */
-typedef struct Job {
-    int32_t id, app_id;
-    int32_t version;
-    int32_t partition; /* Chosen at creation, and never changed. */
-    int64_t revision;  /* Of the store's definitions, when this was last written. */
-    int64_t created_ms;
-    int64_t scheduled_ms; /* When its "when" last changed. No earlier instant is due. */
-    const char *app;
-    char *name;
+/* In these two, text, lists and parts are NULL when absent, and numbers 0. Defaults are filled in.
+ */
 
-    When when;
-    Schedule *schedule; /* For cron, every and at; it knows starts, ends and initial_delay. */
+/* The fields that many jobs have in common. Stored jobs whose specs are equal share one. */
+typedef struct {
+    Shared shared;
+    uint8_t digest[32]; /* The key under which it is shared. */
+
     const Zone *zone;
-    const char *cron;
     CronDialect cron_dialect;
+    CalendarRoll calendar_roll;
     int64_t every_ms, fixed_delay_ms, at_ms;
     int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
     char *calendar;
-    CalendarRoll calendar_roll;
     GArray *open_day; /* Of int32_t, ascending. */
-    Pause *pause;     /* The latest, which may be over or yet to come. */
-    bool paused;      /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
 
-    Work work;
     const char *handler;
-    char *params;
     Pairs properties; /* For a custom job type. */
     Script *script;
     GStrv command;
@@ -159,15 +150,83 @@ typedef struct Job {
     AlertOn alert_on;
     int64_t warn_after_ms, expect_success_within_ms, remind_every_ms;
 
-    char *description, *owner;
+    char *owner;
     GStrv tags;
-    char *set;        /* The mark of `apply --set`. */
-    char *unreadable; /* Why this is only a stand-in: see definition.h. */
-    char *task;       /* For job_task, which fills it. */
+    char *set;  /* The mark of `apply --set`. */
+    char *task; /* For job_task, which fills it. */
+} JobSpec;
+
+/* What tells one job from the next. A node may hold a million, so it is kept small. */
+typedef struct Job {
+    const JobSpec *spec; /* First, for Field.indirect. */
+    int32_t id, app_id;
+    int32_t version;
+    int32_t partition; /* Chosen at creation, and never changed. */
+    int64_t revision;  /* Of the store's definitions, when this was last written. */
+    int64_t created_ms;
+    int64_t scheduled_ms; /* When its "when" last changed. No earlier instant is due. */
+    const char *app;
+    char *name, *description, *params;
+    const char *cron;
+    Schedule *schedule; /* For cron, every and at; it knows starts, ends and initial_delay. */
+    Pause *pause;       /* The latest, which may be over or yet to come. */
+    char *unreadable;   /* Why this is only a stand-in: see definition.h. */
 
     /* Only in what job_on_calendar gives: the calendar, and the job that owns all the rest. */
     Calendar *open_days;
     struct Job *original;
+
+#ifndef JOB_SPEC_ONLY /* Copies of the spec's fields, until every layer reads job->spec. */
+    const Zone *zone;
+    CronDialect cron_dialect;
+    CalendarRoll calendar_roll;
+    int64_t every_ms, fixed_delay_ms, at_ms;
+    int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
+    char *calendar;
+    GArray *open_day; /* Of int32_t, ascending. */
+
+    const char *handler;
+    Pairs properties; /* For a custom job type. */
+    Script *script;
+    GStrv command;
+    HttpWork *http;
+    GPtrArray *steps; /* Of Step. */
+
+    char *user, *dir;
+    Pairs env;
+    int64_t cpu_millis, memory_bytes, output_limit_bytes;
+    bool context_argument;
+    GStrv secret_keys; /* Further values to mask, such as env.DATABASE_URL. */
+
+    const char *route; /* NULL with shards. A name, since plugins add their own. */
+    Pairs labels;
+    char *executor;
+    Shards *shards;
+
+    Overlap overlap;
+    OverlapScope overlap_scope;
+    int32_t queue_limit;
+    Misfire misfire;
+    int64_t misfire_after_ms, start_within_ms, timeout_ms;
+    int32_t retries;
+    int64_t retry_delay_ms;
+    double retry_backoff;
+    CutOff when_cut_off;
+    GStrv then; /* Always APP/NAME. */
+
+    GStrv alert; /* NULL: the app's. */
+    AlertOn alert_on;
+    int64_t warn_after_ms, expect_success_within_ms, remind_every_ms;
+
+    char *owner;
+    GStrv tags;
+    char *set; /* The mark of `apply --set`. */
+#endif
+
+    When when : 8;
+    Work work : 8;
+    bool paused; /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
+    gatomicrefcount references;
 } Job;
 
 Job *job_ref(Job *job);
@@ -201,6 +260,9 @@ json_t *job_to_json(const Job *job, View view);
 Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
                 bool *changed, GError **error);
 json_t *job_diff(const Job *before, const Job *after);
+
+/* The same, masking on both sides what is secret in either, or in the job's newest version. */
+json_t *job_diff_versions(const Job *before, const Job *after, const Job *newest);
 
 /* APP/NAME, or NULL if it was not renamed. The caller owns it. */
 char *job_renamed_from(const json_t *written);

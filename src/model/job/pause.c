@@ -22,7 +22,7 @@ bool job_begin_pause(Job *job, const PauseRequest *request, GError **error) {
         char until[INSTANT_TEXT_SIZE];
         return error_set(error, BELFRY_ERROR_CONFLICT,
                          "%s/%s is to resume at %s; ask for a later pause after that", job->app,
-                         job->name, instant_format_in(pause->until_ms, job->zone, until));
+                         job->name, instant_format_in(pause->until_ms, job->spec->zone, until));
     }
     /* Pausing the app must not take over a job's own pause, or resuming the app would end it. */
     if (job->paused && request->with_app && !pause->with_app) {

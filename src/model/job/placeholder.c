@@ -12,6 +12,7 @@ enum {
     SHIFT_OPEN_DAYS_MAX = 1000,
 };
 
+#define SAMPLE_JOB (&(Job){ .spec = &(JobSpec){ .zone = zone_utc() } })
 static const Run sample_run = { .due_ms = 100000 * DAY_MS };
 
 /* M for a shift of "due" by months, b for one by open days, and else 0. */
@@ -30,11 +31,11 @@ static bool shift_by_open_days(const Job *job, int count, int64_t *due_ms, GErro
     g_autoptr(Calendar) calendar =
         job->open_days ? calendar_ref(job->open_days)
                        : calendar_new(&(CalendarSpec){ .weekdays = weekdays }, NULL);
-    int from = zone_day(job->zone, *due_ms);
+    int from = zone_day(job->spec->zone, *due_ms);
     int day = from;
     if (!calendar_add_open_days(calendar, count, &day))
         return error_set(error, BELFRY_ERROR_INVALID, "the calendar has no such open day");
-    *due_ms = instant_add_days(*due_ms, job->zone, day - from);
+    *due_ms = instant_add_days(*due_ms, job->spec->zone, day - from);
     return true;
 }
 
@@ -49,7 +50,7 @@ static bool shift(const char *name, const Job *job, int64_t *due_ms, GError **er
             return error_set(error, BELFRY_ERROR_INVALID, "the longest shift is %d%c", max, unit);
         if (unit == 'b')
             return shift_by_open_days(job, (int)count, due_ms, error);
-        *due_ms = instant_add_months(*due_ms, job->zone, (int)count);
+        *due_ms = instant_add_months(*due_ms, job->spec->zone, (int)count);
         return true;
     }
     g_autofree char *length = g_strndup(sign + 1, strcspn(sign + 1, ":"));
@@ -59,8 +60,8 @@ static bool shift(const char *name, const Job *job, int64_t *due_ms, GError **er
     shift_ms *= *sign == '-' ? -1 : 1;
     /* A day is a day on the zone's clocks, also when it has 23 hours. */
     bool days = g_str_has_suffix(length, "d") || g_str_has_suffix(length, "w");
-    *due_ms =
-        days ? instant_add_days(*due_ms, job->zone, (int)(shift_ms / DAY_MS)) : *due_ms + shift_ms;
+    *due_ms = days ? instant_add_days(*due_ms, job->spec->zone, (int)(shift_ms / DAY_MS))
+                   : *due_ms + shift_ms;
     return true;
 }
 
@@ -70,7 +71,7 @@ static char *due_text(const char *name, const Job *job, int64_t due_ms, GError *
         return NULL;
     const char *format = strchr(name, ':');
     char text[INSTANT_TEXT_SIZE];
-    return format ? instant_strftime(due_ms, job->zone, format + 1, error)
+    return format ? instant_strftime(due_ms, job->spec->zone, format + 1, error)
                   : g_strdup(instant_format(due_ms, text));
 }
 
@@ -90,8 +91,9 @@ static char *value_of(const char *name, const Job *job, const Run *run, GError *
     if (g_str_equal(name, "shard_count"))
         return g_strdup_printf("%d", run->shard_count);
     if (g_str_equal(name, "shard_param")) {
-        bool given = job->shards && job->shards->params && run->shard < job->shards->count;
-        return g_strdup(given ? job->shards->params[run->shard] : "");
+        bool given =
+            job->spec->shards && job->spec->shards->params && run->shard < job->spec->shards->count;
+        return g_strdup(given ? job->spec->shards->params[run->shard] : "");
     }
     if (g_str_equal(name, "run_id"))
         return g_strdup_printf("%" PRId64, run->id);
@@ -154,7 +156,7 @@ bool placeholders_check(const char *text, GError **error) {
     if (!text)
         return true;
     GError *fault = NULL;
-    g_free(expand(text, value_of, &(Job){ .zone = zone_utc() }, &sample_run, ESCAPE_NONE, &fault));
+    g_free(expand(text, value_of, SAMPLE_JOB, &sample_run, ESCAPE_NONE, &fault));
     if (fault)
         g_propagate_error(error, fault);
     return !fault;
@@ -186,7 +188,7 @@ char *placeholder_find(const char **text) {
 }
 
 bool placeholder_is_known(const char *name) {
-    g_autofree char *value = value_of(name, &(Job){ .zone = zone_utc() }, &sample_run, NULL);
+    g_autofree char *value = value_of(name, SAMPLE_JOB, &sample_run, NULL);
     return value;
 }
 

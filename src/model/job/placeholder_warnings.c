@@ -59,7 +59,7 @@ static void visit_list(Text text, char *const *items, TextVisitor visit, void *d
 
 static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *data) {
     const char *map = text.field;
-    const char *const *secret_keys = (const char *const *)text.job->secret_keys;
+    const char *const *secret_keys = (const char *const *)text.job->spec->secret_keys;
     for (; pairs && *pairs; pairs += 2) {
         g_autofree char *field = g_strconcat(map, ".", pairs[0], NULL);
         text.field = field;
@@ -72,28 +72,28 @@ static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *
 
 static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
     visit_text(&(Text){ job, "params", .text = job->params }, visit, data);
-    if (job->http) {
-        visit_text(&(Text){ job, "http.url", .text = job->http->url }, visit, data);
-        visit_pairs((Text){ job, .field = "http.headers" }, job->http->headers, visit, data);
-        visit_text(&(Text){ job, "http.body", .text = job->http->body }, visit, data);
+    if (job->spec->http) {
+        visit_text(&(Text){ job, "http.url", .text = job->spec->http->url }, visit, data);
+        visit_pairs((Text){ job, .field = "http.headers" }, job->spec->http->headers, visit, data);
+        visit_text(&(Text){ job, "http.body", .text = job->spec->http->body }, visit, data);
     }
-    for (unsigned i = 0; job->steps && i < job->steps->len; i++) {
-        const Step *step = job->steps->pdata[i];
+    for (unsigned i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
         g_autofree char *field = g_strdup_printf("steps[%u].params", i);
         visit_text(&(Text){ job, field, step->params, .step = step }, visit, data);
     }
 }
 
 static void visit_unexpanded(const Job *job, TextVisitor visit, void *data) {
-    if (job->script)
-        visit_text(&(Text){ job, "script.source", .text = job->script->source }, visit, data);
-    visit_list((Text){ job, .field = "command" }, job->command, visit, data);
-    visit_pairs((Text){ job, .field = "env" }, job->env, visit, data);
-    visit_pairs((Text){ job, .field = "properties" }, job->properties, visit, data);
-    visit_text(&(Text){ job, "dir", .text = job->dir }, visit, data);
-    visit_text(&(Text){ job, "handler", .text = job->handler }, visit, data);
-    if (job->shards)
-        visit_list((Text){ job, .field = "shards.params" }, job->shards->params, visit, data);
+    if (job->spec->script)
+        visit_text(&(Text){ job, "script.source", .text = job->spec->script->source }, visit, data);
+    visit_list((Text){ job, .field = "command" }, job->spec->command, visit, data);
+    visit_pairs((Text){ job, .field = "env" }, job->spec->env, visit, data);
+    visit_pairs((Text){ job, .field = "properties" }, job->spec->properties, visit, data);
+    visit_text(&(Text){ job, "dir", .text = job->spec->dir }, visit, data);
+    visit_text(&(Text){ job, "handler", .text = job->spec->handler }, visit, data);
+    if (job->spec->shards)
+        visit_list((Text){ job, .field = "shards.params" }, job->spec->shards->params, visit, data);
 }
 
 static size_t stem_length(const char *name) {
@@ -150,7 +150,7 @@ static bool step_needs(const Step *step, const char *name) {
 
 /* A workflow's own params go to each step that has none. */
 static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warnings) {
-    const GPtrArray *steps = text->job->steps;
+    const GPtrArray *steps = text->job->spec->steps;
     if (text->step && step_needs(text->step, need))
         return false;
     g_autofree const char **names = g_new0(const char *, steps->len + 1);
@@ -175,14 +175,14 @@ static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warni
 static bool warn_of_expanded(const Text *text, const char *name, void *warnings) {
     if (!placeholder_is_known(name))
         return warn_of_unknown(text, name, warnings);
-    if (text->job->steps && g_str_has_prefix(name, NEEDS))
+    if (text->job->spec->steps && g_str_has_prefix(name, NEEDS))
         return warn_of_need(text, name + strlen(NEEDS), warnings);
-    if (text->job->calendar || !placeholder_counts_open_days(name))
+    if (text->job->spec->calendar || !placeholder_counts_open_days(name))
         return false;
     g_autofree char *what = shown(text, name);
     job_warn(warnings, "%s: %s counts %sMonday to Friday, with no holidays; set calendar",
              text->field, what,
-             text->job->steps ? "by the calendar of the step's job, or else " : "");
+             text->job->spec->steps ? "by the calendar of the step's job, or else " : "");
     return true;
 }
 
@@ -191,7 +191,7 @@ static char *advice_for_process(const Text *text, const char *name) {
     size_t index = 0;
     while (!g_str_equal(stems[index], stem))
         index++;
-    const char *how = text->job->command ? "have the program (or `sh -c`) read" : "read";
+    const char *how = text->job->spec->command ? "have the program (or `sh -c`) read" : "read";
     if (g_str_equal(stem, "due") && name[3])
         return g_strdup_printf("put it in params, and %s $BELFRY_RUN_PARAMS", how);
     return g_strdup_printf("%s $BELFRY_RUN_%s instead", how, variables[index]);
@@ -200,7 +200,7 @@ static char *advice_for_process(const Text *text, const char *name) {
 static bool warn_of_unexpanded(const Text *text, const char *name, void *warnings) {
     if (!placeholder_is_known(name))
         return false;
-    bool is_process = text->job->command || text->job->script;
+    bool is_process = text->job->spec->command || text->job->spec->script;
     g_autofree char *what = shown(text, name);
     g_autofree char *advice = is_process ? advice_for_process(text, name) : NULL;
     job_warn(warnings, "%s: %s stays as it is, since only params and http take placeholders; %s",
@@ -231,7 +231,7 @@ static void note_need(const Text *text, void *found) {
 
 bool job_reads_needs(const Job *job) {
     bool found = false;
-    if (!job->steps)
+    if (!job->spec->steps)
         visit_expanded(job, note_need, &found);
     return found;
 }
@@ -261,7 +261,7 @@ GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows) {
     g_autofree char *full_name = g_strconcat(job->app, "/", job->name, NULL);
     g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < workflows->len; i++) {
-        const GPtrArray *steps = ((const Job *)workflows->pdata[i])->steps;
+        const GPtrArray *steps = ((const Job *)workflows->pdata[i])->spec->steps;
         for (unsigned j = 0; steps && j < steps->len; j++) {
             const Step *step = steps->pdata[j];
             for (char **need = step->needs; need && *need && g_str_equal(step->job, full_name);

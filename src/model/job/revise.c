@@ -4,7 +4,7 @@ static const Zone *zone_for(const Job *stored, const json_t *json, const ReviseC
                             GError **error) {
     const char *name = json_string_value(written_value(json, "zone"));
     if (!name && stored)
-        return stored->zone;
+        return stored->spec->zone;
     if (!name)
         return context->zone ? context->zone : zone_utc();
     const Zone *zone = zone_find(name, error);
@@ -15,12 +15,15 @@ static const Zone *zone_for(const Job *stored, const json_t *json, const ReviseC
 
 /* Moving an end that has not come keeps the rhythm of `every`. */
 static bool same_when(const Job *a, const Job *b, int64_t now_ms) {
-    bool same_end = a->ends_ms == b->ends_ms || !b->ends_ms || b->ends_ms > now_ms;
-    bool same_zone = a->zone == b->zone || (!a->cron && !job_follows_calendar(a));
-    return g_strcmp0(a->cron, b->cron) == 0 && same_zone && a->every_ms == b->every_ms &&
-           a->fixed_delay_ms == b->fixed_delay_ms && a->at_ms == b->at_ms &&
-           a->initial_delay_ms == b->initial_delay_ms && a->starts_ms == b->starts_ms && same_end &&
-           a->cron_dialect == b->cron_dialect && job_same_days(a, b);
+    bool same_end =
+        a->spec->ends_ms == b->spec->ends_ms || !b->spec->ends_ms || b->spec->ends_ms > now_ms;
+    bool same_zone = a->spec->zone == b->spec->zone || (!a->cron && !job_follows_calendar(a));
+    return g_strcmp0(a->cron, b->cron) == 0 && same_zone &&
+           a->spec->every_ms == b->spec->every_ms &&
+           a->spec->fixed_delay_ms == b->spec->fixed_delay_ms && a->spec->at_ms == b->spec->at_ms &&
+           a->spec->initial_delay_ms == b->spec->initial_delay_ms &&
+           a->spec->starts_ms == b->spec->starts_ms && same_end &&
+           a->spec->cron_dialect == b->spec->cron_dialect && job_same_days(a, b);
 }
 
 static bool keep_identity(Job *job, const Job *stored, GError **error) {
@@ -41,16 +44,16 @@ static bool keep_identity(Job *job, const Job *stored, GError **error) {
 static void keep_times(Job *job, const Job *stored, int64_t now_ms) {
     job->created_ms = stored ? stored->created_ms : now_ms;
     job->scheduled_ms = stored && same_when(job, stored, now_ms) ? stored->scheduled_ms : now_ms;
-    if (!job->script)
+    if (!job->spec->script)
         return;
-    const Script *old = stored ? stored->script : NULL;
+    const Script *old = stored ? stored->spec->script : NULL;
     int64_t old_ms = old ? old->changed_ms : 0;
     /* Executors cache a script by this number, so two versions never share one. */
-    if (old && old->language == job->script->language &&
-        g_str_equal(old->source, job->script->source))
-        job->script->changed_ms = old_ms;
-    else if (job->script->changed_ms <= old_ms)
-        job->script->changed_ms = MAX(now_ms, old_ms + 1);
+    if (old && old->language == job->spec->script->language &&
+        g_str_equal(old->source, job->spec->script->source))
+        job->spec->script->changed_ms = old_ms;
+    else if (job->spec->script->changed_ms <= old_ms)
+        job->spec->script->changed_ms = MAX(now_ms, old_ms + 1);
 }
 
 static bool settle_pause(Job *job, const Job *stored, bool written, const ReviseContext *context,
@@ -91,7 +94,7 @@ static bool same_server(const HttpWork *a, const HttpWork *b) {
 /* Or an editor could have a secret that they may not read sent to a server of their own. */
 static bool check_masks_stay(const Job *job, const Job *stored, const json_t *written,
                              GError **error) {
-    if (!job->http || !stored->http || same_server(job->http, stored->http))
+    if (!job->spec->http || !stored->spec->http || same_server(job->spec->http, stored->spec->http))
         return true;
     const char *name;
     json_t *value;
@@ -119,13 +122,14 @@ Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *c
         !job_make_schedule(job, error))
         return NULL;
 
-    bool new_at = job->at_ms && (!stored || stored->at_ms != job->at_ms);
-    if (new_at && job->at_ms <= context->now_ms && !job->paused) {
+    bool new_at = job->spec->at_ms && (!stored || stored->spec->at_ms != job->spec->at_ms);
+    if (new_at && job->spec->at_ms <= context->now_ms && !job->paused) {
         error_set_at(error, "at", "has passed, so the job would never fire");
         return NULL;
     }
-    const char *old_set = stored ? stored->set : NULL;
-    job->set = g_strdup(context->set ? context->set : old_set);
+    const char *old_set = stored ? stored->spec->set : NULL;
+    job_own_spec(job)->set = g_strdup(context->set ? context->set : old_set);
+    job_copy_spec(job);
     *changed = fields_differ(job_write, stored, job);
     job->version = stored ? stored->version + *changed : 1;
     return g_steal_pointer(&job);

@@ -90,16 +90,16 @@ static GStrv needs_of(const char *name, void *steps) {
 
 bool job_check_steps(Job *job, GError **error) {
     g_autoptr(GHashTable) steps = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < job->steps->len; i++) {
-        Step *step = job->steps->pdata[i];
+    for (unsigned i = 0; i < job->spec->steps->len; i++) {
+        Step *step = job->spec->steps->pdata[i];
         if (!g_hash_table_insert(steps, step->name, step)) {
             error_set(error, BELFRY_ERROR_INVALID, "two steps are named '%s'; give one a 'name'",
                       step->name);
             return error_at(error, "steps[%u]", i);
         }
     }
-    for (unsigned i = 0; i < job->steps->len; i++)
-        if (!step_check(job->steps->pdata[i], job, steps, error))
+    for (unsigned i = 0; i < job->spec->steps->len; i++)
+        if (!step_check(job->spec->steps->pdata[i], job, steps, error))
             return error_at(error, "steps[%u]", i);
 
     g_autofree char *cycle = cycle_find(keys_of(steps), needs_of, steps);
@@ -120,10 +120,10 @@ static GStrv jobs_named_by(const char *name, void *data) {
     if (!job)
         return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (char **next = job->then; next && *next; next++)
+    for (char **next = job->spec->then; next && *next; next++)
         g_strv_builder_add(names, *next);
-    for (unsigned i = 0; job->steps && i < job->steps->len; i++)
-        g_strv_builder_add(names, ((const Step *)job->steps->pdata[i])->job);
+    for (unsigned i = 0; job->spec->steps && i < job->spec->steps->len; i++)
+        g_strv_builder_add(names, ((const Step *)job->spec->steps->pdata[i])->job);
     return g_strv_builder_end(names);
 }
 

@@ -5,10 +5,10 @@
 
 static void defaults_are_filled_in_and_not_stored(void **state) {
     g_autoptr(Job) job = revised(NULL, "handler: h, queue_limit: 10, route: Round-Robin", NOW_MS);
-    assert_string_equal(job->route, "round-robin");
-    assert_int_equal(job->start_within_ms, MINUTE_MS);
-    assert_int_equal(job->output_limit_bytes, 10 << 20);
-    assert_true(job->retry_backoff == 2);
+    assert_string_equal(job->spec->route, "round-robin");
+    assert_int_equal(job->spec->start_within_ms, MINUTE_MS);
+    assert_int_equal(job->spec->output_limit_bytes, 10 << 20);
+    assert_true(job->spec->retry_backoff == 2);
     assert_json(job_to_json(job, VIEW_STORED),
                 "{app: a, name: j, zone: UTC, handler: h, "
                 "created_ms: 1801418400000, scheduled_ms: 1801418400000}");
@@ -108,12 +108,12 @@ static void what_is_omitted_is_kept(void **state) {
     assert_json(job_diff(first, second), "[{field: retries, before: 0, after: 1}]");
     assert_int_equal(second->version, 2);
     assert_int_equal(second->scheduled_ms, NOW_MS);
-    assert_int_equal(second->script->changed_ms, NOW_MS);
+    assert_int_equal(second->spec->script->changed_ms, NOW_MS);
 
     g_autoptr(Job) third =
         revised(second, "every: 2m, script: {source: y}, paused: false", NOW_MS + 9);
     assert_int_equal(third->scheduled_ms, NOW_MS + 9);
-    assert_int_equal(third->script->changed_ms, NOW_MS + 9);
+    assert_int_equal(third->spec->script->changed_ms, NOW_MS + 9);
     assert_true(job_is_paused_at(third, NOW_MS + 8));
     assert_false(job_is_paused_at(third, NOW_MS + 9));
 }
@@ -129,10 +129,10 @@ static void only_an_end_that_has_come_restarts_the_schedule(void **state) {
 static void an_import_gives_a_scripts_time_once(void **state) {
     g_autoptr(Job) first =
         revised(NULL, "script: {source: x, changed: '1970-01-01T00:00:05Z'}", NOW_MS);
-    assert_int_equal(first->script->changed_ms, 5000);
+    assert_int_equal(first->spec->script->changed_ms, 5000);
     g_autoptr(Job) second =
         revised(first, "script: {source: y, changed: '1970-01-01T00:00:05Z'}", NOW_MS);
-    assert_int_equal(second->script->changed_ms, NOW_MS);
+    assert_int_equal(second->spec->script->changed_ms, NOW_MS);
 }
 
 static void a_changed_secret_shows_only_that_it_changed(void **state) {
@@ -299,11 +299,40 @@ static void a_firing_is_as_its_worst_shard(void **state) {
     assert_int_equal(firing_outcome(runs, 3), RUN_FAILED);
 }
 
+static Job *loaded(const char *fields) {
+    json_auto_t *stored = yaml(fields);
+    return job_from_json(stored, NULL);
+}
+
+static void stored_jobs_share_what_is_equal_and_nothing_else(void **state) {
+    Job *first = loaded("{app: a, name: x, id: 1, handler: h, cron: '0 2 * * *', then: [z]}");
+    g_autoptr(Job) twin =
+        loaded("{app: a, name: y, id: 2, handler: h, cron: '0 2 * * *', then: [z], params: p}");
+    assert_ptr_equal(first->spec, twin->spec);
+    assert_ptr_equal(first->schedule, twin->schedule);
+    job_unref(first);
+    assert_string_equal(twin->spec->then[0], "a/z");
+
+    static const char *const others[] = {
+        "{app: b, name: x, handler: h, cron: '0 3 * * *', then: [z]}",
+        "{app: a, name: x, handler: h, cron: '0 2 * * *', then: [z], zone: '+01:00'}",
+        "{app: a, name: x, handler: h, cron: '0 2 * * *', then: [z], ends: 2030-01-01}",
+        "{app: a, name: x, handler: h, every: 1d, then: [z]}",
+        "{app: a, name: x, handler: h, cron: '0 4 * * *', then: [z], resources: {cpu: 1}}",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        g_autoptr(Job) other = loaded(others[i]);
+        assert_ptr_not_equal(other->spec, twin->spec);
+        assert_ptr_not_equal(other->schedule, twin->schedule);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(defaults_are_filled_in_and_not_stored),
         cmocka_unit_test(every_view_reads_back_as_no_change),
         cmocka_unit_test(a_refusal_names_the_field_and_the_cause),
+        cmocka_unit_test(stored_jobs_share_what_is_equal_and_nothing_else),
         cmocka_unit_test(what_is_omitted_is_kept),
         cmocka_unit_test(only_an_end_that_has_come_restarts_the_schedule),
         cmocka_unit_test(an_import_gives_a_scripts_time_once),
