@@ -103,12 +103,12 @@ static void add_offer(Letter *letter, const Job *job, const Run *run, int64_t of
     append_number(out, ",\"attempt\":", run->attempt);
     append_number(out, ",\"shard\":", run->shard);
     append_number(out, ",\"shard_count\":", MAX(run->shard_count, 1));
-    if (job->shards && job->shards->params && run->shard < job->shards->count)
-        append_text(out, ",\"shard_param\":", job->shards->params[run->shard]);
+    if (job->spec->shards && job->spec->shards->params && run->shard < job->spec->shards->count)
+        append_text(out, ",\"shard_param\":", job->spec->shards->params[run->shard]);
     if (*params)
         append_text(out, ",\"params\":", params);
-    if (job->timeout_ms)
-        append_number(out, ",\"timeout_ms\":", job->timeout_ms);
+    if (job->spec->timeout_ms)
+        append_number(out, ",\"timeout_ms\":", job->spec->timeout_ms);
     CutOff rule = cut_off_rule(job, run->attempt);
     if (rule != CUT_OFF_DEFAULT)
         append_text(out, ",\"when_cut_off\":", rule == CUT_OFF_STOP ? "stop" : "continue");
