@@ -20,10 +20,12 @@
 #include "engine/state/follow_ups.h"
 #include "engine/state/runs.h"
 #include "engine/time/due.h"
+#include "engine/time/overload.h"
 #include "engine/time/rewind.h"
 
 #define STEPS_MAX 4096 /* In one engine_advance: a few milliseconds of work. */
 #define BATCH_FULL_WAIT_MS 5
+#define DEFERRED_LOOK_MS 50 /* A deferred job has no timer that would end its wait. */
 
 Engine *engine_new(uint32_t seed) {
     Engine *engine = g_new0(Engine, 1);
@@ -251,7 +253,14 @@ static bool fire_timer(Engine *engine, Timers *timers, int64_t now_ms) {
 static bool step(Engine *engine) {
     return shards_review_step(engine) || placing_step(engine) ||
            fire_timer(engine, engine->spans, engine->steady) ||
-           fire_timer(engine, engine->instants, engine->now_ms);
+           fire_timer(engine, engine->instants, engine->now_ms) || due_step_deferred(engine);
+}
+
+static int64_t next_work_ms(const Engine *engine) {
+    int64_t span_at = timers_next_ms(engine->spans);
+    int64_t timer_ms = MIN(timers_next_ms(engine->instants),
+                           span_at == NEVER ? NEVER : span_at + engine->stepped_ms);
+    return engine->deferring.head ? MIN(timer_ms, engine->now_ms + DEFERRED_LOOK_MS) : timer_ms;
 }
 
 int64_t engine_advance(Engine *engine, int64_t now_ms) {
@@ -259,13 +268,9 @@ int64_t engine_advance(Engine *engine, int64_t now_ms) {
     for (int steps = 0; steps < STEPS_MAX; steps++) {
         if (changes_are_full(engine))
             return now_ms + BATCH_FULL_WAIT_MS;
-        if (step(engine)) {
-            drain_follow_ups(engine);
-            continue;
-        }
-        int64_t span_at = timers_next_ms(engine->spans);
-        return MIN(timers_next_ms(engine->instants),
-                   span_at == NEVER ? NEVER : span_at + engine->stepped_ms);
+        if (!step(engine))
+            return next_work_ms(engine);
+        drain_follow_ups(engine);
     }
     return now_ms;
 }
@@ -282,10 +287,11 @@ void engine_committed(Engine *engine, const Batch *batch, GArray *effects, const
 }
 
 EngineGauges engine_gauges(const Engine *engine, int64_t now_ms) {
+    int64_t oldest_ms = MIN(timers_next_ms(engine->instants), overload_oldest_due_ms(engine));
     return (EngineGauges){
         .jobs = g_hash_table_size(engine->jobs),
         .pending = engine->run_counts[RUN_PENDING],
         .running = engine->run_counts[RUN_RUNNING],
-        .behind_ms = now_ms - MIN(timers_next_ms(engine->instants), now_ms),
+        .behind_ms = now_ms - MIN(oldest_ms, now_ms),
     };
 }

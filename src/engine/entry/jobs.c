@@ -5,6 +5,7 @@
 #include "engine/place/pools.h"
 #include "engine/run/kills.h"
 #include "engine/run/turns.h"
+#include "engine/state/backlog.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
 #include "engine/time/due.h"
@@ -25,6 +26,7 @@ LiveJob *jobs_find_or_add(Engine *engine, int32_t job_id, int32_t app_id, int pa
 }
 
 static void undefine(Engine *engine, LiveJob *job) {
+    backlog_leave(engine, job);
     timers_set(engine->instants, &job->timer, NEVER);
     notices_forget(engine, job);
     detail_clear(&job->detail);
@@ -85,7 +87,7 @@ static char *why_unreadable(const Engine *engine, const LiveJob *live) {
 void jobs_set_definition(Engine *engine, LiveJob *job, Job *defined) {
     g_autoptr(Job) before = job->job;
     job->job = job_on_calendar(defined, calendar_of(engine, defined));
-    job->app = executors_of_app(engine, defined->app_id);
+    backlog_move_job(engine, job, executors_of_app(engine, defined->app_id));
     job->app->has_jobs = true;
     job->state.partition = defined->partition;
     bool was_unreadable = job->unreadable;

@@ -1,6 +1,7 @@
 #include "engine/place/pools.h"
 
 #include "engine/place/executors.h"
+#include "engine/state/backlog.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
 
@@ -181,6 +182,8 @@ void pools_drop(Engine *engine, LiveApp *app) {
         Pool *pool = app->pools->pdata[i];
         while (pool->line.head)
             runs_place_again(engine, pool->line.head->data);
+        for (LiveJob *job; (job = backlog_first(pool));)
+            backlog_wake(engine, job);
         for (guint k = 0; k < pool->executors->len; k++)
             g_ptr_array_set_size(((LiveExecutor *)pool->executors->pdata[k])->pools, 0);
     }

@@ -138,7 +138,7 @@ static void become_running(Engine *engine, LiveRun *run) {
     run->started_at = engine->steady;
     run->run.job_version = job_of(run)->version;
     run->firing->spread = true;
-    firings_set_waiting(run->firing, false);
+    firings_set_waiting(engine, run->firing, false);
 }
 
 void lifecycle_start(Engine *engine, LiveRun *run) {

@@ -20,7 +20,7 @@ void turns_grant(Engine *engine, LiveJob *job) {
 LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
     Firing *firing = firings_new(engine, job);
     LiveRun *run = runs_add(engine, firing, model);
-    firings_set_waiting(firing, true);
+    firings_set_waiting(engine, firing, true);
     firings_move_to(firing, &job->queue);
     if (job->active.head && takes_turns(job->job) && job->job->overlap == OVERLAP_REPLACE)
         overlap_replace_firings(engine, firing);
@@ -40,7 +40,7 @@ void turns_resume(Engine *engine, Firing *firing, bool is_at_work) {
     bool has_started = false;
     for (const LiveRun *run = firing->first; run; run = run->next)
         has_started |= run->run.started_ms != 0;
-    firings_set_waiting(firing, !has_started);
+    firings_set_waiting(engine, firing, !has_started);
     if (is_at_work)
         give_turn(engine, firing);
     else
@@ -53,7 +53,7 @@ bool turns_review(Engine *engine, Firing *firing) {
         firing->list = &job->queue;
         g_queue_push_head_link(&job->queue, &firing->link);
     } else if (!firing->busy && firing->list) {
-        firings_set_waiting(firing, false);
+        firings_set_waiting(engine, firing, false);
         firings_move_to(firing, NULL);
     } else {
         return false;

@@ -1,5 +1,6 @@
 #include "engine/state/firings.h"
 
+#include "engine/state/backlog.h"
 #include "engine/state/changes.h"
 #include "engine/state/runs.h"
 
@@ -12,11 +13,12 @@ Firing *firings_new(Engine *engine, LiveJob *job) {
     return firing;
 }
 
-void firings_set_waiting(Firing *firing, bool waiting) {
+void firings_set_waiting(Engine *engine, Firing *firing, bool waiting) {
     LiveJob *job = firing->job;
     bool scheduled = firing->first->run.cause == CAUSE_SCHEDULE;
     *(scheduled ? &job->waiting_scheduled : &job->waiting_other) += waiting - firing->waiting;
     firing->waiting = waiting;
+    backlog_recount(engine, job);
 }
 
 void firings_move_to(Firing *firing, GQueue *list) {
@@ -28,7 +30,7 @@ void firings_move_to(Firing *firing, GQueue *list) {
 }
 
 void firings_free(Engine *engine, Firing *firing) {
-    firings_set_waiting(firing, false);
+    firings_set_waiting(engine, firing, false);
     firings_move_to(firing, NULL);
     for (LiveRun *run = firing->first, *next; run; run = next) {
         next = run->next;

@@ -5,7 +5,7 @@
 Firing *firings_new(Engine *engine, LiveJob *job); /* With no run yet. */
 void firings_free(Engine *engine, Firing *firing); /* With its runs, which must be unbound. */
 
-void firings_set_waiting(Firing *firing, bool waiting);
+void firings_set_waiting(Engine *engine, Firing *firing, bool waiting);
 
 /* To the end of the job's `active` or `queue`; with NULL, out of both. */
 void firings_move_to(Firing *firing, GQueue *list);

@@ -65,6 +65,9 @@ typedef struct {
     bool freed; /* It is in the engine's `freed`. */
 } LiveExecutor;
 
+/* Deferred jobs wait in one line for each rank. Rank 0 is served first: see time/overload.c. */
+#define RANK_COUNT 7
+
 /* Executors that some jobs can run on, and the runs that wait for room on any of them. */
 typedef struct {
     GBytes *key;
@@ -73,6 +76,11 @@ typedef struct {
     bool is_for_calls;
     uint64_t signature; /* Differs whenever the set of executors does. */
     GQueue line;        /* Of LiveRun. */
+
+    GQueue deferred[RANK_COUNT]; /* Of LiveJob: see backlog.h. */
+    GList deferring_link; /* In the engine's `deferring`. Its data is NULL while no job is deferred.
+                           */
+    bool is_overloaded;   /* Lasts until no job is deferred. */
 } Pool;
 
 struct LiveApp {
@@ -83,6 +91,7 @@ struct LiveApp {
     GPtrArray *pools;      /* Dropped whenever the executors change. */
     GHashTable *pools_by_key;
     uint32_t generation; /* Rises when the pools are dropped. */
+    int32_t backlog;     /* Its part of the engine's. */
     bool has_jobs;       /* Now or earlier. */
     bool may_reshard;    /* It is in the engine's `resharding`. */
 };
@@ -105,10 +114,12 @@ typedef struct {
     NoticeState *notices;
     int64_t unreachable_at; /* Since when no call to its URL has got through, or NEVER. */
     int64_t backfilled_at;  /* When a backfill's firing last ended. */
-    bool changed;           /* It is in the engine's `changed_jobs`. */
-    bool replanned;         /* Its next instant is not the stored one. */
-    bool catching_up;       /* `misfire: all` is running its late instants, one at a time. */
-    bool is_ahead;          /* Its cursor is ahead of the clock: see time/rewind.h. */
+    GList *deferred;        /* Its link in one of its pool's `deferred`, or NULL. */
+    uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
+    bool changed;                             /* It is in the engine's `changed_jobs`. */
+    bool replanned;                           /* Its next instant is not the stored one. */
+    bool catching_up; /* `misfire: all` is running its late instants, one at a time. */
+    bool is_ahead;    /* Its cursor is ahead of the clock: see time/rewind.h. */
 } LiveJob;
 
 struct Firing {
@@ -213,9 +224,11 @@ struct Engine {
     GQueue ready;             /* Of LiveRun: to be placed. */
     GQueue freed;             /* Of LiveExecutor: it may have room for runs that wait. */
     GQueue resharding;        /* Of LiveApp. */
-    GArray *follow_ups;       /* This and the next: see follow_ups.h. */
-    GPtrArray *to_review;     /* Of Firing. */
-    GPtrArray *candidates;    /* Scratch space for routes. */
+    GQueue deferring;         /* Of Pool: those with deferred jobs, in the order of their turns. */
+    int32_t backlog, apps_with_backlog; /* See backlog.h. */
+    GArray *follow_ups;                 /* This and the next: see follow_ups.h. */
+    GPtrArray *to_review;               /* Of Firing. */
+    GPtrArray *candidates;              /* Scratch space for routes. */
 
     Batch *batch; /* Being filled, but for its runs and states, which come from the next two. */
     GPtrArray *changed_runs, *changed_jobs;

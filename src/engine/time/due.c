@@ -3,21 +3,20 @@
 #include "engine/flow/notices.h"
 #include "engine/run/overlap.h"
 #include "engine/run/turns.h"
+#include "engine/state/backlog.h"
 #include "engine/state/changes.h"
+#include "engine/state/runs.h"
 #include "engine/time/backfills.h"
 #include "engine/time/cursor.h"
 #include "engine/time/instants.h"
+#include "engine/time/overload.h"
 #include "engine/time/records.h"
 
 #define RECORD_LAG_MS MINUTE_MS /* How far a paused job's record may lag. */
 
-static int64_t jitter_of(const Job *job) {
-    return job->jitter_ms ? schedule_jitter_ms(job->id, job->jitter_ms) : 0;
-}
-
 /* Instants up to this one are due. */
 static int64_t horizon_of(const Engine *engine, const LiveJob *job) {
-    return engine->now_ms - jitter_of(job->job);
+    return engine->now_ms - instants_jitter_ms(job->job);
 }
 
 static bool is_due(const LiveJob *job, int64_t horizon_ms) {
@@ -36,7 +35,7 @@ static int64_t wake_time(const Engine *engine, const LiveJob *job) {
         if (closure.reason == job->open_record->first->run.reason)
             next_ms = MAX(next_ms, lazy_ms);
     }
-    return next_ms + jitter_of(job->job);
+    return next_ms + instants_jitter_ms(job->job);
 }
 
 static void set_timer(Engine *engine, LiveJob *job) {
@@ -51,7 +50,7 @@ void due_replan(Engine *engine, LiveJob *job) {
 
 static void fire(Engine *engine, LiveJob *job) {
     int64_t due_ms = job->state.next_ms;
-    notices_check_stalled(engine, job, due_ms + jitter_of(job->job));
+    notices_check_stalled(engine, job, due_ms + instants_jitter_ms(job->job));
     /* `resume --at` brings back instants of the pause that may have been backfilled meanwhile. */
     bool is_backfilled = job->job->pause && backfills_cover(job, due_ms);
     Reason obstacle = is_backfilled ? REASON_PAUSED : overlap_obstacle(job, CAUSE_SCHEDULE);
@@ -90,8 +89,23 @@ static void misfire(Engine *engine, LiveJob *job, bool runs_latest, int64_t late
     fire(engine, job);
 }
 
+/* Skips the instants up to until_ms but the latest. That one is skipped too if an earlier firing
+ * still waits, or if it is the last of many and has grown stale, as when a surge has ended. */
+static void shed(Engine *engine, LiveJob *job, int64_t until_ms) {
+    int64_t first_ms = job->state.next_ms, last_ms;
+    int64_t count = instants_count(job->job, first_ms, until_ms, &last_ms);
+    bool is_stale =
+        count > 2 && horizon_of(engine, job) - last_ms > (last_ms - first_ms) / (count - 1);
+    bool runs_last = !is_stale && !job->waiting_scheduled;
+    if (count > 1 || !runs_last)
+        runs_set_message(records_cover(engine, job, REASON_QUEUE_FULL, last_ms - runs_last),
+                         "the node was overloaded");
+    if (runs_last)
+        fire(engine, job);
+}
+
 /* Accounts for the next instant, or several. False if none is due, or it has to wait. */
-static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms) {
+static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms, Draw how) {
     if (!is_due(job, horizon_ms))
         return false;
     const Job *policy = job->job;
@@ -104,25 +118,30 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms) {
         records_cover(engine, job, REASON_LATE, MIN(closure.until_ms, horizon_ms));
         return true;
     }
-    int64_t late_ms = MIN(horizon_of(engine, job) - policy->misfire_after_ms - 1, horizon_ms);
+    int64_t reopened_until_ms = cursor_reopened_until(job);
+    int64_t open_until_ms = MIN(closure.until_ms, reopened_until_ms);
+    if (how == DRAW_SHEDDING) {
+        shed(engine, job, MIN(open_until_ms, horizon_ms));
+        return true;
+    }
+    int64_t allowed_ms = policy->misfire_after_ms + (how == DRAW_DEFERRED ? DEFER_MAX_MS : 0);
+    int64_t late_ms = MIN(horizon_of(engine, job) - allowed_ms - 1, horizon_ms);
     bool is_late = job->state.next_ms <= late_ms;
     /* Whoever paused the job does not expect it to make up for the time before. */
     Misfire rule = job_is_paused_at(policy, engine->now_ms) ? MISFIRE_NONE : policy->misfire;
-    int64_t reopened_until_ms = cursor_reopened_until(job);
     if (rule == MISFIRE_ALL && reopened_until_ms != NEVER) /* A wrong clock may have reopened it. */
         rule = MISFIRE_ONCE;
     job->catching_up = rule == MISFIRE_ALL && (is_late || job->catching_up);
     if (job->catching_up && job_is_busy(job))
         return false;
     if (is_late && !job->catching_up)
-        misfire(engine, job, rule == MISFIRE_ONCE, late_ms,
-                MIN(closure.until_ms, reopened_until_ms));
+        misfire(engine, job, rule == MISFIRE_ONCE, late_ms, open_until_ms);
     else
         fire(engine, job);
     return true;
 }
 
-void due_on_timer(Engine *engine, LiveJob *job) {
+static void account_for_due(Engine *engine, LiveJob *job, Draw how) {
     if (is_held(engine, job->state.partition)) {
         g_array_append_val(engine->partitions[job->state.partition].parked_jobs, job->state.job_id);
         return;
@@ -132,7 +151,7 @@ void due_on_timer(Engine *engine, LiveJob *job) {
         changes_store_job(engine, job);
     }
     int64_t horizon_ms = horizon_of(engine, job);
-    if (!draw(engine, job, horizon_ms) && !job_is_busy(job))
+    if (!draw(engine, job, horizon_ms, how) && !job_is_busy(job))
         backfills_draw(engine, job);
     backfills_forget_old(engine, job);
     job->catching_up &= is_due(job, horizon_ms);
@@ -141,17 +160,32 @@ void due_on_timer(Engine *engine, LiveJob *job) {
     set_timer(engine, job);
 }
 
+void due_on_timer(Engine *engine, LiveJob *job) {
+    backlog_leave(engine, job);
+    if (is_held(engine, job->state.partition) || !is_due(job, horizon_of(engine, job)) ||
+        !overload_defers(engine, job))
+        account_for_due(engine, job, DRAW_AT_ONCE);
+}
+
+bool due_step_deferred(Engine *engine) {
+    Draw how;
+    LiveJob *job = overload_next(engine, &how);
+    if (job)
+        account_for_due(engine, job, how);
+    return job != NULL;
+}
+
 void due_catch_up_skips(Engine *engine, LiveJob *job) {
     int64_t horizon_ms = horizon_of(engine, job);
     while (job->open_record && is_due(job, horizon_ms) &&
            instants_closure(engine, job->job, job->state.next_ms).reason)
-        draw(engine, job, horizon_ms);
+        draw(engine, job, horizon_ms, DRAW_AT_ONCE);
 }
 
 void due_finish_schedule(Engine *engine, LiveJob *job, int64_t end_ms) {
     bool may_fire = !is_held(engine, job->state.partition);
     while (is_due(job, end_ms - 1)) {
-        if (may_fire && draw(engine, job, end_ms - 1))
+        if (may_fire && draw(engine, job, end_ms - 1, DRAW_AT_ONCE))
             continue;
         Closure closure = instants_closure(engine, job->job, job->state.next_ms);
         records_cover(engine, job, closure.reason ? closure.reason : REASON_LATE,
@@ -212,6 +246,7 @@ void due_job_is_free(Engine *engine, LiveJob *job) {
 }
 
 void due_clock_stepped(Engine *engine, LiveJob *job, int64_t by_ms) {
+    backlog_wake(engine, job);
     if (job->job->when == WHEN_FIXED_DELAY && job->state.next_ms && !is_fresh(job)) {
         job->state.next_ms = instants_bound(job->job, job->state.next_ms + by_ms);
         job->replanned = true;

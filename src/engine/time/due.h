@@ -7,6 +7,9 @@
 void due_plan(Engine *engine, LiveJob *job);
 void due_on_timer(Engine *engine, LiveJob *job);
 
+/* Gives one deferred job its turn: see overload.h. False if none can have it now. */
+bool due_step_deferred(Engine *engine);
+
 /* Brings a lagging record of a pause or a closed day up to now. Call it before either changes. */
 void due_catch_up_skips(Engine *engine, LiveJob *job);
 

@@ -62,3 +62,7 @@ bool instants_any_open(const Engine *engine, const Job *job, int64_t after_ms, i
 Range instants_range(const Job *job, int64_t first_ms, int64_t last_ms) {
     return (Range){ first_ms, MAX(instants_after(job, last_ms) - 1, last_ms) };
 }
+
+int64_t instants_jitter_ms(const Job *job) {
+    return job->jitter_ms ? schedule_jitter_ms(job->id, job->jitter_ms) : 0;
+}

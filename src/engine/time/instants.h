@@ -25,3 +25,6 @@ bool instants_any_open(const Engine *engine, const Job *job, int64_t after_ms, i
 
 /* From first_ms up to the instant that follows last_ms, so that neighbours' ranges touch. */
 Range instants_range(const Job *job, int64_t first_ms, int64_t last_ms);
+
+/* How long after each of its instants the job comes due. */
+int64_t instants_jitter_ms(const Job *job);

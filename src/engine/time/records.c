@@ -40,7 +40,7 @@ static LiveRun *record_for(Engine *engine, LiveJob *job, Reason reason) {
     return record;
 }
 
-void records_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms) {
+LiveRun *records_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms) {
     LiveRun *record = record_for(engine, job, reason);
     int64_t last_ms;
     until_ms = MIN(until_ms, cursor_reopened_until(job));
@@ -53,6 +53,7 @@ void records_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms
         records_close(engine, job);
     if (reason == REASON_LATE)
         notices_missed(engine, record);
+    return record;
 }
 
 /* The schedule that made the record is gone, so its instants are taken to be evenly spaced. */

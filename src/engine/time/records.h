@@ -3,8 +3,9 @@
 #pragma once
 #include "engine/state/state.h"
 
-/* Accounts for the job's next instant and those up to until_ms. REASON_LATE means `missed`. */
-void records_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms);
+/* Accounts for the job's next instant and those up to until_ms. REASON_LATE means `missed`.
+ * Returns the record. */
+LiveRun *records_cover(Engine *engine, LiveJob *job, Reason reason, int64_t until_ms);
 void records_close(Engine *engine, LiveJob *job);
 
 /* Makes due again what was skipped as paused at or after the instant of a resume. */

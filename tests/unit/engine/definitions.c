@@ -122,6 +122,10 @@ static void keep_from(json_t *fields, const Job *old) {
         json_object_set(fields, "pause", json_object_get(stored, "pause"));
 }
 
+static int partition_for(int32_t job_id) {
+    return job_id * 7 % PARTITION_COUNT;
+}
+
 int32_t put_job(World *world, const char *name, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -137,8 +141,8 @@ int32_t put_job(World *world, const char *name, const char *format, ...) {
     json_int_t now_ms = world_clock(world);
     json_auto_t *rest =
         json_pack("{ss ss si si si sI sI}", "app", "app", "name", name, "id", id, "app_id",
-                  app_id_of(world, app ? app : "app"), "partition", id * 7 % PARTITION_COUNT,
-                  "created_ms", old ? (json_int_t)old->created_ms : now_ms, "scheduled_ms", now_ms);
+                  app_id_of(world, app ? app : "app"), "partition", partition_for(id), "created_ms",
+                  old ? (json_int_t)old->created_ms : now_ms, "scheduled_ms", now_ms);
     if (!json_object_get(fields, "script") && !json_object_get(fields, "command") &&
         !json_object_get(fields, "http") && !json_object_get(fields, "steps"))
         json_object_set_new(rest, "handler", json_string("work"));
@@ -189,4 +193,21 @@ Behaviour *behaviour_of(World *world, int32_t job_id) {
         g_hash_table_insert(world->behaviours, GINT_TO_POINTER(job_id), behaviour);
     }
     return behaviour;
+}
+
+int32_t put_jobs(World *world, int count, const char *json) {
+    int32_t first = put_job(world, "crowd-0", "%s", json);
+    json_auto_t *fields = job_to_json(job_by_id(world, first), VIEW_STORED);
+    Definitions *changes = definitions_new();
+    for (int32_t id = first + 1; id < first + count; id++) {
+        json_object_set_new(fields, "name", json_sprintf("crowd-%d", id - first));
+        json_object_set_new(fields, "id", json_integer(id));
+        json_object_set_new(fields, "partition", json_integer(partition_for(id)));
+        Job *job = job_from_json(fields, NULL);
+        job->revision = ++world->revision;
+        g_ptr_array_add(world->jobs, job);
+        g_ptr_array_add(changes->jobs, job_ref(job));
+    }
+    publish(world, changes);
+    return first;
 }

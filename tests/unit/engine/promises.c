@@ -74,9 +74,7 @@ static int compare_due(const void *a, const void *b) {
 }
 
 /* Walks the schedule instant by instant, so as not to share the engine's way of counting. */
-void promises_check_instants(World *world, int32_t job_id) {
-    const Job *job = job_by_id(world, job_id);
-    g_autoptr(GPtrArray) runs = stored_runs(world, job_id);
+static void check_instants(World *world, const Job *job, GPtrArray *runs) {
     g_ptr_array_sort(runs, compare_due);
     int64_t instant_ms = job->scheduled_ms - 1;
     for (guint i = 0; i < runs->len; i++) {
@@ -97,6 +95,25 @@ void promises_check_instants(World *world, int32_t job_id) {
     if (schedule_next(job->schedule, instant_ms, &instant_ms) &&
         instant_ms < world_clock(world) - 2 * MINUTE_MS)
         world_violate(world, "1: job %s: nothing accounts for %" PRId64, job->name, instant_ms);
+}
+
+void promises_check_instants(World *world, int32_t job_id) {
+    g_autoptr(GPtrArray) runs = stored_runs(world, job_id);
+    check_instants(world, job_by_id(world, job_id), runs);
+}
+
+void promises_check_all_instants(World *world, bool with_misfire_all) {
+    g_autoptr(GPtrArray) by_job = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (by_job->len < world->jobs->len)
+        g_ptr_array_add(by_job, g_ptr_array_new());
+    g_autoptr(GPtrArray) runs = stored_runs(world, 0);
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_add(by_job->pdata[((const Run *)runs->pdata[i])->job_id - 1], runs->pdata[i]);
+    for (guint i = 0; i < world->jobs->len; i++) {
+        const Job *job = world->jobs->pdata[i];
+        if (job && job->schedule && (with_misfire_all || job->misfire != MISFIRE_ALL))
+            check_instants(world, job, by_job->pdata[i]);
+    }
 }
 
 static bool never_left(const Run *run) {
@@ -177,9 +194,5 @@ void promises_check_at_rest(World *world) {
         if (!((const Row *)row)->run.count)
             world_violate(world, "3: run %" PRId64 " never went to history",
                           ((const Row *)row)->run.id);
-    for (guint i = 0; i < world->jobs->len; i++) {
-        const Job *job = world->jobs->pdata[i];
-        if (job && job->schedule)
-            promises_check_instants(world, job->id);
-    }
+    promises_check_all_instants(world, true);
 }

@@ -7,11 +7,7 @@ int scene_open(void **state) {
 
 int scene_close(void **state) {
     g_autoptr(World) world = *state;
-    for (guint i = 0; i < world->jobs->len; i++) {
-        const Job *job = world->jobs->pdata[i];
-        if (job && job->schedule && job->misfire != MISFIRE_ALL)
-            promises_check_instants(world, job->id);
-    }
+    promises_check_all_instants(world, false);
     for (guint i = 0; i < world->violations->len; i++)
         print_error("%s\n", (const char *)world->violations->pdata[i]);
     return world->violations->len ? -1 : 0;

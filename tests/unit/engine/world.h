@@ -137,6 +137,7 @@ void world_after(World *world, int64_t delay_ms, Happening *happen, void *data,
  * `cron` or `fixed_delay` changes. A job is of "app" and has the handler "work" unless it says. */
 int32_t put_app(World *world, const char *name, const char *json);
 int32_t put_job(World *world, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+int32_t put_jobs(World *world, int count, const char *json); /* crowd-0 and on. The first id. */
 void put_calendar(World *world, const char *name, const CalendarSpec *spec);
 void remove_job(World *world, int32_t job_id);
 void pause_job(World *world, int32_t job_id, int64_t at_ms); /* 0: now. */
@@ -187,4 +188,5 @@ void fakes_perform(Node *node, const Effect *effect);
 void promises_check_change(World *world, const Row *before, const RunChange *change);
 void promises_check_start(World *world, const Start *start);
 void promises_check_instants(World *world, int32_t job_id);
+void promises_check_all_instants(World *world, bool with_misfire_all);
 void promises_check_at_rest(World *world);
