@@ -20,13 +20,13 @@ static bool has_sent_any(const Firing *firing) {
 static bool is_misfire(const Engine *engine, const Firing *firing, int64_t held_ms) {
     const Job *job = firing->job->job;
     const Run *run = &firing->first->run;
-    if (held_ms <= job->misfire_after_ms || run->cause != CAUSE_SCHEDULE ||
-        job->misfire == MISFIRE_ALL || has_sent_any(firing))
+    if (held_ms <= job->spec->misfire_after_ms || run->cause != CAUSE_SCHEDULE ||
+        job->spec->misfire == MISFIRE_ALL || has_sent_any(firing))
         return false;
-    return job->misfire == MISFIRE_NONE ||
+    return job->spec->misfire == MISFIRE_NONE ||
            (job->when != WHEN_FIXED_DELAY &&
             instants_any_open(engine, job, run->due_ms,
-                              engine->now_ms - job->misfire_after_ms - 1));
+                              engine->now_ms - job->spec->misfire_after_ms - 1));
 }
 
 static void miss(Engine *engine, Firing *firing) {

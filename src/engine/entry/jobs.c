@@ -79,8 +79,8 @@ static char *why_unreadable(const Engine *engine, const LiveJob *live) {
     if (!app || app->unreadable)
         return g_strdup_printf("app '%s' cannot be read: %s", job->app,
                                app ? app->unreadable : "it is not in the store");
-    if (job->calendar && !calendar_of(engine, job))
-        return g_strdup_printf("calendar '%s' cannot be read", job->calendar);
+    if (job->spec->calendar && !calendar_of(engine, job))
+        return g_strdup_printf("calendar '%s' cannot be read", job->spec->calendar);
     return NULL;
 }
 
@@ -120,12 +120,12 @@ static void define_job(Engine *engine, Job *defined) {
         due_finish_schedule(engine, job, defined->scheduled_ms);
     else if (job->job)
         due_catch_up_skips(engine, job);
-    if (job->job && g_strcmp0(job->job->route, defined->route) != 0)
+    if (job->job && g_strcmp0(job->job->spec->route, defined->spec->route) != 0)
         g_clear_pointer(&job->uses, g_hash_table_unref);
 
     jobs_set_definition(engine, job, defined);
     job->generation = 0;
-    if (!defined->shards)
+    if (!defined->spec->shards)
         detail_set(&job->detail, "shards", NULL);
     else if (job->active.head)
         pools_ask_for_reshard(engine, job->app);
@@ -145,12 +145,12 @@ static void for_each_job(Engine *engine, void (*visit)(Engine *, LiveJob *)) {
 }
 
 static void leave_old_calendar(Engine *engine, LiveJob *job) {
-    if (job->job->calendar)
+    if (job->job->spec->calendar)
         due_catch_up_skips(engine, job);
 }
 
 static void take_new_calendar(Engine *engine, LiveJob *job) {
-    if (!job->job->calendar)
+    if (!job->job->spec->calendar)
         return;
     jobs_set_definition(engine, job, job->job);
     if (job_follows_calendar(job->job))

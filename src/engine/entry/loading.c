@@ -84,7 +84,7 @@ static void adopt(Engine *engine, LiveRun *run) {
     LiveApp *app = run->firing->job->app;
     if (detail_get(&run->detail, "steps"))
         return;
-    if (!run->run.executor || !app->app || (job && job->http && !run->run.incarnation)) {
+    if (!run->run.executor || !app->app || (job && job->spec->http && !run->run.incarnation)) {
         run->is_call = true;
         run->lost_at = engine->steady;
         return;

@@ -24,7 +24,7 @@ void mail_out_then(Engine *engine, const Firing *firing) {
     if (!job || detail_get(&firing->last->detail, "followed"))
         return;
     const LiveRun *first = firing->first;
-    for (char **name = job->then; name && *name; name++)
+    for (char **name = job->spec->then; name && *name; name++)
         if (!post_start(engine, first, *name,
                         json_pack("{sI}", "parent", (json_int_t)first->run.firing)))
             g_warning("job %s/%s: 'then' names %s, which does not exist", job->app, job->name,
@@ -45,11 +45,11 @@ static const char *params_of_step(const LiveRun *workflow, const json_t *step) {
 /* The job may have been renamed since the run copied its steps, which keep their own names. */
 static const char *job_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
     const char *name = text_in(step, "job");
-    if (!workflow || !workflow->steps ||
+    if (!workflow || !workflow->spec->steps ||
         (engine->targets && g_hash_table_contains(engine->targets, name)))
         return name;
-    for (guint i = 0; i < workflow->steps->len; i++) {
-        const Step *present = workflow->steps->pdata[i];
+    for (guint i = 0; i < workflow->spec->steps->len; i++) {
+        const Step *present = workflow->spec->steps->pdata[i];
         if (g_str_equal(present->name, text_in(step, "name")))
             return present->job;
     }

@@ -67,7 +67,7 @@ static void post(Engine *engine, const LiveJob *job, NoticeKind kind, const Run 
 
 static void post_if_wanted(Engine *engine, const LiveJob *job, NoticeKind kind, const Run *run) {
     char *const *channels =
-        job->job->alert || !job->app->app ? job->job->alert : job->app->app->alert;
+        job->job->spec->alert || !job->app->app ? job->job->spec->alert : job->app->app->alert;
     if (channels && *channels)
         post(engine, job, kind, run);
 }
@@ -89,7 +89,7 @@ static void raise_trouble(Engine *engine, LiveJob *job, NoticeKind kind, const R
             post(engine, job, NOTICE_UNREADABLE, &(Run){ 0 });
         return;
     }
-    if ((required[kind] && !(job->job->alert_on & required[kind])) ||
+    if ((required[kind] && !(job->job->spec->alert_on & required[kind])) ||
         !may_repeat(engine, job, kind))
         return;
     post_if_wanted(engine, job, kind, run);
@@ -170,7 +170,7 @@ void notices_set_unreadable(Engine *engine, LiveJob *job, bool unreadable) {
 
 /* Alerts for one cause are sent as one, so a notice says when that is the cause. */
 static Reason want_of_executor(LiveJob *job) {
-    if (job->job->steps || calls_full_url(job->job))
+    if (job->job->spec->steps || calls_full_url(job->job))
         return REASON_NONE;
     return pools_shortage(pools_for_job(job));
 }
@@ -194,12 +194,13 @@ void notices_check_stalled(Engine *engine, LiveJob *job, int64_t due_ms) {
 /* How long until the job has been silent for too long. Time while it was paused does not count. */
 static int64_t patience_left_ms(const Engine *engine, const LiveJob *job) {
     const Job *policy = job->job;
-    int64_t since_ms = MAX(job->state.last_success_ms, MAX(policy->created_ms, policy->starts_ms));
+    int64_t since_ms =
+        MAX(job->state.last_success_ms, MAX(policy->created_ms, policy->spec->starts_ms));
     if (job_is_paused_at(policy, engine->now_ms))
         since_ms = engine->now_ms;
     else if (policy->pause && policy->pause->until_ms <= engine->now_ms)
         since_ms = MAX(since_ms, policy->pause->until_ms);
-    return since_ms + policy->expect_success_within_ms - engine->now_ms;
+    return since_ms + policy->spec->expect_success_within_ms - engine->now_ms;
 }
 
 void notices_on_silence_timer(Engine *engine, Timer *timer) {
@@ -212,7 +213,8 @@ void notices_on_silence_timer(Engine *engine, Timer *timer) {
     } else if (wait_ms <= 0) {
         raise_trouble(engine, job, NOTICE_SILENT, &(Run){ .reason = want_of_executor(job) });
         wait_ms =
-            MAX(MIN(job->job->expect_success_within_ms, job->job->remind_every_ms), SECOND_MS);
+            MAX(MIN(job->job->spec->expect_success_within_ms, job->job->spec->remind_every_ms),
+                SECOND_MS);
     }
     timers_set(engine->spans, timer, engine->steady + wait_ms);
 }
@@ -221,7 +223,7 @@ void notices_on_silence_timer(Engine *engine, Timer *timer) {
  * the run's end. */
 static bool has_lost_its_cause(const LiveJob *job) {
     if (is_in_trouble(job, NOTICE_SILENT))
-        return !job->job->expect_success_within_ms;
+        return !job->job->spec->expect_success_within_ms;
     return is_trouble_of_an_open_run(job) && !job->firings;
 }
 
@@ -233,7 +235,7 @@ void notices_plan(Engine *engine, LiveJob *job) {
         job->state.last_success_ms = engine->now_ms;
         changes_store_job(engine, job);
     }
-    if (job->job->expect_success_within_ms)
+    if (job->job->spec->expect_success_within_ms)
         timers_set(engine->spans, &notice_state_of(job)->silence,
                    engine->steady + patience_left_ms(engine, job));
     else if (job->notices)

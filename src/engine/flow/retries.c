@@ -34,10 +34,10 @@ static bool shard_has_succeeded(const LiveRun *run) {
 }
 
 static int64_t delay_after(const Job *job, int64_t failures) {
-    double delay_ms = (double)job->retry_delay_ms;
-    double longest_ms = (double)MAX(job->retry_delay_ms, RETRY_DELAY_MAX_MS);
+    double delay_ms = (double)job->spec->retry_delay_ms;
+    double longest_ms = (double)MAX(job->spec->retry_delay_ms, RETRY_DELAY_MAX_MS);
     for (int64_t i = 1; i < failures && delay_ms < longest_ms; i++)
-        delay_ms *= job->retry_backoff;
+        delay_ms *= job->spec->retry_backoff;
     return (int64_t)MIN(delay_ms, longest_ms);
 }
 
@@ -48,12 +48,13 @@ void retries_plan(Engine *engine, LiveRun *run) {
         run->may_live_on)
         return;
     int64_t moves = number_in(run->detail.json, "moves");
-    if (state == RUN_LOST && job->shards && job->shards->reassign && moves < MOVES_MAX) {
+    if (state == RUN_LOST && job->spec->shards && job->spec->shards->reassign &&
+        moves < MOVES_MAX) {
         lifecycle_delay(engine, add_attempt(engine, run, moves + 1, NULL), 0);
         return;
     }
     int64_t failures = run->run.attempt - moves;
-    if (failures > job->retries)
+    if (failures > job->spec->retries)
         return;
     int64_t delay_ms = delay_after(job, failures);
     LiveRun *retry = add_attempt(engine, run, moves, NULL);

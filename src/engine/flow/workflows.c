@@ -75,8 +75,8 @@ static void save(Engine *engine, LiveRun *run) {
 
 static json_t *plan(const Job *job) {
     json_t *steps = json_array();
-    for (guint i = 0; i < job->steps->len; i++) {
-        const Step *step = job->steps->pdata[i];
+    for (guint i = 0; i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
         json_t *needs = json_array();
         for (char **need = step->needs; need && *need; need++)
             json_array_append_new(needs, json_string(*need));

@@ -13,8 +13,8 @@ void bindings_bind(LiveExecutor *executor, LiveRun *run) {
 void bindings_occupy(LiveRun *run) {
     const Job *job = job_of(run);
     run->occupies = true;
-    run->cpu_millis = job ? job->cpu_millis : 0;
-    run->memory_bytes = job ? job->memory_bytes : 0;
+    run->cpu_millis = job ? job->spec->cpu_millis : 0;
+    run->memory_bytes = job ? job->spec->memory_bytes : 0;
     run->executor->running++;
     run->executor->cpu_millis += run->cpu_millis;
     run->executor->memory_bytes += run->memory_bytes;

@@ -19,14 +19,14 @@ static const char *misfit_of_work(const LiveExecutor *live, const Job *job) {
     switch (job->work) {
     case WORK_HANDLER:
         if (stock)
-            return job->properties ? "is a stock executor, which takes no properties" : NULL;
-        return live->handlers && g_hash_table_contains(live->handlers, job->handler)
+            return job->spec->properties ? "is a stock executor, which takes no properties" : NULL;
+        return live->handlers && g_hash_table_contains(live->handlers, job->spec->handler)
                    ? NULL
                    : "does not announce the handler";
     case WORK_SCRIPT:
         if (live->refuses_scripts)
             return "has refused a script, and runs only named handlers";
-        return misfit_of_script(job->script->language, stock, agent);
+        return misfit_of_script(job->spec->script->language, stock, agent);
     case WORK_COMMAND:
         return !stock && live->executor->runs_commands ? NULL
                                                        : "runs no commands, which need an agent";
@@ -41,19 +41,20 @@ static const char *misfit_of_work(const LiveExecutor *live, const Job *job) {
 /* Why the executor cannot run the job, as words to follow its name; NULL if it can. */
 static const char *misfit(const LiveExecutor *live, const Job *job) {
     const Executor *executor = live->executor;
-    if (job->executor && !executors_is_named(live, job->executor))
+    if (job->spec->executor && !executors_is_named(live, job->spec->executor))
         return "is not the job's executor";
-    for (Pairs label = job->labels; label && *label; label += 2)
+    for (Pairs label = job->spec->labels; label && *label; label += 2)
         if (g_strcmp0(pairs_find(executor->labels, label[0]), label[1]) != 0)
             return "lacks the job's labels";
     const char *why = misfit_of_work(live, job);
     if (why)
         return why;
-    if (!is_linked(live) && (job->user || job->dir || job->env))
+    if (!is_linked(live) && (job->spec->user || job->spec->dir || job->spec->env))
         return "is a stock executor, which cannot set user, dir or env";
-    if (is_linked(live) && job->when_cut_off == CUT_OFF_CONTINUE && !executor->heeds_cut_off)
+    if (is_linked(live) && job->spec->when_cut_off == CUT_OFF_CONTINUE && !executor->heeds_cut_off)
         return "is too old for when_cut_off: continue, and needs an upgrade";
-    if (job->cpu_millis > executor->cpu_millis || job->memory_bytes > executor->memory_bytes)
+    if (job->spec->cpu_millis > executor->cpu_millis ||
+        job->spec->memory_bytes > executor->memory_bytes)
         return "declares less CPU or memory than the job's resources";
     return executor->draining ? "is draining" : NULL;
 }
@@ -77,7 +78,7 @@ char *pools_explain(const LiveRun *run) {
     const Job *job = job_of(run);
     const char *name = text_in(run->detail.json, "executor");
     if (!name)
-        name = job->executor;
+        name = job->spec->executor;
 
     g_autoptr(GString) examples = g_string_new(NULL);
     for (guint i = 0, shown = 0; i < app->listed->len && shown < EXAMPLES_MAX; i++) {
@@ -86,9 +87,9 @@ char *pools_explain(const LiveRun *run) {
             g_string_append_printf(examples, "%s%s %s", shown++ ? "; " : "",
                                    executor->executor->name, misfit(executor, job));
     }
-    if (examples->len && job->handler)
+    if (examples->len && job->spec->handler)
         return g_strdup_printf("no executor of app '%s' can run handler '%s': %s", job->app,
-                               job->handler, examples->str);
+                               job->spec->handler, examples->str);
     if (examples->len)
         return g_strdup_printf("no executor of app '%s' can run it: %s", job->app, examples->str);
     if (name)
@@ -97,7 +98,8 @@ char *pools_explain(const LiveRun *run) {
 }
 
 static GBytes *key_of(const GPtrArray *executors, const Job *job) {
-    int64_t resources[] = { job->cpu_millis, job->memory_bytes, job->http != NULL };
+    int64_t resources[] = { job->spec->cpu_millis, job->spec->memory_bytes,
+                            job->spec->http != NULL };
     GByteArray *key = g_byte_array_new();
     g_byte_array_append(key, (const guint8 *)resources, sizeof resources);
     g_byte_array_append(key, (const guint8 *)executors->pdata, executors->len * sizeof(void *));
@@ -112,9 +114,9 @@ static Pool *intern(LiveApp *app, GPtrArray *executors, const Job *job) {
     pool = g_new0(Pool, 1);
     pool->key = g_steal_pointer(&key);
     pool->executors = g_ptr_array_ref(executors);
-    pool->cpu_millis = job->cpu_millis;
-    pool->memory_bytes = job->memory_bytes;
-    pool->is_for_calls = job->http != NULL;
+    pool->cpu_millis = job->spec->cpu_millis;
+    pool->memory_bytes = job->spec->memory_bytes;
+    pool->is_for_calls = job->spec->http != NULL;
     pool->signature = 1;
     for (guint i = 0; i < executors->len; i++) {
         LiveExecutor *executor = executors->pdata[i];
@@ -161,8 +163,9 @@ Pool *pools_of_one(LiveExecutor *executor, const Job *job) {
         return executor->pools->pdata[0];
     for (guint i = 0; i < executor->pools->len; i++) {
         Pool *pool = executor->pools->pdata[i];
-        if (pool->executors->len == 1 && pool->is_for_calls == (job->http != NULL) &&
-            pool->cpu_millis == job->cpu_millis && pool->memory_bytes == job->memory_bytes)
+        if (pool->executors->len == 1 && pool->is_for_calls == (job->spec->http != NULL) &&
+            pool->cpu_millis == job->spec->cpu_millis &&
+            pool->memory_bytes == job->spec->memory_bytes)
             return pool;
     }
     g_autoptr(GPtrArray) executors = g_ptr_array_new();

@@ -223,7 +223,7 @@ const Route *routes_find(const char *name) {
 }
 
 bool routes_is_broadcast(const Job *job) {
-    return g_strcmp0(job->route, "broadcast") == 0;
+    return g_strcmp0(job->spec->route, "broadcast") == 0;
 }
 
 BelfryPlacement routes_describe(const LiveRun *run, const GPtrArray *candidates) {
@@ -253,7 +253,7 @@ BelfryPlacement routes_describe(const LiveRun *run, const GPtrArray *candidates)
 
 LiveExecutor *routes_pick_with_plugin(const LiveRun *run, const GPtrArray *candidates,
                                       GError **error) {
-    const char *name = job_of(run)->route;
+    const char *name = job_of(run)->spec->route;
     const BelfryRoute *route = find_added(name);
     if (!route) {
         error_set(error, BELFRY_ERROR_NOT_FOUND, "no plugin of this node has the route '%s'", name);

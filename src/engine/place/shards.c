@@ -18,7 +18,7 @@ static int compare_names(const void *a, const void *b) {
 
 static bool deal(Engine *engine, const LiveRun *first, const GPtrArray *candidates,
                  size_t *out_executors, GError **error) {
-    const Shards *shards = job_of(first)->shards;
+    const Shards *shards = job_of(first)->spec->shards;
     const json_t *before = detail_get(&first->firing->job->detail, "shards");
     g_autofree const char **holders = g_new(const char *, shards->count);
     for (int32_t shard = 0; shard < shards->count; shard++)
@@ -45,7 +45,7 @@ static void record_holders(Engine *engine, LiveJob *job, const GPtrArray *execut
 
 GPtrArray *shards_deal(Engine *engine, const LiveRun *first, const Pool *pool,
                        GPtrArray *candidates, GError **error) {
-    int32_t count = job_of(first)->shards->count;
+    int32_t count = job_of(first)->spec->shards->count;
     g_ptr_array_sort(candidates, compare_names);
     g_autofree size_t *indexes = g_new(size_t, count);
     if (!deal(engine, first, candidates, indexes, error))
@@ -96,11 +96,11 @@ GPtrArray *shards_absent_executors(const LiveApp *app) {
 static void review(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     bool is_at_work = run->phase == PHASE_STARTING || run->phase == PHASE_RUNNING;
-    if (!is_at_work || run->told_to_reshard || !job || !job->shards ||
+    if (!is_at_work || run->told_to_reshard || !job || !job->spec->shards ||
         detail_get(&run->detail, "executor"))
         return;
     Firing *firing = run->firing;
-    uint64_t signature = pools_for_job(firing->job)->signature + (uint64_t)job->shards->count;
+    uint64_t signature = pools_for_job(firing->job)->signature + (uint64_t)job->spec->shards->count;
     /* The executors that are announced after a takeover are no news. */
     if (!firing->signature && engine->steady < settled_at(engine, run))
         return;

@@ -29,19 +29,19 @@ static bool key_for(const LiveRun *run, const LiveExecutor *executor, SlotKind k
     if (!job)
         return false;
     if (kind == SLOT_HANDLER) {
-        if (!stock || !job->handler || executor->app->app->exclusive != EXCLUSIVE_HANDLER)
+        if (!stock || !job->spec->handler || executor->app->app->exclusive != EXCLUSIVE_HANDLER)
             return false;
-        out->id = g_quark_from_string(job->handler);
+        out->id = g_quark_from_string(job->spec->handler);
         return true;
     }
     if (takes_turns(job))
         return false;
-    if (job->shards) {
+    if (job->spec->shards) {
         out->executor = NULL;
         out->shard = run->run.shard;
         return true;
     }
-    return job->overlap != OVERLAP_ALLOW;
+    return job->spec->overlap != OVERLAP_ALLOW;
 }
 
 static void hold(Slot *slot, LiveRun *run) {
@@ -60,7 +60,7 @@ static Slot *add(Engine *engine, const SlotKey *key) {
 
 /* Under `overlap: allow`, the firings of a shard may overlap, but only on one executor. */
 static bool may_share(const Slot *slot, const LiveRun *run) {
-    return slot->key.kind == SLOT_TURN && job_of(run)->overlap == OVERLAP_ALLOW &&
+    return slot->key.kind == SLOT_TURN && job_of(run)->spec->overlap == OVERLAP_ALLOW &&
            slot->executor == run->executor && !slot->line.head;
 }
 

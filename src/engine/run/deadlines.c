@@ -22,10 +22,10 @@ void deadlines_expect_news(Engine *engine, LiveRun *run) {
 
 static void set_limits(LiveRun *run) {
     const Job *job = job_of(run);
-    if (job && job->timeout_ms)
-        run->timeout_at = run->started_at + job->timeout_ms;
-    if (job && job->warn_after_ms)
-        run->slow_at = run->started_at + job->warn_after_ms;
+    if (job && job->spec->timeout_ms)
+        run->timeout_at = run->started_at + job->spec->timeout_ms;
+    if (job && job->spec->warn_after_ms)
+        run->slow_at = run->started_at + job->spec->warn_after_ms;
 }
 
 static int64_t first_wait_ms(const LiveRun *run) {

@@ -38,7 +38,7 @@ static void on_accepted(Engine *engine, LiveRun *run) {
 }
 
 static bool is_tied_to_its_executor(const LiveRun *run) {
-    return detail_get(&run->detail, "executor") || (job_of(run) && job_of(run)->executor);
+    return detail_get(&run->detail, "executor") || (job_of(run) && job_of(run)->spec->executor);
 }
 
 static void on_not_started(Engine *engine, LiveRun *run, const Event *event) {

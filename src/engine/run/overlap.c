@@ -17,11 +17,11 @@ Reason overlap_obstacle(const LiveJob *job, Cause cause) {
         return REASON_NONE;
     const Job *policy = job->job;
     bool has_turns = takes_turns(policy);
-    if (has_turns && policy->overlap == OVERLAP_SKIP && may_drop(cause))
+    if (has_turns && policy->spec->overlap == OVERLAP_SKIP && may_drop(cause))
         return REASON_OVERLAP;
     if (cause != CAUSE_SCHEDULE)
         return job->waiting_other >= MANUAL_QUEUE_MAX ? REASON_QUEUE_FULL : REASON_NONE;
-    if (has_turns && policy->overlap == OVERLAP_REPLACE)
+    if (has_turns && policy->spec->overlap == OVERLAP_REPLACE)
         return REASON_NONE;
 
     /* The firing whose turn it is does not stand in the queue, even if it has not started. */
@@ -29,7 +29,7 @@ Reason overlap_obstacle(const LiveJob *job, Cause cause) {
     int32_t queued = job->waiting_scheduled;
     if (first && first->waiting && first->first->run.cause == CAUSE_SCHEDULE)
         queued--;
-    int32_t limit = has_turns ? policy->queue_limit : MAX(policy->queue_limit, 1);
+    int32_t limit = has_turns ? policy->spec->queue_limit : MAX(policy->spec->queue_limit, 1);
     bool full = queued >= limit || job->active.length >= ACTIVE_FIRINGS_MAX;
     return full ? REASON_QUEUE_FULL : REASON_NONE;
 }
@@ -65,11 +65,12 @@ static void replace_runs(Engine *engine, Slot *slot, const LiveRun *run) {
 
 static Reason obstacle_at_slot(const Slot *slot, const LiveRun *run) {
     const Job *job = job_of(run);
-    if (slot->key.kind != SLOT_TURN || run->run.attempt > 1 || job->overlap == OVERLAP_REPLACE)
+    if (slot->key.kind != SLOT_TURN || run->run.attempt > 1 ||
+        job->spec->overlap == OVERLAP_REPLACE)
         return REASON_NONE;
-    if (job->overlap == OVERLAP_SKIP)
+    if (job->spec->overlap == OVERLAP_SKIP)
         return may_drop(run->run.cause) ? REASON_OVERLAP : REASON_NONE;
-    bool is_full = slot->line.length >= (guint)job->queue_limit;
+    bool is_full = slot->line.length >= (guint)job->spec->queue_limit;
     return is_full && run->run.cause == CAUSE_SCHEDULE ? REASON_QUEUE_FULL : REASON_NONE;
 }
 
@@ -81,6 +82,6 @@ void overlap_meet_slot(Engine *engine, Slot *slot, LiveRun *run) {
     }
     runs_join_line(run, &slot->line);
     lifecycle_note_wait(engine, run, WAIT_TURN);
-    if (slot->key.kind == SLOT_TURN && job_of(run)->overlap == OVERLAP_REPLACE)
+    if (slot->key.kind == SLOT_TURN && job_of(run)->spec->overlap == OVERLAP_REPLACE)
         replace_runs(engine, slot, run);
 }

@@ -85,7 +85,7 @@ static LiveExecutor *pick_with_plugin(Engine *engine, LiveRun *run, GPtrArray *c
 
 static LiveExecutor *follow_route(Engine *engine, LiveRun *run, Pool *pool) {
     LiveJob *job = run->firing->job;
-    const Route *route = routes_find(job->job->route);
+    const Route *route = routes_find(job->job->spec->route);
     bool is_flexible = route && route->is_flexible;
     GPtrArray *candidates =
         admission_candidates(engine, run, pool, is_flexible ? NEED_ROOM : NEED_REACHABLE);
@@ -101,9 +101,9 @@ static LiveExecutor *follow_route(Engine *engine, LiveRun *run, Pool *pool) {
 
     LiveExecutor *executor = route->pick(engine, job, candidates);
     /* With the scope `executor`, meeting the job's last run there is what `overlap` is for. */
-    bool may_dodge =
-        is_flexible && candidates->len > 1 &&
-        (job->job->overlap_scope == OVERLAP_SCOPE_CLUSTER || job->job->overlap == OVERLAP_ALLOW);
+    bool may_dodge = is_flexible && candidates->len > 1 &&
+                     (job->job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER ||
+                      job->job->spec->overlap == OVERLAP_ALLOW);
     if (!may_dodge || slots_are_free(engine, run, executor))
         return executor;
     candidates = admission_candidates(engine, run, pool, NEED_ROOM_AND_SLOTS);
@@ -127,7 +127,7 @@ static LiveExecutor *caller_for(Engine *engine, const LiveRun *run) {
 /* NULL if the run now waits or has ended. */
 static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
-    if (calls_full_url(job) && job->shards && !run->firing->spread) {
+    if (calls_full_url(job) && job->spec->shards && !run->firing->spread) {
         spread_calls(engine, run);
         return NULL;
     }
@@ -147,7 +147,7 @@ static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
             wait_in(engine, run, pool);
         return NULL;
     }
-    if (!job->shards)
+    if (!job->spec->shards)
         return follow_route(engine, run, pool);
 
     GPtrArray *candidates = admission_candidates(engine, run, pool, NEED_REACHABLE);
@@ -163,7 +163,7 @@ static LiveExecutor *choose_executor(Engine *engine, LiveRun *run) {
 /* The job may have been edited since the run was bound. */
 static bool binding_holds(Engine *engine, const LiveRun *run) {
     const Job *job = job_of(run);
-    if (run->is_call != (job->http != NULL))
+    if (run->is_call != (job->spec->http != NULL))
         return false;
     if (calls_full_url(job))
         return run->executor == caller_for(engine, run);
@@ -188,8 +188,8 @@ static void place(Engine *engine, LiveRun *run) {
     }
     if (run->executor && !binding_holds(engine, run))
         bindings_unbind(engine, run);
-    run->is_call = job->http != NULL;
-    if (job->steps) {
+    run->is_call = job->spec->http != NULL;
+    if (job->spec->steps) {
         lifecycle_start_workflow(engine, run);
         return;
     }
@@ -204,7 +204,8 @@ static void place(Engine *engine, LiveRun *run) {
     Slot *taken = slots_acquire(engine, run);
     if (taken)
         overlap_meet_slot(engine, taken, run);
-    else if (admission_allows(engine, run->executor, run, job->cpu_millis, job->memory_bytes))
+    else if (admission_allows(engine, run->executor, run, job->spec->cpu_millis,
+                              job->spec->memory_bytes))
         lifecycle_start(engine, run);
     else
         wait_in(engine, run, pools_of_one(run->executor, job));

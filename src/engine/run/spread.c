@@ -27,7 +27,7 @@ static void skip_disabled(Engine *engine, const Shards *shards, LiveRun **runs) 
 }
 
 void spread_shards(Engine *engine, LiveRun *first, const Pool *pool, GPtrArray *candidates) {
-    const Shards *shards = job_of(first)->shards;
+    const Shards *shards = job_of(first)->spec->shards;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) executors = shards_deal(engine, first, pool, candidates, &error);
     if (!executors) {
@@ -44,7 +44,7 @@ void spread_shards(Engine *engine, LiveRun *first, const Pool *pool, GPtrArray *
 }
 
 void spread_calls(Engine *engine, LiveRun *first) {
-    const Shards *shards = job_of(first)->shards;
+    const Shards *shards = job_of(first)->spec->shards;
     g_autofree LiveRun **runs = add_shards(engine, first, shards->count);
     for (int32_t shard = 0; shard < shards->count; shard++)
         lifecycle_place(engine, runs[shard]);
@@ -59,7 +59,7 @@ static void tie_to(LiveRun *run, const char *name) {
 bool spread_broadcast(Engine *engine, LiveRun *first, const Pool *pool) {
     const LiveJob *job = first->firing->job;
     g_autoptr(GPtrArray) absent =
-        job->job->executor ? g_ptr_array_new() : shards_absent_executors(job->app);
+        job->job->spec->executor ? g_ptr_array_new() : shards_absent_executors(job->app);
     guint present = pool->executors->len;
     if (!present && !absent->len)
         return false;

@@ -7,7 +7,7 @@
 #define URL_AGAIN_MS (2 * SECOND_MS)
 
 static int64_t gives_up_at(const Engine *engine, const LiveRun *run) {
-    return MAX(run->starved_at + job_of(run)->start_within_ms, settled_at(engine, run));
+    return MAX(run->starved_at + job_of(run)->spec->start_within_ms, settled_at(engine, run));
 }
 
 static void fail_for_want_of_executor(Engine *engine, LiveRun *run, const Pool *pool) {
@@ -54,7 +54,7 @@ void start_within_watch(Engine *engine, LiveRun *run, const Pool *pool) {
         lifecycle_note_wait(engine, run, WAIT_EXECUTOR);
     else
         lifecycle_note_wait(engine, run, run->phase == PHASE_QUEUED ? WAIT_TURN : WAIT_ROOM);
-    run->act_at = engine->steady + MAX(job_of(run)->start_within_ms / 4, LOOK_AGAIN_MS);
+    run->act_at = engine->steady + MAX(job_of(run)->spec->start_within_ms / 4, LOOK_AGAIN_MS);
     if (is_starved)
         run->act_at = MIN(run->act_at, gives_up_at(engine, run));
     runs_set_timer(engine, run);
@@ -62,7 +62,7 @@ void start_within_watch(Engine *engine, LiveRun *run, const Pool *pool) {
 
 void start_within_watch_queued(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
-    if (job && !job->steps && !calls_full_url(job))
+    if (job && !job->spec->steps && !calls_full_url(job))
         start_within_watch(engine, run, pools_for_run(run));
 }
 
@@ -72,7 +72,7 @@ void start_within_url_unreachable(Engine *engine, LiveRun *run, const char *mess
     int64_t since_at =
         run->previous ? engine->steady : MAX(job->unreachable_at, run->firing->created_at);
     run->starved_at = MIN(run->starved_at, since_at);
-    int64_t left_ms = run->starved_at + job->job->start_within_ms - engine->steady;
+    int64_t left_ms = run->starved_at + job->job->spec->start_within_ms - engine->steady;
     if (left_ms <= 0) {
         lifecycle_end(engine, run, RUN_FAILED, REASON_UNREACHABLE, message);
         return;

@@ -22,7 +22,7 @@ LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
     LiveRun *run = runs_add(engine, firing, model);
     firings_set_waiting(engine, firing, true);
     firings_move_to(firing, &job->queue);
-    if (job->active.head && takes_turns(job->job) && job->job->overlap == OVERLAP_REPLACE)
+    if (job->active.head && takes_turns(job->job) && job->job->spec->overlap == OVERLAP_REPLACE)
         overlap_replace_firings(engine, firing);
     turns_grant(engine, job);
     if (run->phase == PHASE_NEW)

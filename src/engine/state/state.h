@@ -270,7 +270,7 @@ static inline bool job_is_busy(const LiveJob *job) {
 
 /* Whether only one firing of the job may be under way, wherever it runs. */
 static inline bool takes_turns(const Job *job) {
-    return job->overlap != OVERLAP_ALLOW && job->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+    return job->spec->overlap != OVERLAP_ALLOW && job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
 }
 
 static inline int64_t settled_at(const Engine *engine, const LiveRun *run) {
@@ -278,13 +278,13 @@ static inline int64_t settled_at(const Engine *engine, const LiveRun *run) {
 }
 
 static inline Calendar *calendar_of(const Engine *engine, const Job *job) {
-    return job->calendar && engine->calendars
-               ? g_hash_table_lookup(engine->calendars, job->calendar)
+    return job->spec->calendar && engine->calendars
+               ? g_hash_table_lookup(engine->calendars, job->spec->calendar)
                : NULL;
 }
 
 static inline bool calls_full_url(const Job *job) {
-    return job->http && job->http->url[0] != '/';
+    return job->spec->http && job->spec->http->url[0] != '/';
 }
 
 static inline bool is_linked(const LiveExecutor *executor) {

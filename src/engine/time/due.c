@@ -124,11 +124,11 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms, Draw how) {
         shed(engine, job, MIN(open_until_ms, horizon_ms));
         return true;
     }
-    int64_t allowed_ms = policy->misfire_after_ms + (how == DRAW_DEFERRED ? DEFER_MAX_MS : 0);
+    int64_t allowed_ms = policy->spec->misfire_after_ms + (how == DRAW_DEFERRED ? DEFER_MAX_MS : 0);
     int64_t late_ms = MIN(horizon_of(engine, job) - allowed_ms - 1, horizon_ms);
     bool is_late = job->state.next_ms <= late_ms;
     /* Whoever paused the job does not expect it to make up for the time before. */
-    Misfire rule = job_is_paused_at(policy, engine->now_ms) ? MISFIRE_NONE : policy->misfire;
+    Misfire rule = job_is_paused_at(policy, engine->now_ms) ? MISFIRE_NONE : policy->spec->misfire;
     if (rule == MISFIRE_ALL && reopened_until_ms != NEVER) /* A wrong clock may have reopened it. */
         rule = MISFIRE_ONCE;
     job->catching_up = rule == MISFIRE_ALL && (is_late || job->catching_up);
@@ -209,7 +209,8 @@ static void start_delay(Engine *engine, LiveJob *job) {
 
 static void plan_fixed_delay(Engine *engine, LiveJob *job) {
     const Job *policy = job->job;
-    int64_t first_ms = instants_bound(policy, policy->scheduled_ms + policy->initial_delay_ms);
+    int64_t first_ms =
+        instants_bound(policy, policy->scheduled_ms + policy->spec->initial_delay_ms);
     if (is_fresh(job))
         job->state.next_ms = job_is_busy(job) ? 0 : first_ms;
     else if (!job->state.next_ms && !job_is_busy(job))

@@ -4,27 +4,27 @@
 #define DAY_BOUNDARY_MS (15 * MINUTE_MS)
 
 int64_t instants_bound(const Job *job, int64_t instant_ms) {
-    instant_ms = MAX(instant_ms, job->starts_ms);
-    return job->ends_ms && instant_ms > job->ends_ms ? 0 : instant_ms;
+    instant_ms = MAX(instant_ms, job->spec->starts_ms);
+    return job->spec->ends_ms && instant_ms > job->spec->ends_ms ? 0 : instant_ms;
 }
 
 int64_t instants_after(const Job *job, int64_t instant_ms) {
     if (job->when == WHEN_FIXED_DELAY)
-        return instants_bound(job, instant_ms + job->fixed_delay_ms);
+        return instants_bound(job, instant_ms + job->spec->fixed_delay_ms);
     int64_t next_ms = 0;
     return job->schedule && schedule_next(job->schedule, instant_ms, &next_ms) ? next_ms : 0;
 }
 
 int64_t instants_count(const Job *job, int64_t first_ms, int64_t until_ms, int64_t *out_last_ms) {
     *out_last_ms = first_ms;
-    if (job->ends_ms)
-        until_ms = MIN(until_ms, job->ends_ms);
+    if (job->spec->ends_ms)
+        until_ms = MIN(until_ms, job->spec->ends_ms);
     if (until_ms <= first_ms)
         return 1;
     if (job->when != WHEN_FIXED_DELAY)
         return 1 + schedule_count(job->schedule, first_ms, until_ms, out_last_ms);
-    int64_t further = (until_ms - first_ms) / job->fixed_delay_ms;
-    *out_last_ms = first_ms + further * job->fixed_delay_ms;
+    int64_t further = (until_ms - first_ms) / job->spec->fixed_delay_ms;
+    *out_last_ms = first_ms + further * job->spec->fixed_delay_ms;
     return 1 + further;
 }
 
@@ -38,7 +38,7 @@ Closure instants_closure(const Engine *engine, const Job *job, int64_t instant_m
     if (!calendar)
         return (Closure){ REASON_NONE, until_ms };
     int64_t open_ms = NEVER;
-    if (!calendar_next_open(calendar, job->zone, instant_ms, &open_ms))
+    if (!calendar_next_open(calendar, job->spec->zone, instant_ms, &open_ms))
         return (Closure){ REASON_CALENDAR, until_ms };
     if (open_ms > instant_ms)
         return (Closure){ REASON_CALENDAR, MIN(until_ms, open_ms - 1) };
@@ -64,5 +64,5 @@ Range instants_range(const Job *job, int64_t first_ms, int64_t last_ms) {
 }
 
 int64_t instants_jitter_ms(const Job *job) {
-    return job->jitter_ms ? schedule_jitter_ms(job->id, job->jitter_ms) : 0;
+    return job->spec->jitter_ms ? schedule_jitter_ms(job->id, job->spec->jitter_ms) : 0;
 }

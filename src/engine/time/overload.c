@@ -22,8 +22,8 @@ static int64_t waited_ms(const Engine *engine, const LiveJob *job) {
 static int64_t sheddable_period_ms(const Engine *engine, const LiveJob *job) {
     const Job *policy = job->job;
     int64_t due_ms = job->state.next_ms;
-    if (policy->when == WHEN_FIXED_DELAY || policy->misfire == MISFIRE_ALL ||
-        backfills_are_waiting(job) || waited_ms(engine, job) > policy->misfire_after_ms ||
+    if (policy->when == WHEN_FIXED_DELAY || policy->spec->misfire == MISFIRE_ALL ||
+        backfills_are_waiting(job) || waited_ms(engine, job) > policy->spec->misfire_after_ms ||
         instants_closure(engine, policy, due_ms).reason)
         return 0;
     int64_t period_ms = instants_after(policy, due_ms) - due_ms;

@@ -156,7 +156,7 @@ static void answer(const Call *call, EventKind kind) {
     Event event = { kind, call->effect.run.id, .serial = call->effect.serial,
                     .message = kind == EVENT_UNREACHABLE ? "connection refused" : NULL };
     event.runs_no_scripts =
-        kind == EVENT_REFUSED && call->fake->refuses_scripts && call->effect.job->script;
+        kind == EVENT_REFUSED && call->fake->refuses_scripts && call->effect.job->spec->script;
     if (call->node->life == call->node_life)
         nodes_deliver(call->node->world, call->node, &event, NULL);
 }
@@ -172,7 +172,7 @@ static EventKind serve_stock(World *world, Fake *fake, const Effect *effect) {
     int32_t job_id = effect->run.job_id;
     if (effect->kind == EFFECT_START) {
         if ((fake->kind == FAKE_GO && working_on(fake, job_id)) ||
-            (fake->refuses_scripts && effect->job->script))
+            (fake->refuses_scripts && effect->job->spec->script))
             return EVENT_REFUSED;
         begin(world, fake, &effect->run);
         return EVENT_ACCEPTED;
@@ -243,7 +243,8 @@ static EventKind take_offer(World *world, Fake *fake, const Effect *effect) {
         return EVENT_FULL;
     }
     note_offer(fake, effect->run.id, TAKEN);
-    begin(world, fake, &effect->run)->continues = effect->job->when_cut_off == CUT_OFF_CONTINUE;
+    begin(world, fake, &effect->run)->continues =
+        effect->job->spec->when_cut_off == CUT_OFF_CONTINUE;
     return EVENT_ACCEPTED;
 }
 
@@ -284,7 +285,7 @@ static void make_call(World *world, void *data) {
     if (call->effect.kind != EFFECT_START)
         return;
     bool is_down = call->fake ? call->fake->health == HEALTH_DOWN
-                              : g_str_has_suffix(call->effect.job->http->url, "/down");
+                              : g_str_has_suffix(call->effect.job->spec->http->url, "/down");
     if (is_down) {
         answer(call, EVENT_UNREACHABLE);
         return;
@@ -308,7 +309,7 @@ void fakes_perform(Node *node, const Effect *effect) {
     *call = (Call){ node, node->life, executor ? fake_named(world, executor->name) : NULL,
                     effect_copy(effect) };
     Happening *reach = executor && executor->kind == EXECUTOR_LINKED ? reach_linked : reach_stock;
-    if (!executor || (effect->job && effect->job->http))
+    if (!executor || (effect->job && effect->job->spec->http))
         reach = make_call;
     world_after(world, call->fake && call->fake->is_near ? 1 : world_latency(world), reach, call,
                 call_release);

@@ -39,9 +39,9 @@ static void check_overlap(World *world, const Start *start, const Fake *fake) {
     const Job *job = job_by_id(world, run->job_id);
     for (guint i = 0; job && fake->kind == FAKE_LINKED && i < fake->working->len; i++) {
         const Run *other = &((const Start *)fake->working->pdata[i])->run;
-        bool takes_turns =
-            job->overlap != OVERLAP_ALLOW && job->overlap_scope == OVERLAP_SCOPE_CLUSTER;
-        bool is_same_shard = job->shards && other->shard == run->shard && fake != start->fake;
+        bool takes_turns = job->spec->overlap != OVERLAP_ALLOW &&
+                           job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+        bool is_same_shard = job->spec->shards && other->shard == run->shard && fake != start->fake;
         if (other->job_id == run->job_id && start->fake->kind == FAKE_LINKED &&
             ((takes_turns && other->firing != run->firing) || is_same_shard))
             world_violate(world, "overlap: job %s: run %" PRId64 " started beside %" PRId64,
@@ -111,7 +111,7 @@ void promises_check_all_instants(World *world, bool with_misfire_all) {
         g_ptr_array_add(by_job->pdata[((const Run *)runs->pdata[i])->job_id - 1], runs->pdata[i]);
     for (guint i = 0; i < world->jobs->len; i++) {
         const Job *job = world->jobs->pdata[i];
-        if (job && job->schedule && (with_misfire_all || job->misfire != MISFIRE_ALL))
+        if (job && job->schedule && (with_misfire_all || job->spec->misfire != MISFIRE_ALL))
             check_instants(world, job, by_job->pdata[i]);
     }
 }
@@ -131,7 +131,7 @@ static void check_truth(World *world, const Run *run) {
     else if (start && never_left(run))
         world_violate(world, "3: run %" PRId64 " ran, but is %s", run->id,
                       reason_name(run->reason));
-    else if (is_reported && job && !job->steps && (!start || start->reported != run->state))
+    else if (is_reported && job && !job->spec->steps && (!start || start->reported != run->state))
         world_violate(world, "3: run %" PRId64 " is %s, which its executor did not say", run->id,
                       run_state_name(run->state));
 
@@ -161,14 +161,14 @@ static GHashTable *check_sequels_are_single(World *world, const GPtrArray *runs)
 
 static void check_then(World *world, const Run *first, GHashTable *sequels) {
     const Job *job = job_by_id(world, first->job_id);
-    if (!job || !job->then)
+    if (!job || !job->spec->then)
         return;
     const GPtrArray *rows = g_hash_table_lookup(world->firings, &first->firing);
     g_autofree Run *runs = g_new(Run, rows->len);
     for (guint i = 0; i < rows->len; i++)
         runs[i] = ((const Row *)rows->pdata[i])->run;
     bool succeeded = firing_outcome(runs, rows->len) == RUN_SUCCEEDED;
-    g_autofree char *key = sequel_key(first->firing, job->then[0]);
+    g_autofree char *key = sequel_key(first->firing, job->spec->then[0]);
     if (succeeded != g_hash_table_contains(sequels, key))
         world_violate(world, "3: 'then' of firing %" PRId64 " %s", first->firing,
                       succeeded ? "never fired" : "fired without a success");
