@@ -3,6 +3,7 @@
 #include "engine/entry/jobs.h"
 #include "engine/entry/loading.h"
 #include "engine/place/executors.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
@@ -48,6 +49,7 @@ static void take_job(Engine *engine, Batch *batch, LiveJob *job) {
     JobState state = job->state;
     state.detail = text_share(state.detail);
     g_array_append_val(batch->states, state);
+    activity_trim(engine, job);
 }
 
 static void retire(Engine *engine, Firing *firing) {
@@ -56,6 +58,7 @@ static void retire(Engine *engine, Firing *firing) {
         return;
     LiveJob *job = firing->job;
     loading_forget_firing(engine, firing);
+    activity_trim(engine, job);
     jobs_forget_if_done(engine, job);
 }
 

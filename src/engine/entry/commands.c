@@ -59,8 +59,8 @@ static LiveRun *apply_to_job(Engine *engine, const Command *command, int64_t *ou
         error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no job with id %d", command->job_id);
         return NULL;
     }
-    if (job->unreadable && command->kind != COMMAND_CANCEL_BACKFILL) {
-        error_set(error, BELFRY_ERROR_CONFLICT, "%s", job->unreadable);
+    if (job->activity->unreadable && command->kind != COMMAND_CANCEL_BACKFILL) {
+        error_set(error, BELFRY_ERROR_CONFLICT, "%s", job->activity->unreadable);
         return NULL;
     }
     if (command->kind == COMMAND_TRIGGER)

@@ -59,8 +59,8 @@ static void miss_what_was_held_up(Engine *engine) {
     g_hash_table_iter_init(&iterator, engine->jobs);
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         const LiveJob *job = value;
-        if (job->job && !list_misfires(engine, &job->active, misfires))
-            list_misfires(engine, &job->queue, misfires);
+        if (job->job && !list_misfires(engine, &job->activity->active, misfires))
+            list_misfires(engine, &job->activity->queue, misfires);
     }
     for (guint i = 0; i < misfires->len; i++)
         miss(engine, misfires->pdata[i]);

@@ -16,6 +16,7 @@
 #include "engine/run/events.h"
 #include "engine/run/placing.h"
 #include "engine/run/timeouts.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/follow_ups.h"
 #include "engine/state/runs.h"
@@ -130,7 +131,7 @@ static void release_partition(Engine *engine, LivePartition *partition) {
 
 static void restart_timers(Engine *engine, LiveRun *run) {
     if (run->run.state == RUN_PENDING) {
-        run->starved_at = run->firing->job->unreachable_at = NEVER;
+        run->starved_at = activity_of(run->firing->job)->unreachable_at = NEVER;
         runs_set_timer(engine, run);
     } else if (run->phase != PHASE_OVER) {
         deadlines_restart(engine, run);
@@ -221,39 +222,42 @@ static void on_run_timer(Engine *engine, LiveRun *run) {
         timeouts_on_timer(engine, run);
 }
 
-static void on_timer(Engine *engine, Timer *timer) {
-    switch (timer->kind) {
-    case TIMER_JOB:
-        due_on_timer(engine, CONTAINER_OF(timer, LiveJob, timer));
+static void on_span(Engine *engine, Span *span) {
+    switch (span->kind) {
+    case SPAN_RUN:
+        on_run_timer(engine, CONTAINER_OF(span, LiveRun, timer));
         return;
-    case TIMER_RUN:
-        on_run_timer(engine, CONTAINER_OF(timer, LiveRun, timer));
+    case SPAN_EXECUTOR_REST:
+        admission_mark_freed(engine, CONTAINER_OF(span, LiveExecutor, rest));
         return;
-    case TIMER_EXECUTOR_REST:
-        admission_mark_freed(engine, CONTAINER_OF(timer, LiveExecutor, rest));
+    case SPAN_WINDOW_WIDENING:
+        windows_widen_ration(engine, CONTAINER_OF(span, LiveExecutor, window.widening));
+        admission_mark_freed(engine, CONTAINER_OF(span, LiveExecutor, window.widening));
         return;
-    case TIMER_WINDOW_WIDENING:
-        windows_widen_ration(engine, CONTAINER_OF(timer, LiveExecutor, window.widening));
-        admission_mark_freed(engine, CONTAINER_OF(timer, LiveExecutor, window.widening));
-        return;
-    case TIMER_JOB_SILENCE:
-        notices_on_silence_timer(engine, timer);
+    case SPAN_JOB_SILENCE:
+        notices_on_silence(engine, span);
         return;
     }
 }
 
-static bool fire_timer(Engine *engine, Timers *timers, int64_t now_ms) {
-    Timer *timer = timers_take_due(timers, now_ms);
+static bool step_span(Engine *engine) {
+    Timer *timer = timers_take_due(engine->spans, engine->steady);
     if (timer)
-        on_timer(engine, timer);
+        on_span(engine, CONTAINER_OF(timer, Span, timer));
+    return timer != NULL;
+}
+
+static bool step_instant(Engine *engine) {
+    Timer *timer = timers_take_due(engine->instants, engine->now_ms);
+    if (timer)
+        due_on_timer(engine, CONTAINER_OF(timer, LiveJob, timer));
     return timer != NULL;
 }
 
 /* Does one piece of work. Runs that exist go before instants that would make more. */
 static bool step(Engine *engine) {
-    return shards_review_step(engine) || placing_step(engine) ||
-           fire_timer(engine, engine->spans, engine->steady) ||
-           fire_timer(engine, engine->instants, engine->now_ms) || due_step_deferred(engine);
+    return shards_review_step(engine) || placing_step(engine) || step_span(engine) ||
+           step_instant(engine) || due_step_deferred(engine);
 }
 
 static int64_t next_work_ms(const Engine *engine) {

@@ -5,6 +5,7 @@
 #include "engine/place/pools.h"
 #include "engine/run/kills.h"
 #include "engine/run/turns.h"
+#include "engine/state/activity.h"
 #include "engine/state/backlog.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
@@ -18,8 +19,7 @@ LiveJob *jobs_find_or_add(Engine *engine, int32_t job_id, int32_t app_id, int pa
     job = g_new0(LiveJob, 1);
     job->app = executors_of_app(engine, app_id);
     job->state = (JobState){ .job_id = job_id, .partition = partition };
-    job->timer.kind = TIMER_JOB;
-    job->unreachable_at = NEVER;
+    activity_init(job);
     job->rotation = g_rand_int(engine->random) >> 8;
     g_hash_table_insert(engine->jobs, GINT_TO_POINTER(job_id), job);
     return job;
@@ -31,19 +31,20 @@ static void undefine(Engine *engine, LiveJob *job) {
     notices_forget(engine, job);
     detail_clear(&job->detail);
     text_replace(&job->state.detail, NULL);
-    text_replace(&job->unreadable, NULL);
+    text_replace(&activity_of(job)->unreadable, NULL);
     job->state = (JobState){ .job_id = job->state.job_id, .partition = job->state.partition };
-    g_clear_pointer(&job->uses, g_hash_table_unref);
+    g_clear_pointer(&activity_of(job)->uses, g_hash_table_unref);
     g_clear_pointer(&job->job, job_unref);
 }
 
 void jobs_free_one(Engine *engine, LiveJob *job) {
     undefine(engine, job);
+    activity_free(job);
     g_free(job);
 }
 
 void jobs_forget_if_done(Engine *engine, LiveJob *job) {
-    if (job->job || job->firings || job->changed)
+    if (job->job || job->activity->firings || job->changed)
         return;
     g_hash_table_remove(engine->jobs, GINT_TO_POINTER(job->state.job_id));
     jobs_free_one(engine, job);
@@ -51,7 +52,7 @@ void jobs_forget_if_done(Engine *engine, LiveJob *job) {
 
 void jobs_drop_waiting(Engine *engine, LiveJob *job) {
     records_close(engine, job);
-    const GQueue *lists[] = { &job->queue, &job->active };
+    const GQueue *lists[] = { &job->activity->queue, &job->activity->active };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (GList *link = lists[i]->head, *next; link; link = next) {
             next = link->next;
@@ -90,21 +91,22 @@ void jobs_set_definition(Engine *engine, LiveJob *job, Job *defined) {
     backlog_move_job(engine, job, executors_of_app(engine, defined->app_id));
     job->app->has_jobs = true;
     job->state.partition = defined->partition;
-    bool was_unreadable = job->unreadable;
+    bool was_unreadable = job->activity->unreadable;
     g_autofree char *cause = why_unreadable(engine, job);
-    text_replace(&job->unreadable, text_new(cause));
+    if (cause || was_unreadable)
+        text_replace(&activity_of(job)->unreadable, text_new(cause));
     notices_set_unreadable(engine, job, cause != NULL);
     /* A record of missed instants has one message, so another cause needs another record. */
-    if (was_unreadable != (job->unreadable != NULL) && job->open_record &&
-        job->open_record->first->run.reason == REASON_LATE)
+    if (was_unreadable != (job->activity->unreadable != NULL) && job->activity->open_record &&
+        job->activity->open_record->first->run.reason == REASON_LATE)
         records_close(engine, job);
-    if (was_unreadable && !job->unreadable)
+    if (was_unreadable && !job->activity->unreadable)
         jobs_wake_now(engine, job);
 }
 
 /* An edit may let the job's runs that wait for an executor use another. */
 static void place_waiting_anew(Engine *engine, const LiveJob *job) {
-    for (const GList *link = job->active.head; link; link = link->next)
+    for (const GList *link = job->activity->active.head; link; link = link->next)
         for (LiveRun *run = ((const Firing *)link->data)->first; run; run = run->next)
             if (run->pool)
                 runs_place_again(engine, run);
@@ -121,19 +123,20 @@ static void define_job(Engine *engine, Job *defined) {
     else if (job->job)
         due_catch_up_skips(engine, job);
     if (job->job && g_strcmp0(job->job->spec->route, defined->spec->route) != 0)
-        g_clear_pointer(&job->uses, g_hash_table_unref);
+        g_clear_pointer(&activity_of(job)->uses, g_hash_table_unref);
 
     jobs_set_definition(engine, job, defined);
-    job->generation = 0;
+    activity_of(job)->generation = 0;
     if (!defined->spec->shards)
         detail_set(&job->detail, "shards", NULL);
-    else if (job->active.head)
+    else if (job->activity->active.head)
         pools_ask_for_reshard(engine, job->app);
     job->replanned |= job->detail.changed;
     due_plan(engine, job);
     notices_plan(engine, job);
     turns_grant(engine, job);
     place_waiting_anew(engine, job);
+    activity_trim(engine, job);
 }
 
 static void for_each_job(Engine *engine, void (*visit)(Engine *, LiveJob *)) {
@@ -155,12 +158,12 @@ static void take_new_calendar(Engine *engine, LiveJob *job) {
     jobs_set_definition(engine, job, job->job);
     if (job_follows_calendar(job->job))
         due_plan(engine, job);
-    if (job->open_record)
+    if (job->activity->open_record)
         jobs_wake_now(engine, job);
 }
 
 static void take_new_app(Engine *engine, LiveJob *job) {
-    if (job->unreadable || !job->app->app || job->app->app->unreadable)
+    if (job->activity->unreadable || !job->app->app || job->app->app->unreadable)
         jobs_set_definition(engine, job, job->job);
 }
 

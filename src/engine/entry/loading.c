@@ -9,6 +9,7 @@
 #include "engine/run/deadlines.h"
 #include "engine/run/lifecycle.h"
 #include "engine/run/turns.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/firings.h"
@@ -120,7 +121,7 @@ static void resume_firing(Engine *engine, Firing *firing) {
         is_at_work |= resume_run(engine, run);
     if (firing->first->run.due_until_ms) {
         records_close(engine, firing->job);
-        firing->job->open_record = firing;
+        activity_of(firing->job)->open_record = firing;
     } else if (firing->busy) {
         turns_resume(engine, firing, is_at_work);
     }
@@ -168,7 +169,8 @@ void loading_take_over(Engine *engine, const Takeover *takeover) {
         Firing *firing = firings->pdata[i];
         if (!firing->job->job)
             jobs_drop_waiting(engine, firing->job);
-        if (firing != firing->job->open_record) /* A restore may have ended all its runs. */
+        if (firing !=
+            firing->job->activity->open_record) /* A restore may have ended all its runs. */
             follow_ups_review(engine, firing);
     }
 }

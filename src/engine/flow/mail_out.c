@@ -58,7 +58,7 @@ static const char *job_of_step(const Engine *engine, const Job *workflow, const 
 
 bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *step,
                          json_t *needs) {
-    if (workflow->firing->job->unreadable) {
+    if (workflow->firing->job->activity->unreadable) {
         json_decref(needs);
         return false;
     }

@@ -1,6 +1,7 @@
 #include "engine/flow/notices.h"
 
 #include "engine/place/pools.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/firings.h"
@@ -10,7 +11,7 @@
 /* Only jobs that have had trouble, or expect success, have one. */
 struct NoticeState {
     LiveJob *job;
-    Timer silence;
+    Span silence;
     int64_t quiet_until_at[NOTICE_KIND_COUNT];
 };
 
@@ -22,12 +23,12 @@ static const AlertOn required[NOTICE_KIND_COUNT] = {
 };
 
 static NoticeState *notice_state_of(LiveJob *job) {
-    if (!job->notices) {
-        job->notices = g_new0(NoticeState, 1);
-        job->notices->job = job;
-        job->notices->silence.kind = TIMER_JOB_SILENCE;
+    if (!job->activity->notices) {
+        activity_of(job)->notices = g_new0(NoticeState, 1);
+        job->activity->notices->job = job;
+        job->activity->notices->silence.kind = SPAN_JOB_SILENCE;
     }
-    return job->notices;
+    return job->activity->notices;
 }
 
 static bool is_unreadable(const LiveJob *job) {
@@ -48,8 +49,9 @@ static bool may_repeat(const Engine *engine, LiveJob *job, NoticeKind kind) {
 }
 
 static void end_quiet(LiveJob *job) {
-    if (job->notices)
-        memset(job->notices->quiet_until_at, 0, sizeof job->notices->quiet_until_at);
+    if (job->activity->notices)
+        memset(job->activity->notices->quiet_until_at, 0,
+               sizeof job->activity->notices->quiet_until_at);
 }
 
 static void post(Engine *engine, const LiveJob *job, NoticeKind kind, const Run *run) {
@@ -101,7 +103,7 @@ static bool is_trouble_of_an_open_run(const LiveJob *job) {
 }
 
 static bool has_slow_firing(const LiveJob *job) {
-    for (const GList *link = job->active.head; link; link = link->next)
+    for (const GList *link = job->activity->active.head; link; link = link->next)
         if (((const Firing *)link->data)->slow)
             return true;
     return false;
@@ -110,7 +112,7 @@ static bool has_slow_firing(const LiveJob *job) {
 static void recover(Engine *engine, const Firing *firing) {
     LiveJob *job = firing->job;
     if (!detail_get(&job->detail, "trouble") ||
-        (job->waiting_scheduled && is_in_trouble(job, NOTICE_STALLED)) ||
+        (job->activity->waiting_scheduled && is_in_trouble(job, NOTICE_STALLED)) ||
         (is_trouble_of_an_open_run(job) && has_slow_firing(job)))
         return;
     post_if_wanted(engine, job, NOTICE_RECOVERED, &firings_telling_run(firing)->run);
@@ -176,7 +178,7 @@ static Reason want_of_executor(LiveJob *job) {
 }
 
 void notices_check_stalled(Engine *engine, LiveJob *job, int64_t due_ms) {
-    const GList *suspects[] = { job->active.tail, job->queue.head };
+    const GList *suspects[] = { job->activity->active.tail, job->activity->queue.head };
     for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
         const Firing *firing = suspects[i] ? suspects[i]->data : NULL;
         /* A firing that was itself made late has not had its chance yet. */
@@ -184,7 +186,7 @@ void notices_check_stalled(Engine *engine, LiveJob *job, int64_t due_ms) {
             continue;
         Run shown = { .id = firing->last->run.id, .due_ms = firing->last->run.due_ms };
         shown.reason = want_of_executor(job);
-        if (!shown.reason && firing->list == &job->queue)
+        if (!shown.reason && firing->list == &job->activity->queue)
             shown.reason = REASON_OVERLAP;
         raise_trouble(engine, job, NOTICE_STALLED, &shown);
         return;
@@ -203,8 +205,8 @@ static int64_t patience_left_ms(const Engine *engine, const LiveJob *job) {
     return since_ms + policy->spec->expect_success_within_ms - engine->now_ms;
 }
 
-void notices_on_silence_timer(Engine *engine, Timer *timer) {
-    LiveJob *job = CONTAINER_OF(timer, NoticeState, silence)->job;
+void notices_on_silence(Engine *engine, Span *span) {
+    LiveJob *job = CONTAINER_OF(span, NoticeState, silence)->job;
     int partition = job->state.partition;
     int64_t wait_ms = MAX(patience_left_ms(engine, job),
                           engine->partitions[partition].settled_at - engine->steady);
@@ -216,7 +218,7 @@ void notices_on_silence_timer(Engine *engine, Timer *timer) {
             MAX(MIN(job->job->spec->expect_success_within_ms, job->job->spec->remind_every_ms),
                 SECOND_MS);
     }
-    timers_set(engine->spans, timer, engine->steady + wait_ms);
+    span_set(engine, span, engine->steady + wait_ms);
 }
 
 /* An edit can remove a warning's cause, and the first release left a slow run's warning open after
@@ -224,7 +226,7 @@ void notices_on_silence_timer(Engine *engine, Timer *timer) {
 static bool has_lost_its_cause(const LiveJob *job) {
     if (is_in_trouble(job, NOTICE_SILENT))
         return !job->job->spec->expect_success_within_ms;
-    return is_trouble_of_an_open_run(job) && !job->firings;
+    return is_trouble_of_an_open_run(job) && !job->activity->firings;
 }
 
 void notices_plan(Engine *engine, LiveJob *job) {
@@ -236,10 +238,10 @@ void notices_plan(Engine *engine, LiveJob *job) {
         changes_store_job(engine, job);
     }
     if (job->job->spec->expect_success_within_ms)
-        timers_set(engine->spans, &notice_state_of(job)->silence,
-                   engine->steady + patience_left_ms(engine, job));
-    else if (job->notices)
-        timers_set(engine->spans, &job->notices->silence, NEVER);
+        span_set(engine, &notice_state_of(job)->silence,
+                 engine->steady + patience_left_ms(engine, job));
+    else if (job->activity->notices)
+        span_set(engine, &job->activity->notices->silence, NEVER);
 }
 
 void notices_clock_stepped(Engine *engine, int64_t by_ms) {
@@ -259,7 +261,8 @@ void notices_clock_stepped(Engine *engine, int64_t by_ms) {
 }
 
 void notices_forget(Engine *engine, LiveJob *job) {
-    if (job->notices)
-        timers_set(engine->spans, &job->notices->silence, NEVER);
-    g_clear_pointer(&job->notices, g_free);
+    if (!job->activity->notices)
+        return;
+    span_set(engine, &job->activity->notices->silence, NEVER);
+    g_clear_pointer(&activity_of(job)->notices, g_free);
 }

@@ -22,5 +22,5 @@ void notices_check_stalled(Engine *engine, LiveJob *job, int64_t due_ms);
 
 /* Sets the timer of `expect_success_within`, for a job that was just loaded or defined. */
 void notices_plan(Engine *engine, LiveJob *job);
-void notices_on_silence_timer(Engine *engine, Timer *timer);
+void notices_on_silence(Engine *engine, Span *span);
 void notices_forget(Engine *engine, LiveJob *job);

@@ -5,6 +5,19 @@
 #include "engine/state/changes.h"
 #include "engine/state/firings.h"
 
+#define CROWDED_BATCH_RUNS 64
+
+/* Under load, one more success of a job that fires again within a second is stored with that next
+ * firing. This saves a row for each run. If the node dies first, only the job's summary lacks it.
+ */
+static bool may_store_later(const Engine *engine, const LiveJob *job) {
+    const JobState *state = &job->state;
+    bool repeats_success = (state->recent & 0xff) == (RUN_SUCCEEDED << 4 | RUN_SUCCEEDED);
+    return engine->changed_runs->len >= CROWDED_BATCH_RUNS && repeats_success && job->job &&
+           !job->job->spec->expect_success_within_ms && state->next_ms &&
+           state->next_ms <= engine->now_ms + SECOND_MS;
+}
+
 static void record_outcome(Engine *engine, const Firing *firing, bool is_first_end) {
     LiveJob *job = firing->job;
     JobState *state = &job->state;
@@ -19,7 +32,8 @@ static void record_outcome(Engine *engine, const Firing *firing, bool is_first_e
     }
     if (firing->outcome == RUN_SUCCEEDED)
         state->last_success_ms = engine->now_ms;
-    changes_store_job(engine, job);
+    if (!is_first_end || !may_store_later(engine, job))
+        changes_store_job(engine, job);
 }
 
 void outcomes_end_firing(Engine *engine, Firing *firing) {

@@ -44,8 +44,8 @@ static int64_t delay_after(const Job *job, int64_t failures) {
 void retries_plan(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     RunState state = run->run.state;
-    if (state == RUN_KILLED || !job || run->firing->job->unreadable || shard_has_succeeded(run) ||
-        run->may_live_on)
+    if (state == RUN_KILLED || !job || run->firing->job->activity->unreadable ||
+        shard_has_succeeded(run) || run->may_live_on)
         return;
     int64_t moves = number_in(run->detail.json, "moves");
     if (state == RUN_LOST && job->spec->shards && job->spec->shards->reassign &&
@@ -68,8 +68,9 @@ static bool check_request(const LiveRun *run, const char *step, GError **error) 
     if (!job_of(run))
         return error_set(error, BELFRY_ERROR_CONFLICT, "the job of run %" PRId64 " was removed",
                          id);
-    if (run->firing->job->unreadable)
-        return error_set(error, BELFRY_ERROR_CONFLICT, "%s", run->firing->job->unreadable);
+    if (run->firing->job->activity->unreadable)
+        return error_set(error, BELFRY_ERROR_CONFLICT, "%s",
+                         run->firing->job->activity->unreadable);
     if (run->retry)
         return error_set(error, BELFRY_ERROR_CONFLICT,
                          "run %" PRId64 " has already been retried, as run %" PRId64, id,

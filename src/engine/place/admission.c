@@ -20,7 +20,7 @@ void admission_mark_freed(Engine *engine, LiveExecutor *executor) {
 
 static bool has_room(const Engine *engine, const LiveExecutor *executor, bool for_call,
                      int64_t cpu_millis, int64_t memory_bytes) {
-    if (timer_is_set(&executor->rest) || !windows_have_room(engine, executor, for_call))
+    if (span_is_set(&executor->rest) || !windows_have_room(engine, executor, for_call))
         return false;
     if (!is_linked(executor))
         return true;

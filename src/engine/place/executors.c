@@ -23,7 +23,7 @@ static LiveExecutor *live_executor_new(LiveApp *app) {
     executor->app = app;
     executor->pools = g_ptr_array_new();
     windows_init(executor);
-    executor->rest.kind = TIMER_EXECUTOR_REST;
+    executor->rest.kind = SPAN_EXECUTOR_REST;
     return executor;
 }
 
@@ -138,7 +138,7 @@ void executors_forget_unused(Engine *engine) {
         if (executor->runs.length || executor->freed)
             continue;
         g_ptr_array_remove_index_fast(engine->unlisted, i);
-        timers_set(engine->spans, &executor->rest, NEVER);
+        span_set(engine, &executor->rest, NEVER);
         windows_clear(engine, executor);
         g_hash_table_remove(executor->app->executors, executor->key);
     }
@@ -146,5 +146,5 @@ void executors_forget_unused(Engine *engine) {
 
 void executors_end_rest(Engine *engine, LiveExecutor *executor) {
     executor->rest_ms = 0;
-    timers_set(engine->spans, &executor->rest, NEVER);
+    span_set(engine, &executor->rest, NEVER);
 }

@@ -30,5 +30,5 @@ bool executors_is_named(const LiveExecutor *executor, const char *name);
 void executors_end_rest(Engine *engine, LiveExecutor *executor); /* See health.h. */
 
 static inline bool executors_is_reachable(const LiveExecutor *executor) {
-    return !executor->failing || !timer_is_set(&executor->rest);
+    return !executor->failing || !span_is_set(&executor->rest);
 }

@@ -11,10 +11,10 @@
 #define REST_FAILING_MAX_MS (5 * SECOND_MS)
 
 static void rest(Engine *engine, LiveExecutor *executor, int64_t longest_ms) {
-    if (timer_is_set(&executor->rest))
+    if (span_is_set(&executor->rest))
         return;
     executor->rest_ms = CLAMP(executor->rest_ms * 2, REST_FIRST_MS, longest_ms);
-    timers_set(engine->spans, &executor->rest, engine->steady + executor->rest_ms);
+    span_set(engine, &executor->rest, engine->steady + executor->rest_ms);
 }
 
 void health_answered(Engine *engine, LiveExecutor *executor) {

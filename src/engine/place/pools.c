@@ -1,6 +1,7 @@
 #include "engine/place/pools.h"
 
 #include "engine/place/executors.h"
+#include "engine/state/activity.h"
 #include "engine/state/backlog.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
@@ -130,15 +131,15 @@ static Pool *intern(LiveApp *app, GPtrArray *executors, const Job *job) {
 
 Pool *pools_for_job(LiveJob *job) {
     LiveApp *app = job->app;
-    if (job->generation == app->generation)
-        return job->pool;
+    if (job->activity->generation == app->generation)
+        return job->activity->pool;
     g_autoptr(GPtrArray) executors = g_ptr_array_new();
     for (guint i = 0; i < app->listed->len; i++)
         if (pools_can_run(app->listed->pdata[i], job->job))
             g_ptr_array_add(executors, app->listed->pdata[i]);
-    job->pool = intern(app, executors, job->job);
-    job->generation = app->generation;
-    return job->pool;
+    activity_of(job)->pool = intern(app, executors, job->job);
+    activity_of(job)->generation = app->generation;
+    return job->activity->pool;
 }
 
 Pool *pools_for_run(const LiveRun *run) {

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/state/activity.h"
+
 #define RING_POINTS 100 /* For each executor. */
 
 static LiveExecutor *pick_first(Engine *engine G_GNUC_UNUSED, LiveJob *job G_GNUC_UNUSED,
@@ -74,21 +76,22 @@ static void release_key(void *key) {
 }
 
 static void set_mark(LiveJob *job, const LiveExecutor *executor, gsize mark) {
-    g_hash_table_insert(job->uses, text_share(executor->key), GSIZE_TO_POINTER(mark));
+    g_hash_table_insert(job->activity->uses, text_share(executor->key), GSIZE_TO_POINTER(mark));
 }
 
 /* Marks start at 1. A newcomer gets the lowest of the others, or with `joins_last` a new highest.
  */
 static Marks read_marks(LiveJob *job, const GPtrArray *candidates, bool joins_last) {
-    if (!job->uses)
-        job->uses = g_hash_table_new_full(g_str_hash, g_str_equal, release_key, NULL);
-    if (g_hash_table_size(job->uses) > 2 * job->app->listed->len) /* Most have departed. */
-        g_hash_table_remove_all(job->uses);
+    if (!job->activity->uses)
+        activity_of(job)->uses = g_hash_table_new_full(g_str_hash, g_str_equal, release_key, NULL);
+    if (g_hash_table_size(job->activity->uses) >
+        2 * job->app->listed->len) /* Most have departed. */
+        g_hash_table_remove_all(job->activity->uses);
 
     Marks marks = { .lowest = G_MAXSIZE };
     for (guint i = 0; i < candidates->len; i++) {
         LiveExecutor *executor = candidates->pdata[i];
-        gsize mark = GPOINTER_TO_SIZE(g_hash_table_lookup(job->uses, executor->key));
+        gsize mark = GPOINTER_TO_SIZE(g_hash_table_lookup(job->activity->uses, executor->key));
         marks.highest = MAX(marks.highest, mark);
         if (mark && mark < marks.lowest) {
             marks.lowest = mark;
@@ -101,7 +104,7 @@ static Marks read_marks(LiveJob *job, const GPtrArray *candidates, bool joins_la
     }
     for (guint i = 0; i < candidates->len; i++) {
         const LiveExecutor *executor = candidates->pdata[i];
-        if (!g_hash_table_contains(job->uses, executor->key))
+        if (!g_hash_table_contains(job->activity->uses, executor->key))
             set_mark(job, executor, joins_last ? ++marks.highest : marks.lowest);
     }
     return marks;

@@ -14,11 +14,11 @@ enum {
 };
 
 void windows_init(LiveExecutor *executor) {
-    executor->window = (Window){ .size = SIZE_FIRST, .widening.kind = TIMER_WINDOW_WIDENING };
+    executor->window = (Window){ .size = SIZE_FIRST, .widening.kind = SPAN_WINDOW_WIDENING };
 }
 
 void windows_clear(Engine *engine, LiveExecutor *executor) {
-    timers_set(engine->spans, &executor->window.widening, NEVER);
+    span_set(engine, &executor->window.widening, NEVER);
 }
 
 static int32_t recent_answers(const Engine *engine, const Window *window) {
@@ -28,7 +28,7 @@ static int32_t recent_answers(const Engine *engine, const Window *window) {
 
 bool windows_have_room(const Engine *engine, const LiveExecutor *executor, bool for_call) {
     const Window *window = &executor->window;
-    if (timer_is_set(&window->widening) && window->starts + window->calls >= window->ration)
+    if (span_is_set(&window->widening) && window->starts + window->calls >= window->ration)
         return false;
     if (for_call)
         return window->calls < CALLS_MAX;
@@ -56,12 +56,12 @@ void windows_failed(LiveExecutor *executor) {
 void windows_ration(Engine *engine, LiveExecutor *executor) {
     Window *window = &executor->window;
     window->ration = window->starts + window->calls;
-    timers_set(engine->spans, &window->widening, engine->steady + SECOND_MS);
+    span_set(engine, &window->widening, engine->steady + SECOND_MS);
 }
 
 void windows_widen_ration(Engine *engine, LiveExecutor *executor) {
     Window *window = &executor->window;
     window->ration += 1 + window->ration / 4;
     if (window->ration < CALLS_MAX)
-        timers_set(engine->spans, &window->widening, engine->steady + SECOND_MS);
+        span_set(engine, &window->widening, engine->steady + SECOND_MS);
 }

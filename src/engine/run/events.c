@@ -10,6 +10,7 @@
 #include "engine/run/placing.h"
 #include "engine/run/start_within.h"
 #include "engine/run/stock.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
@@ -116,7 +117,7 @@ static void on_result(Engine *engine, LiveRun *run, const Event *event) {
     bool is_inherited_call = run->is_call && !run->executor && run->run.state == RUN_RUNNING;
     if (!was_sent(run) && !is_inherited_call)
         return;
-    run->firing->job->unreachable_at = NEVER;
+    activity_of(run->firing->job)->unreachable_at = NEVER;
     if (run->executor && !run->accepted)
         note_accepted(engine, run);
     if (run->phase == PHASE_STOPPING) {

@@ -17,7 +17,7 @@ void linked_offer_again(Engine *engine, LiveRun *run) {
         return;
     }
     runs_act_in(engine, run, REPEAT_MS);
-    if (run->executor->presence != PRESENCE_LISTED || run->firing->job->unreadable)
+    if (run->executor->presence != PRESENCE_LISTED || run->firing->job->activity->unreadable)
         return;
     cut_off_note_offer(engine, run);
     if (run->unanswered)

@@ -20,29 +20,29 @@ Reason overlap_obstacle(const LiveJob *job, Cause cause) {
     if (has_turns && policy->spec->overlap == OVERLAP_SKIP && may_drop(cause))
         return REASON_OVERLAP;
     if (cause != CAUSE_SCHEDULE)
-        return job->waiting_other >= MANUAL_QUEUE_MAX ? REASON_QUEUE_FULL : REASON_NONE;
+        return job->activity->waiting_other >= MANUAL_QUEUE_MAX ? REASON_QUEUE_FULL : REASON_NONE;
     if (has_turns && policy->spec->overlap == OVERLAP_REPLACE)
         return REASON_NONE;
 
     /* The firing whose turn it is does not stand in the queue, even if it has not started. */
-    const Firing *first = job->active.head ? job->active.head->data : NULL;
-    int32_t queued = job->waiting_scheduled;
+    const Firing *first = job->activity->active.head ? job->activity->active.head->data : NULL;
+    int32_t queued = job->activity->waiting_scheduled;
     if (first && first->waiting && first->first->run.cause == CAUSE_SCHEDULE)
         queued--;
     int32_t limit = has_turns ? policy->spec->queue_limit : MAX(policy->spec->queue_limit, 1);
-    bool full = queued >= limit || job->active.length >= ACTIVE_FIRINGS_MAX;
+    bool full = queued >= limit || job->activity->active.length >= ACTIVE_FIRINGS_MAX;
     return full ? REASON_QUEUE_FULL : REASON_NONE;
 }
 
 void overlap_replace_firings(Engine *engine, const Firing *newest) {
     LiveJob *job = newest->job;
     g_autoptr(GPtrArray) earlier = g_ptr_array_new();
-    for (const GList *link = job->queue.head; link; link = link->next) {
+    for (const GList *link = job->activity->queue.head; link; link = link->next) {
         Firing *firing = link->data;
         if (firing != newest && may_drop(firing->first->run.cause))
             g_ptr_array_add(earlier, firing);
     }
-    for (const GList *link = job->active.head; link; link = link->next) {
+    for (const GList *link = job->activity->active.head; link; link = link->next) {
         Firing *firing = link->data;
         if (!firing->waiting || may_drop(firing->first->run.cause))
             g_ptr_array_add(earlier, firing);

@@ -28,7 +28,7 @@ static bool awaits_route_probe(const LiveRun *run) {
 }
 
 static bool has_run_on(const LiveJob *job, const LiveExecutor *executor) {
-    for (const GList *link = job->active.head; link; link = link->next)
+    for (const GList *link = job->activity->active.head; link; link = link->next)
         for (const LiveRun *run = ((const Firing *)link->data)->first; run; run = run->next)
             if (run->executor == executor && run->phase != PHASE_IDLE && !awaits_route_probe(run))
                 return true;
@@ -178,12 +178,13 @@ static void place(Engine *engine, LiveRun *run) {
         runs_join_line(run, &engine->partitions[partition_of(run)].parked);
         return;
     }
-    if (run->firing->list != &run->firing->job->active) {
+    if (run->firing->list != &run->firing->job->activity->active) {
         lifecycle_queue(engine, run);
         return;
     }
-    if (run->firing->job->unreadable) {
-        lifecycle_end(engine, run, RUN_FAILED, REASON_REFUSED, run->firing->job->unreadable);
+    if (run->firing->job->activity->unreadable) {
+        lifecycle_end(engine, run, RUN_FAILED, REASON_REFUSED,
+                      run->firing->job->activity->unreadable);
         return;
     }
     if (run->executor && !binding_holds(engine, run))

@@ -2,6 +2,7 @@
 
 #include "engine/place/pools.h"
 #include "engine/run/lifecycle.h"
+#include "engine/state/activity.h"
 #include "engine/state/runs.h"
 
 #define URL_AGAIN_MS (2 * SECOND_MS)
@@ -25,7 +26,7 @@ static void fail_for_want_of_executor(Engine *engine, LiveRun *run, const Pool *
 
 /* The firings behind one that has found an executor would learn of it only at their next look. */
 static void wake_queued(Engine *engine, const LiveJob *job) {
-    for (const GList *link = job->queue.head; link; link = link->next) {
+    for (const GList *link = job->activity->queue.head; link; link = link->next) {
         LiveRun *run = ((const Firing *)link->data)->first;
         if (run->phase == PHASE_QUEUED)
             runs_act_in(engine, run, 0);
@@ -68,9 +69,9 @@ void start_within_watch_queued(Engine *engine, LiveRun *run) {
 
 void start_within_url_unreachable(Engine *engine, LiveRun *run, const char *message) {
     LiveJob *job = run->firing->job;
-    job->unreachable_at = MIN(job->unreachable_at, engine->steady);
-    int64_t since_at =
-        run->previous ? engine->steady : MAX(job->unreachable_at, run->firing->created_at);
+    activity_of(job)->unreachable_at = MIN(job->activity->unreachable_at, engine->steady);
+    int64_t since_at = run->previous ? engine->steady
+                                     : MAX(job->activity->unreachable_at, run->firing->created_at);
     run->starved_at = MIN(run->starved_at, since_at);
     int64_t left_ms = run->starved_at + job->job->spec->start_within_ms - engine->steady;
     if (left_ms <= 0) {

@@ -2,27 +2,30 @@
 
 #include "engine/run/lifecycle.h"
 #include "engine/run/overlap.h"
+#include "engine/state/activity.h"
 #include "engine/state/firings.h"
 #include "engine/state/runs.h"
 
 static void give_turn(Engine *engine, Firing *firing) {
-    firings_move_to(firing, &firing->job->active);
+    firings_move_to(firing, &activity_of(firing->job)->active);
     for (LiveRun *run = firing->first; run; run = run->next)
         if (run->phase == PHASE_NEW || run->phase == PHASE_QUEUED)
             lifecycle_place(engine, run);
 }
 
 void turns_grant(Engine *engine, LiveJob *job) {
-    while (job->job && job->queue.head && (!job->active.head || !takes_turns(job->job)))
-        give_turn(engine, job->queue.head->data);
+    while (job->job && job->activity->queue.head &&
+           (!job->activity->active.head || !takes_turns(job->job)))
+        give_turn(engine, job->activity->queue.head->data);
 }
 
 LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
     Firing *firing = firings_new(engine, job);
     LiveRun *run = runs_add(engine, firing, model);
     firings_set_waiting(engine, firing, true);
-    firings_move_to(firing, &job->queue);
-    if (job->active.head && takes_turns(job->job) && job->job->spec->overlap == OVERLAP_REPLACE)
+    firings_move_to(firing, &activity_of(job)->queue);
+    if (job->activity->active.head && takes_turns(job->job) &&
+        job->job->spec->overlap == OVERLAP_REPLACE)
         overlap_replace_firings(engine, firing);
     turns_grant(engine, job);
     if (run->phase == PHASE_NEW)
@@ -44,14 +47,14 @@ void turns_resume(Engine *engine, Firing *firing, bool is_at_work) {
     if (is_at_work)
         give_turn(engine, firing);
     else
-        firings_move_to(firing, &firing->job->queue);
+        firings_move_to(firing, &activity_of(firing->job)->queue);
 }
 
 bool turns_review(Engine *engine, Firing *firing) {
     LiveJob *job = firing->job;
     if (firing->busy && !firing->list) { /* A retry goes before the firings that came since. */
-        firing->list = &job->queue;
-        g_queue_push_head_link(&job->queue, &firing->link);
+        firing->list = &activity_of(job)->queue;
+        g_queue_push_head_link(&activity_of(job)->queue, &firing->link);
     } else if (!firing->busy && firing->list) {
         firings_set_waiting(engine, firing, false);
         firings_move_to(firing, NULL);

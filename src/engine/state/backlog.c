@@ -1,16 +1,22 @@
 #include "engine/state/backlog.h"
 
+#include "engine/state/activity.h"
+
 static void set_backlog(Engine *engine, LiveJob *job, int32_t backlog) {
+    if (backlog == job->activity->backlog)
+        return;
     LiveApp *app = job->app;
     engine->apps_with_backlog -= app->backlog > 0;
-    app->backlog += backlog - job->backlog;
-    engine->backlog += backlog - job->backlog;
+    app->backlog += backlog - job->activity->backlog;
+    engine->backlog += backlog - job->activity->backlog;
     engine->apps_with_backlog += app->backlog > 0;
-    job->backlog = (uint8_t)backlog;
+    activity_of(job)->backlog = (uint8_t)backlog;
 }
 
 void backlog_recount(Engine *engine, LiveJob *job) {
-    set_backlog(engine, job, MIN(job->waiting_scheduled + job->deferred_instants, JOB_BACKLOG_MAX));
+    set_backlog(
+        engine, job,
+        MIN(job->activity->waiting_scheduled + job->activity->deferred_instants, JOB_BACKLOG_MAX));
 }
 
 void backlog_move_job(Engine *engine, LiveJob *job, LiveApp *app) {
@@ -21,11 +27,11 @@ void backlog_move_job(Engine *engine, LiveJob *job, LiveApp *app) {
 }
 
 void backlog_defer(Engine *engine, LiveJob *job, int rank, int64_t instants) {
-    Pool *pool = job->pool;
+    Pool *pool = job->activity->pool;
     g_queue_push_tail(&pool->deferred[rank], job);
-    job->deferred = pool->deferred[rank].tail;
-    job->rank = (uint8_t)rank;
-    job->deferred_instants = (uint8_t)MIN(instants, JOB_BACKLOG_MAX);
+    activity_of(job)->deferred = pool->deferred[rank].tail;
+    activity_of(job)->rank = (uint8_t)rank;
+    activity_of(job)->deferred_instants = (uint8_t)MIN(instants, JOB_BACKLOG_MAX);
     backlog_recount(engine, job);
     if (!pool->deferring_link.data) {
         pool->deferring_link.data = pool;
@@ -41,11 +47,12 @@ LiveJob *backlog_first(const Pool *pool) {
 }
 
 void backlog_leave(Engine *engine, LiveJob *job) {
-    if (!job->deferred)
+    if (!job->activity->deferred)
         return;
-    Pool *pool = job->pool;
-    g_queue_delete_link(&pool->deferred[job->rank], g_steal_pointer(&job->deferred));
-    job->deferred_instants = 0;
+    Pool *pool = job->activity->pool;
+    g_queue_delete_link(&pool->deferred[job->activity->rank],
+                        g_steal_pointer(&activity_of(job)->deferred));
+    activity_of(job)->deferred_instants = 0;
     backlog_recount(engine, job);
     if (backlog_first(pool))
         return;
@@ -55,7 +62,7 @@ void backlog_leave(Engine *engine, LiveJob *job) {
 }
 
 void backlog_wake(Engine *engine, LiveJob *job) {
-    if (job->deferred)
+    if (job->activity->deferred)
         jobs_wake_now(engine, job);
     backlog_leave(engine, job);
 }

@@ -1,5 +1,6 @@
 #include "engine/state/firings.h"
 
+#include "engine/state/activity.h"
 #include "engine/state/backlog.h"
 #include "engine/state/changes.h"
 #include "engine/state/runs.h"
@@ -9,14 +10,15 @@ Firing *firings_new(Engine *engine, LiveJob *job) {
     *firing = (Firing){
         .job = job, .link.data = firing, .created_ms = engine->now_ms, .created_at = engine->steady
     };
-    job->firings++;
+    activity_of(job)->firings++;
     return firing;
 }
 
 void firings_set_waiting(Engine *engine, Firing *firing, bool waiting) {
     LiveJob *job = firing->job;
     bool scheduled = firing->first->run.cause == CAUSE_SCHEDULE;
-    *(scheduled ? &job->waiting_scheduled : &job->waiting_other) += waiting - firing->waiting;
+    *(scheduled ? &activity_of(job)->waiting_scheduled : &activity_of(job)->waiting_other) +=
+        waiting - firing->waiting;
     firing->waiting = waiting;
     backlog_recount(engine, job);
 }
@@ -36,7 +38,7 @@ void firings_free(Engine *engine, Firing *firing) {
         next = run->next;
         runs_free(engine, run);
     }
-    firing->job->firings--;
+    activity_of(firing->job)->firings--;
     g_free(firing);
 }
 

@@ -17,7 +17,7 @@ static LiveRun *append(Engine *engine, Firing *firing, const Run *record) {
 
         .line_link.data = run,
         .executor_link.data = run,
-        .timer.kind = TIMER_RUN,
+        .timer.kind = SPAN_RUN,
         .act_at = NEVER,
         .lost_at = NEVER,
         .timeout_at = NEVER,
@@ -79,7 +79,7 @@ LiveRun *runs_load(Engine *engine, Firing *firing, const Run *stored, RunPlace p
 
 void runs_free(Engine *engine, LiveRun *run) {
     runs_leave_line(run);
-    timers_set(engine->spans, &run->timer, NEVER);
+    span_set(engine, &run->timer, NEVER);
     engine->run_counts[run->run.state]--;
     g_hash_table_remove(engine->runs, &run->run.id);
     text_replace(&run->preferred, NULL);
@@ -110,7 +110,7 @@ void runs_set_message(LiveRun *run, const char *message) {
 
 void runs_set_timer(Engine *engine, LiveRun *run) {
     int64_t at = MIN(MIN(run->act_at, run->lost_at), MIN(run->timeout_at, run->slow_at));
-    timers_set(engine->spans, &run->timer, at);
+    span_set(engine, &run->timer, at);
 }
 
 void runs_clear_deadlines(Engine *engine, LiveRun *run) {

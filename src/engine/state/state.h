@@ -20,6 +20,20 @@ typedef struct Slot Slot;
 typedef struct NoticeState NoticeState;
 typedef struct LiveApp LiveApp;
 
+/* What a Span lives in. entry/engine.c says what each does when it comes due. */
+typedef enum {
+    SPAN_RUN,
+    SPAN_EXECUTOR_REST,
+    SPAN_WINDOW_WIDENING,
+    SPAN_JOB_SILENCE,
+} SpanKind;
+
+/* A timer in steady time. */
+typedef struct {
+    Timer timer;
+    SpanKind kind;
+} Span;
+
 /* A JSON object that is stored as text, and written out only when that text is wanted. */
 typedef struct {
     json_t *json; /* NULL while it is empty. */
@@ -39,7 +53,7 @@ typedef struct {
     int32_t answers[2];    /* In the tick `answered_in`, and in the one before. */
     int64_t answered_in;
     int32_t ration; /* Bounds starts and calls together while descriptors are short, */
-    Timer widening; /* which is for as long as this is set. */
+    Span widening;  /* which is for as long as this is set. */
 } Window;
 
 typedef struct {
@@ -60,7 +74,7 @@ typedef struct {
 
     bool failing;        /* Our last call to it failed. */
     GRefString *failure; /* That call's error. */
-    Timer rest;          /* While it is set, the executor gets nothing new. */
+    Span rest;           /* While it is set, the executor gets nothing new. */
     int64_t rest_ms;
     bool freed; /* It is in the engine's `freed`. */
 } LiveExecutor;
@@ -96,30 +110,36 @@ struct LiveApp {
     bool may_reshard;    /* It is in the engine's `resharding`. */
 };
 
+/* What a job needs only around its firings, or while something about it is unusual. Most of a
+ * million jobs just wait for their next instant, and share one that is empty: see activity.h. */
 typedef struct {
-    Job *job;               /* NULL once it is removed; this stays until its firings have ended. */
-    GRefString *unreadable; /* Why the job must not run, or NULL: see entry/jobs.c. */
-    LiveApp *app;
-    JobState state;
-    Detail detail;
-    Timer timer;
-    GQueue active, queue; /* Of Firing: those with a turn, and those that wait for one. */
+    GQueue active, queue; /* Of Firing: those with the turn, and those that wait for it. */
     int32_t firings;      /* How many are in memory. */
     int32_t waiting_scheduled, waiting_other; /* Firings of which no run has started. */
-    Firing *open_record; /* The `skipped` or `missed` record that can still grow. */
-    Pool *pool;          /* Valid while `generation` equals the app's. */
     uint32_t generation;
-    uint32_t rotation; /* Counts the picks of round-robin and least-load. */
-    GHashTable *uses;  /* Executor's key to its mark, for lfu and lru. */
+    Pool *pool;          /* Valid while `generation` equals the app's. */
+    Firing *open_record; /* The `skipped` or `missed` record that can still grow. */
+    GList *deferred;     /* Its link in one of its pool's `deferred`, or NULL. */
+    uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
+    GHashTable *uses;                         /* Executor's key to its mark, for lfu and lru. */
     NoticeState *notices;
+    GRefString *unreadable; /* Why the job must not run, or NULL: see entry/jobs.c. */
     int64_t unreachable_at; /* Since when no call to its URL has got through, or NEVER. */
     int64_t backfilled_at;  /* When a backfill's firing last ended. */
-    GList *deferred;        /* Its link in one of its pool's `deferred`, or NULL. */
-    uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
-    bool changed;                             /* It is in the engine's `changed_jobs`. */
-    bool replanned;                           /* Its next instant is not the stored one. */
-    bool catching_up; /* `misfire: all` is running its late instants, one at a time. */
-    bool is_ahead;    /* Its cursor is ahead of the clock: see time/rewind.h. */
+} JobActivity;
+
+typedef struct {
+    Job *job; /* NULL once it is removed; the LiveJob stays until its firings have ended. */
+    LiveApp *app;
+    const JobActivity *activity; /* Never NULL. To change it, use activity_of. */
+    JobState state;
+    Detail detail;
+    Timer timer;       /* In the engine's `instants`. */
+    uint32_t rotation; /* Counts the picks of round-robin and least-load. */
+    bool changed;      /* It is in the engine's `changed_jobs`. */
+    bool replanned;    /* Its next instant is not the stored one. */
+    bool catching_up;  /* `misfire: all` is running its late instants, one at a time. */
+    bool is_ahead;     /* Its cursor is ahead of the clock: see time/rewind.h. */
 } LiveJob;
 
 struct Firing {
@@ -176,7 +196,7 @@ struct LiveRun {
     Slot *slots[SLOT_KIND_COUNT];
     int64_t cpu_millis, memory_bytes; /* Reserved on its executor. */
 
-    Timer timer;    /* Set for the earliest of the next four. */
+    Span timer;     /* Set for the earliest of the next four. */
     int64_t act_at; /* When to look again, or to send a probe, an offer or a kill. */
     int64_t lost_at, timeout_at, slow_at;
     int64_t started_at;
@@ -220,7 +240,7 @@ struct Engine {
     LivePartition partitions[PARTITION_COUNT];
     int64_t run_counts[RUN_STATE_COUNT]; /* Of the runs in memory. */
 
-    Timers *instants, *spans; /* By the wall clock; in steady time. */
+    Timers *instants, *spans; /* Of jobs, by the wall clock; of Span. */
     GQueue ready;             /* Of LiveRun: to be placed. */
     GQueue freed;             /* Of LiveExecutor: it may have room for runs that wait. */
     GQueue resharding;        /* Of LiveApp. */
@@ -242,6 +262,14 @@ struct Engine {
     GQueue early_mail;      /* Of Request: it names a job that is not yet defined here. */
     GHashTable *known_mail; /* The keys of mail, from its arrival to its commit. */
 };
+
+static inline void span_set(Engine *engine, Span *span, int64_t at) {
+    timers_set(engine->spans, &span->timer, at);
+}
+
+static inline bool span_is_set(const Span *span) {
+    return timer_is_set(&span->timer);
+}
 
 static inline int partition_of(const LiveRun *run) {
     return run_id_partition(run->run.id);
@@ -265,7 +293,7 @@ static inline void jobs_wake_now(Engine *engine, LiveJob *job) {
 }
 
 static inline bool job_is_busy(const LiveJob *job) {
-    return job->active.head || job->queue.head;
+    return job->activity->active.head || job->activity->queue.head;
 }
 
 /* Whether only one firing of the job may be under way, wherever it runs. */

@@ -11,17 +11,7 @@
 #define NEVER INT64_MAX
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
-/* What a timer lives in. entry/engine.c says what each does when it comes due. */
-typedef enum {
-    TIMER_JOB,
-    TIMER_RUN,
-    TIMER_EXECUTOR_REST,
-    TIMER_WINDOW_WIDENING,
-    TIMER_JOB_SILENCE,
-} TimerKind;
-
 typedef struct {
-    TimerKind kind;
     GList link; /* Its data is the instant that it is set for, or NULL. */
 } Timer;
 

@@ -1,6 +1,7 @@
 #include "engine/time/backfills.h"
 
 #include "engine/run/turns.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/time/instants.h"
@@ -27,7 +28,7 @@ static GHashTable *index_under_way(const LiveJob *job, const GArray *waiting) {
     GHashTable *instants = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < waiting->len; i++)
         g_hash_table_add(instants, &g_array_index(waiting, Backfill, i).due_ms);
-    const GQueue *lists[] = { &job->active, &job->queue };
+    const GQueue *lists[] = { &job->activity->active, &job->activity->queue };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const GList *link = lists[i]->head; link; link = link->next)
             g_hash_table_add(instants, &((Firing *)link->data)->first->run.due_ms);
@@ -73,7 +74,7 @@ bool backfills_add(Engine *engine, LiveJob *job, const Command *command, int64_t
 
 void backfills_draw(Engine *engine, LiveJob *job) {
     json_t *waiting = detail_get(&job->detail, WAITING);
-    if (!waiting || job->unreadable)
+    if (!waiting || job->activity->unreadable)
         return;
     Backfill first = backfills_first(waiting);
     g_auto(Run) model = { .cause = CAUSE_BACKFILL,
@@ -96,7 +97,7 @@ void backfills_firing_ended(Engine *engine, const Firing *firing) {
         ranges_add(&job->detail, DRAWN, range);
     else
         ranges_remove(&job->detail, DRAWN, range);
-    job->backfilled_at = engine->steady;
+    activity_of(job)->backfilled_at = engine->steady;
     jobs_wake_now(engine, job);
     changes_store_job(engine, job);
 }
@@ -119,7 +120,8 @@ bool backfills_cover(const LiveJob *job, int64_t instant_ms) {
 }
 
 static int64_t remember_for_ms(const Engine *engine, const LiveJob *job) {
-    int64_t since_at = MAX(job->backfilled_at, engine->partitions[job->state.partition].settled_at);
+    int64_t since_at =
+        MAX(job->activity->backfilled_at, engine->partitions[job->state.partition].settled_at);
     return since_at + REMEMBER_MS - engine->steady;
 }
 
@@ -132,8 +134,9 @@ void backfills_forget_old(Engine *engine, LiveJob *job) {
     if (!detail_get(&job->detail, DRAWN) || remember_for_ms(engine, job) > 0)
         return;
     int64_t keep_from_ms = job->state.next_ms ? job->state.next_ms : NEVER;
-    if (job->open_record && job->open_record->first->run.reason == REASON_PAUSED)
-        keep_from_ms = job->open_record->first->run.due_ms;
+    if (job->activity->open_record &&
+        job->activity->open_record->first->run.reason == REASON_PAUSED)
+        keep_from_ms = job->activity->open_record->first->run.due_ms;
     ranges_remove(&job->detail, DRAWN, (Range){ INT64_MIN, keep_from_ms - 1 });
     if (job->detail.changed)
         changes_store_job(engine, job);

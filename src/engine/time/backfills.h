@@ -21,5 +21,5 @@ int64_t backfills_forget_time(const Engine *engine, const LiveJob *job); /* Or N
 void backfills_forget_drawn(LiveJob *job); /* For a change of schedule. */
 
 static inline bool backfills_are_waiting(const LiveJob *job) {
-    return detail_get(&job->detail, "backfill") != NULL && !job->unreadable;
+    return detail_get(&job->detail, "backfill") != NULL && !job->activity->unreadable;
 }

@@ -29,10 +29,10 @@ static int64_t wake_time(const Engine *engine, const LiveJob *job) {
         return engine->now_ms;
     if (!next_ms || (job->catching_up && job_is_busy(job)))
         return NEVER;
-    if (job->open_record) {
+    if (job->activity->open_record) {
         Closure closure = instants_closure(engine, job->job, next_ms);
         int64_t lazy_ms = MIN(closure.until_ms, horizon_of(engine, job) + RECORD_LAG_MS);
-        if (closure.reason == job->open_record->first->run.reason)
+        if (closure.reason == job->activity->open_record->first->run.reason)
             next_ms = MAX(next_ms, lazy_ms);
     }
     return next_ms + instants_jitter_ms(job->job);
@@ -96,7 +96,7 @@ static void shed(Engine *engine, LiveJob *job, int64_t until_ms) {
     int64_t count = instants_count(job->job, first_ms, until_ms, &last_ms);
     bool is_stale =
         count > 2 && horizon_of(engine, job) - last_ms > (last_ms - first_ms) / (count - 1);
-    bool runs_last = !is_stale && !job->waiting_scheduled;
+    bool runs_last = !is_stale && !job->activity->waiting_scheduled;
     if (count > 1 || !runs_last)
         runs_set_message(records_cover(engine, job, REASON_QUEUE_FULL, last_ms - runs_last),
                          "the node was overloaded");
@@ -114,7 +114,7 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms, Draw how) {
         records_cover(engine, job, closure.reason, MIN(closure.until_ms, horizon_ms));
         return true;
     }
-    if (job->unreadable) {
+    if (job->activity->unreadable) {
         records_cover(engine, job, REASON_LATE, MIN(closure.until_ms, horizon_ms));
         return true;
     }
@@ -177,7 +177,7 @@ bool due_step_deferred(Engine *engine) {
 
 void due_catch_up_skips(Engine *engine, LiveJob *job) {
     int64_t horizon_ms = horizon_of(engine, job);
-    while (job->open_record && is_due(job, horizon_ms) &&
+    while (job->activity->open_record && is_due(job, horizon_ms) &&
            instants_closure(engine, job->job, job->state.next_ms).reason)
         draw(engine, job, horizon_ms, DRAW_AT_ONCE);
 }
@@ -220,7 +220,8 @@ static void plan_fixed_delay(Engine *engine, LiveJob *job) {
 void due_plan(Engine *engine, LiveJob *job) {
     JobState *state = &job->state;
     int64_t stored_ms = state->next_ms;
-    if (job->open_record && job->open_record->first->run.due_ms < job->job->scheduled_ms)
+    if (job->activity->open_record &&
+        job->activity->open_record->first->run.due_ms < job->job->scheduled_ms)
         records_close(engine, job);
     records_undo_pause(engine, job);
     cursor_plan(engine, job);
@@ -252,6 +253,6 @@ void due_clock_stepped(Engine *engine, LiveJob *job, int64_t by_ms) {
         job->state.next_ms = instants_bound(job->job, job->state.next_ms + by_ms);
         job->replanned = true;
     }
-    if (job->replanned || job->open_record || backfills_are_waiting(job))
+    if (job->replanned || job->activity->open_record || backfills_are_waiting(job))
         set_timer(engine, job);
 }

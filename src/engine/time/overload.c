@@ -42,7 +42,7 @@ static bool is_over_budget(const Engine *engine, const LiveApp *app) {
 }
 
 bool overload_defers(Engine *engine, LiveJob *job) {
-    if (job->unreadable)
+    if (job->activity->unreadable)
         return false;
     Pool *pool = pools_for_job(job);
     bool is_overloaded = pool->is_overloaded || is_over_budget(engine, job->app);
@@ -82,7 +82,7 @@ LiveJob *overload_next(Engine *engine, Draw *out_draw) {
         LiveJob *job = next_in(engine, pool);
         if (!job)
             continue;
-        if (job->rank == RANK_NEVER_SHED)
+        if (job->activity->rank == RANK_NEVER_SHED)
             *out_draw = DRAW_AT_ONCE;
         else
             *out_draw = pool->is_overloaded ? DRAW_SHEDDING : DRAW_DEFERRED;

@@ -2,6 +2,7 @@
 
 #include "engine/flow/notices.h"
 #include "engine/run/lifecycle.h"
+#include "engine/state/activity.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/firings.h"
@@ -10,9 +11,9 @@
 #include "engine/time/instants.h"
 
 void records_close(Engine *engine, LiveJob *job) {
-    Firing *closed = g_steal_pointer(&job->open_record);
-    if (!closed)
+    if (!job->activity->open_record)
         return;
+    Firing *closed = g_steal_pointer(&activity_of(job)->open_record);
     closed->ended = true;
     /* The store finds records that lie ahead of the clock by their ids. It would miss one that
      * reaches far past its id's time, so the job remembers that one. */
@@ -26,17 +27,17 @@ void records_close(Engine *engine, LiveJob *job) {
 }
 
 static LiveRun *record_for(Engine *engine, LiveJob *job, Reason reason) {
-    if (job->open_record && job->open_record->first->run.reason == reason)
-        return job->open_record->first;
+    if (job->activity->open_record && job->activity->open_record->first->run.reason == reason)
+        return job->activity->open_record->first;
     records_close(engine, job);
-    job->open_record = firings_new(engine, job);
+    activity_of(job)->open_record = firings_new(engine, job);
     Run model = { .cause = CAUSE_SCHEDULE, .due_ms = job->state.next_ms };
-    LiveRun *record = runs_add(engine, job->open_record, &model);
+    LiveRun *record = runs_add(engine, job->activity->open_record, &model);
     lifecycle_record(engine, record, reason);
     if (reason == REASON_PAUSED)
         runs_set_message(record, job->job->pause->reason);
     else if (reason == REASON_LATE)
-        runs_set_message(record, job->unreadable);
+        runs_set_message(record, job->activity->unreadable);
     return record;
 }
 
@@ -80,13 +81,13 @@ void records_withdraw(Engine *engine, LiveRun *record, int64_t from_ms) {
     run->ended_ms = MIN(run->ended_ms, engine->now_ms);
     changes_store_run(engine, record);
     cursor_reopen(engine, job, freed);
-    if (record->firing == job->open_record && !run->count)
+    if (record->firing == job->activity->open_record && !run->count)
         records_close(engine, job);
 }
 
 void records_undo_pause(Engine *engine, LiveJob *job) {
     const Pause *pause = job->job->pause;
-    LiveRun *record = job->open_record ? job->open_record->first : NULL;
+    LiveRun *record = job->activity->open_record ? job->activity->open_record->first : NULL;
     if (record && record->run.reason == REASON_PAUSED && pause && pause->until_ms &&
         record->run.due_until_ms >= pause->until_ms)
         records_withdraw(engine, record, pause->until_ms);

@@ -50,7 +50,7 @@ static void withdraw_record(Engine *engine, LiveRun *record) {
     const LiveJob *job = record->firing->job;
     bool lies_ahead = record->run.count && record->run.due_until_ms > engine->now_ms;
     if (lies_ahead && job->job && job->is_ahead && may_withdraw(engine, job, &record->run) &&
-        (job->job->when != WHEN_FIXED_DELAY || record->firing == job->open_record))
+        (job->job->when != WHEN_FIXED_DELAY || record->firing == job->activity->open_record))
         records_withdraw(engine, record, engine->now_ms + 1);
 }
 
@@ -78,8 +78,8 @@ static void keep_backfilled(Engine *engine, const LiveRun *run) {
 
 static void rewind_schedule(Engine *engine, LiveJob *job) {
     backfills_cancel(engine, job, engine->now_ms + 1, INT64_MAX);
-    withdraw_waiting(engine, job, &job->queue);
-    withdraw_waiting(engine, job, &job->active);
+    withdraw_waiting(engine, job, &job->activity->queue);
+    withdraw_waiting(engine, job, &job->activity->active);
     /* An edit may bring instants before the coming one. */
     int64_t coming_ms = instants_after(job->job, engine->now_ms);
     if (coming_ms && coming_ms == job->state.next_ms)
@@ -92,7 +92,7 @@ static void finish_job(Engine *engine, LiveJob *job) {
         job->state.next_ms = MIN(job->state.next_ms, instants_after(job->job, engine->now_ms));
     else
         rewind_schedule(engine, job);
-    const Run *open = job->open_record ? &job->open_record->first->run : NULL;
+    const Run *open = job->activity->open_record ? &job->activity->open_record->first->run : NULL;
     if (open && instants_after(job->job, open->due_until_ms) != job->state.next_ms)
         records_close(engine, job); /* A record covers consecutive instants only. */
     due_replan(engine, job);
@@ -113,15 +113,15 @@ static GPtrArray *list_rewinding(const Engine *engine, PartitionSet partitions) 
 void rewind_finish(Engine *engine, const Batch *batch, const GArray *recalled) {
     for (guint i = 0; i < recalled->len; i++) {
         LiveRun *run = runs_find(engine, g_array_index(recalled, Run, i).id);
-        if (run && run->firing != run->firing->job->open_record)
+        if (run && run->firing != run->firing->job->activity->open_record)
             withdraw_record(engine, run);
     }
     g_autoptr(GPtrArray) jobs =
         list_rewinding(engine, batch->records_of & ~engine->batch->records_of);
     for (guint i = 0; i < jobs->len; i++) {
         const LiveJob *job = jobs->pdata[i];
-        if (job->open_record)
-            withdraw_record(engine, job->open_record->first);
+        if (job->activity->open_record)
+            withdraw_record(engine, job->activity->open_record->first);
     }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, engine->runs);

@@ -102,12 +102,30 @@ static void a_deferred_job_outlasts_every_change(void **state) {
     assert_described(executors, world, last - 2, "b");
 }
 
+static void a_crowd_costs_few_writes(void **state) {
+    World *world = *state;
+    Fake *executor = fake_new(world, FAKE_LINKED, "a");
+    executor->executor->capacity = 500;
+    fake_announce(executor);
+    int32_t last = put_crowd(world, 3000, "{" EACH_SECOND "}") + 2999;
+    world_run(world, 2999);
+    int64_t run_writes = world->run_writes, state_writes = world->state_writes;
+    world_run(world, SECOND_MS);
+    /* Each run is stored as running and as ended, and its job's cursor with the first. */
+    assert_in_range(world->run_writes - run_writes, 2 * 3000, 2.3 * 3000);
+    assert_in_range(world->state_writes - state_writes, 3000, 1.3 * 3000);
+    pause_job(world, last, 0);
+    world_run(world, SECOND_MS);
+    assert_int_equal(stored_state(world, last)->last_firing, run_at(world, last, -2)->id);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(a_surge_is_shed_and_spares_the_rest),
         scene(a_milder_surge_is_shed_once_it_passes_the_budget),
         scene(a_burst_that_is_over_in_time_loses_nothing),
         scene(a_deferred_job_outlasts_every_change),
+        scene(a_crowd_costs_few_writes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
