@@ -52,6 +52,13 @@ static void print_story(const World *world, bool is_verbose) {
     print_firing(world, world->violating_run);
 }
 
+static void note_log(const char *domain, GLogLevelFlags level, const char *message, void *world) {
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL))
+        g_log_default_handler(domain, level, message, NULL);
+    else
+        world_note(world, "%s", message);
+}
+
 static int simulate(const Options *options) {
     char *rest = NULL;
     guint64 first = g_ascii_strtoull(options->seeds ? options->seeds : "1-", &rest, 10);
@@ -63,6 +70,7 @@ static int simulate(const Options *options) {
            (!options->seconds || g_get_monotonic_time() < until_us);
          seed++) {
         g_autoptr(World) world = world_new((uint32_t)seed);
+        g_log_set_default_handler(note_log, world);
         storm_weather(world, options->extra_jobs);
         if (world->violations->len > 0) {
             print_story(world, options->is_verbose);

@@ -21,6 +21,7 @@ static void request_free(void *data) {
     Request *request = data;
     g_free(request->body);
     g_free(request->reply);
+    g_clear_pointer(&request->run_ids, g_array_unref);
     g_free(request);
 }
 

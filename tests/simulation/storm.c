@@ -98,7 +98,8 @@ static void populate(World *world, int extra_jobs) {
     /* A fifth worker takes bursts in some stories, and a steady load if that is asked for. */
     const App *bulk = database_add_app(database, "bulk", "");
     bool has_bursts = world->seed % 5 == 0;
-    add_worker(world, has_bursts ? WORKER_JAVA : WORKER_LINKED, "http://bulk:9999/", bulk, 5000);
+    add_worker(world, has_bursts ? WORKER_JAVA : WORKER_LINKED,
+               has_bursts ? "http://bulk:9999/" : "bulk", bulk, 5000);
     if (has_bursts)
         add_jobs(world, bulk, BURST_JOBS, "'cron': '*/20 * * * * ?'");
     else

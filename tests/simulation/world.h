@@ -220,7 +220,8 @@ struct Request {
     Worker *worker;
     int life, machine;
     Node *node;
-    bool is_parked; /* In the node's inboxes, which then hear of a hang-up. */
+    bool is_parked;  /* In the node's inboxes, which then hear of a hang-up. */
+    GArray *run_ids; /* Of int64_t: the results of a report, until they are stored. */
     bool is_replied, is_over;
     int status;
     char *reply;
