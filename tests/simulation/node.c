@@ -61,7 +61,7 @@ static void perform_call(Node *node, const Effect *effect) {
 
 static void perform(Node *node, Effect *effect) {
     promises_check_effect(node, effect);
-    if (effect->job && effect->job->http)
+    if (effect->job && effect->job->spec->http)
         perform_call(node, effect);
     else if (effect->executor && effect->executor->kind == EXECUTOR_LINKED)
         inboxes_add_effect(node->inboxes, effect, node_time(node));

@@ -42,7 +42,8 @@ static bool is_linked(const Attempt *attempt) {
 
 static void check_is_alone(World *world, const Attempt *attempt, const Job *job) {
     const GPtrArray *working = job_facts(world, job->id)->working;
-    bool takes_turns = job->overlap != OVERLAP_ALLOW && job->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+    bool takes_turns =
+        job->spec->overlap != OVERLAP_ALLOW && job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
     for (guint i = 0; is_linked(attempt) && i < working->len; i++) {
         const Attempt *other = working->pdata[i];
         if (!is_linked(other))
@@ -82,7 +83,7 @@ void promises_check_effect(Node *node, const Effect *effect) {
     if (send_queues_count(node->queues) == IN_DOUBT_MAX * stock_count)
         world_violate(world, 0, "2: a crash of %s would leave %u starts in doubt", node->id,
                       send_queues_count(node->queues));
-    if (!effect->job || !effect->job->timeout_ms)
+    if (!effect->job || !effect->job->spec->timeout_ms)
         return;
     void *key = id_key(effect->run.id);
     int64_t sent_at = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(node->sent_at, key));
@@ -92,7 +93,7 @@ void promises_check_effect(Node *node, const Effect *effect) {
     if (is_first)
         g_hash_table_insert(node->sent_at, key, id_key(world->now_at));
     if (effect->kind == EFFECT_KILL && effect->run.reason == REASON_TIMEOUT && sent_at &&
-        world->now_at - sent_at < effect->job->timeout_ms - TIMEOUT_SLACK_MS)
+        world->now_at - sent_at < effect->job->spec->timeout_ms - TIMEOUT_SLACK_MS)
         world_violate(world, effect->run.id,
                       "3: the run times out %" PRId64 " ms after it was sent",
                       world->now_at - sent_at);
@@ -102,8 +103,8 @@ void promises_check_progress(World *world, int64_t since_at) {
     for (guint i = 0; i < world->database->jobs->len; i++) {
         const Job *job = world->database->jobs->pdata[i];
         /* What a job with `misfire: all` ran under a clock that was ahead does not run again. */
-        bool has_run_ahead = job->misfire == MISFIRE_ALL && world->has_leapt;
-        if (job->when != WHEN_ON_DEMAND && !job->steps && !has_run_ahead &&
+        bool has_run_ahead = job->spec->misfire == MISFIRE_ALL && world->has_leapt;
+        if (job->when != WHEN_ON_DEMAND && !job->spec->steps && !has_run_ahead &&
             job_facts(world, job->id)->last_scheduled_at < since_at)
             world_violate(world, 0, "liveness: job %s has not run since the faults stopped",
                           job->name);
@@ -154,7 +155,7 @@ static void check_truth(World *world, const Run *run) {
                       run_state_name(run->state));
     else if (attempt && never_left)
         world_violate(world, run->id, "3: the run ran, but is stored as one that never left");
-    else if (is_reported && !database_job(world->database, run->job_id)->steps &&
+    else if (is_reported && !database_job(world->database, run->job_id)->spec->steps &&
              (!attempt || attempt->reported != run->state))
         world_violate(world, run->id, "3: the run is %s, which its executor did not say",
                       run_state_name(run->state));
@@ -187,7 +188,7 @@ static void check_sequels(World *world, const GPtrArray *runs) {
     }
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
-        if (run->id != run->firing || !database_job(world->database, run->job_id)->then ||
+        if (run->id != run->firing || !database_job(world->database, run->job_id)->spec->then ||
             g_hash_table_contains(world->retried, id_key(run->id)))
             continue;
         g_autofree char *key = g_strdup_printf("%" PRId64 " then", run->id);
