@@ -15,7 +15,7 @@ static const struct {
 } lane_sizes[LANE_COUNT] = {
     [LANE_READ] = { 4, 1024 }, [LANE_WRITE] = { 4, 1024 }, [LANE_PASSWORD] = { 1, 128 },
     [LANE_SLOW] = { 8, 64 },   [LANE_METRICS] = { 1, 16 }, [LANE_WIRE] = { 2, 4096 },
-    [LANE_BULK] = { 1, 64 },
+    [LANE_BULK] = { 1, 64 },   [LANE_TRIGGERS] = { 1, 2 },
 };
 
 /* Those outside API_PREFIX. */
@@ -41,6 +41,7 @@ Api *api_new(const ApiHost *host, GError **error) {
                         .shared_token = host->shared_token,
                         .local_token = secret_new_token(TOKEN_PREFIX),
                         .owner = host->owner };
+    g_mutex_init(&api->triggers_lock);
     g_mutex_init(&api->log_lock);
     api->log_readers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     api->scrapers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -66,6 +67,7 @@ void api_free(Api *api) {
         lane_free(api->lanes[lane]);
     throttle_free(api->throttle);
     g_free(api->auth.local_token);
+    g_mutex_clear(&api->triggers_lock);
     g_mutex_clear(&api->log_lock);
     g_hash_table_unref(api->log_readers);
     g_hash_table_unref(api->scrapers);

@@ -35,9 +35,35 @@ bool audit_write(const Call *call, Act act, GError **error) {
     return store_add_audit(call->store, trail, error);
 }
 
-void audit_note(const Call *call, Act act) {
+void audit_note_all(Store *store, const GArray *trail) {
     g_autoptr(GError) error = NULL;
-    if (!audit_write(call, act, &error))
-        g_warning("the audit trail lacks %s of %s '%s' by %s: %s", act.action, act.kind, act.name,
-                  call->caller->by, error->message);
+    if (store_add_audit(store, trail, &error))
+        return;
+    for (guint i = 0; i < trail->len; i++) {
+        const AuditEntry *entry = &g_array_index(trail, AuditEntry, i);
+        g_warning("the audit trail lacks %s of %s '%s' by %s: %s", entry->action, entry->kind,
+                  entry->name, entry->by, error->message);
+    }
+}
+
+void audit_note(const Call *call, Act act) {
+    g_autoptr(GArray) trail = audit_array_new();
+    audit_append(trail, call, act);
+    audit_note_all(call->store, trail);
+}
+
+void audit_append_command(GArray *trail, const Call *call, const char *action, const char *job,
+                          int64_t run_id) {
+    g_autofree char *app = app_of_name(job);
+    json_t *fields = audit_input(call);
+    json_auto_t *id = json_integer(run_id);
+    if (run_id)
+        json_array_append_new(fields, audit_field("run", NULL, id));
+    audit_append(trail, call, (Act){ action, "job", job, app, fields });
+}
+
+void audit_command(const Call *call, const char *action, const char *job, int64_t run_id) {
+    g_autoptr(GArray) trail = audit_array_new();
+    audit_append_command(trail, call, action, job, run_id);
+    audit_note_all(call->store, trail);
 }

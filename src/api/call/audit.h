@@ -21,3 +21,10 @@ bool audit_write(const Call *call, Act act, GError **error);
 
 /* For what is done already, and so must not be reported as failed: a failure is only logged. */
 void audit_note(const Call *call, Act act);
+void audit_note_all(Store *store, const GArray *trail);
+
+/* As audit_append and audit_note, for a command that has been stored, with the call's input. `job`
+ * is APP/NAME; run_id may be 0. */
+void audit_append_command(GArray *trail, const Call *call, const char *action, const char *job,
+                          int64_t run_id);
+void audit_command(const Call *call, const char *action, const char *job, int64_t run_id);

@@ -22,13 +22,15 @@ typedef struct {
 
     const char *app, *name; /* These three come from the path. */
     int64_t id;
-    json_t *input;      /* The query and the body together, checked against their schemas. */
+    json_t *input;      /* Owned: the query and the body together, checked against their schemas. */
     json_t *definition; /* The body, where that is a definition: the model checks it. */
     int32_t expected_version;
-    bool hurried; /* On a lane where it must not wait for an executor. */
+    bool hurried;           /* On a lane where it must not wait for an executor. */
+    bool may_leave_trigger; /* Whoever made the call will send `trigger`, so as not to wait here. */
 
     /* Results beside the reply. Whoever made the call releases them with call_clear. */
     bool created;
+    Command *trigger; /* Not yet sent, so the reply lacks its firing. It borrows from the call. */
     bool needs_slow_lane; /* It was hurried, did nothing, and is to be made again there. */
     json_t *problems;     /* Of {path, message}, where there are more than the error's own. */
     GBytes *file;         /* The reply, where that is not JSON. */

@@ -14,6 +14,7 @@ typedef enum {
     LANE_BULK,     /* What builds a reply of any size in memory: one at a time. */
     LANE_METRICS,
     LANE_WIRE,
+    LANE_TRIGGERS, /* Records the triggers that have been stored, and replies to them. */
     LANE_COUNT,
 } LaneKind;
 
@@ -23,6 +24,10 @@ struct Api {
     gssize waiting_bytes; /* Atomic. */
     Throttle *throttle;
     Auth auth;
+    GMutex triggers_lock;
+    GQueue stored_triggers; /* They wait for LANE_TRIGGERS. Each holds a connection, so they are
+                               few. */
+
     GMutex log_lock;
     GHashTable *log_readers; /* A stock executor's address to the number of calls that read it. */
     GHashTable *scrapers; /* Hashes of the tokens that last read /metrics. LANE_METRICS's alone. */

@@ -2,6 +2,7 @@
 
 #include "api/http/defer.h"
 #include "api/http/reply.h"
+#include "api/http/triggers.h"
 #include "api/people/session.h"
 #include "api/routes/route.h"
 #include "model/file/job_file.h"
@@ -12,6 +13,7 @@
 
 enum {
     BODY_MAX = 4 << 20,
+    SMALL_BODY_MAX = 8 << 10, /* Every connection may hold one of these while its trigger waits. */
     PUBLIC_VALUES_MAX = 100,
     JOB_FILE_VALUES_MAX = 5000000,
 };
@@ -175,9 +177,14 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried) 
     g_auto(Call) call = call_begin(api, store, caller);
     call.peer = http_exchange_peer(exchange);
     call.hurried = hurried;
+    size_t size = 0;
+    http_exchange_body(exchange, &size);
+    call.may_leave_trigger = size <= SMALL_BODY_MAX;
     json_auto_t *reply = error ? NULL : perform(exchange, &match, &call, &error);
     if (call.needs_slow_lane)
         api_defer(api, LANE_SLOW, exchange, serve_slowly);
+    else if (call.trigger)
+        trigger_send(&call, reply, exchange);
     else if (reply)
         reply_success(exchange, match.route, &call, reply);
     else

@@ -1,6 +1,7 @@
 /* backfill.c: running a job for past instants, and the instants that wait for that. */
 #include "model/batch/backfill.h"
 
+#include "api/call/audit.h"
 #include "api/resources/operations.h"
 #include "api/resources/shared.h"
 #include "api/view/view.h"

@@ -18,23 +18,18 @@ Command command_for(const Call *call, CommandKind kind, const Job *job) {
     };
 }
 
-void audit_command(const Call *call, const char *action, const char *job, int64_t run_id) {
-    g_autofree char *app = app_of_name(job);
-    json_t *fields = audit_input(call);
-    json_auto_t *id = json_integer(run_id);
-    if (run_id)
-        json_array_append_new(fields, audit_field("run", NULL, id));
-    audit_note(call, (Act){ action, "job", job, app, fields });
+static bool read_trigger(const Call *call, const Job *job, Command *out, GError **error) {
+    *out = command_for(call, COMMAND_TRIGGER, job);
+    out->params = call_text(call, "params");
+    out->executor = call_text(call, "executor");
+    return (!out->executor ||
+            require_executor(call, job->app_id, job->app, out->executor, error)) &&
+           call_time(call, "due", job->spec->zone, &out->due_ms, error);
 }
 
-static bool trigger(const Call *call, const Job *job, int64_t *out_firing, GError **error) {
-    Command command = command_for(call, COMMAND_TRIGGER, job);
-    command.params = call_text(call, "params");
-    command.executor = call_text(call, "executor");
-    if (command.executor && !require_executor(call, job->app_id, job->app, command.executor, error))
-        return false;
-    if (!call_time(call, "due", job->spec->zone, &command.due_ms, error) ||
-        !owner_command(call->host->owner, &command, out_firing, error))
+static bool trigger(const Call *call, const Job *job, const Command *command, int64_t *out_firing,
+                    GError **error) {
+    if (!owner_command(call->host->owner, command, out_firing, error))
         return false;
     g_autofree char *name = job_full_name(job);
     audit_command(call, "trigger", name, *out_firing);
@@ -43,17 +38,21 @@ static bool trigger(const Call *call, const Job *job, int64_t *out_firing, GErro
 
 json_t *job_trigger(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
+    Command command;
     int64_t firing = 0;
-    if (!job || !trigger(call, job, &firing, error))
+    if (!job || !read_trigger(call, job, &command, error))
+        return NULL;
+    if (call->may_leave_trigger)
+        call->trigger = g_memdup2(&command, sizeof command);
+    else if (!trigger(call, job, &command, &firing, error))
         return NULL;
     json_auto_t *warnings = json_array();
-    int64_t due_ms = 0;
     char due[INSTANT_TEXT_SIZE];
-    if (call_time(call, "due", job->spec->zone, &due_ms, NULL) && due_ms > call->now_ms + SKEW_MS)
+    if (command.due_ms > call->now_ms + SKEW_MS)
         warn(warnings,
              "it runs at once, though %s is yet to come: `due` only names the instant that a "
              "firing stands for",
-             instant_format_in(due_ms, job->spec->zone, due));
+             instant_format_in(command.due_ms, job->spec->zone, due));
     json_t *reply = json_pack("{sI}", "firing", (json_int_t)firing);
     json_set_unless_empty(reply, "warnings", warnings);
     return reply;
@@ -81,7 +80,8 @@ json_t *jobs_trigger(Call *call, GError **error) {
         /* Waiting out an outage once is enough. */
         if (!g_error_matches(refusal, BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE))
             g_clear_error(&refusal);
-        bool done = !refusal && trigger(call, jobs->pdata[i], &firing, &refusal);
+        Command command = command_for(call, COMMAND_TRIGGER, jobs->pdata[i]);
+        bool done = !refusal && trigger(call, jobs->pdata[i], &command, &firing, &refusal);
         json_array_append_new(items, json_pack("{sO so* ss*}", "job", json_array_get(names, i),
                                                "firing", done ? json_integer(firing) : NULL,
                                                "error", done ? NULL : refusal->message));

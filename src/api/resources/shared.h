@@ -4,8 +4,6 @@
 
 /* commands.c */
 Command command_for(const Call *call, CommandKind kind, const Job *job);
-/* Records a command that has been stored, with its input. `job` is APP/NAME; run_id may be 0. */
-void audit_command(const Call *call, const char *action, const char *job, int64_t run_id);
 
 /* executors.c: BELFRY_ERROR_NOT_FOUND, which suggests the near name, unless the app lists that
  * executor. */

@@ -92,17 +92,16 @@ json_t *route_perform(const RouteMatch *match, Call *call, json_t *query, json_t
     if (!schema_check(route->query, query, error) || !schema_check(route->body, body, error))
         return NULL;
 
-    json_auto_t *input = json_copy(query);
+    call->input = json_copy(query);
     if (route->body && route->body->fields)
         call->definition = body;
     else
-        json_object_update(input, body);
-    call->input = input;
+        json_object_update(call->input, body);
     call->app = match->app;
     call->name = match->name;
     call->id = match->id;
     json_t *reply = route->operation(call, error);
-    call->input = call->definition = NULL;
+    call->definition = NULL;
     return reply;
 }
 

@@ -1,0 +1,77 @@
+#include "api/http/triggers.h"
+
+#include "api/call/audit.h"
+#include "api/call/service.h"
+#include "api/http/reply.h"
+
+typedef struct {
+    Call call; /* What the audit entry needs of the original. */
+    Caller *caller;
+    char *job;
+    int64_t firing;
+    json_t *reply;
+    HttpExchange *exchange;
+} Trigger;
+
+static void trigger_free(void *data) {
+    Trigger *trigger = data;
+    call_clear(&trigger->call);
+    caller_free(trigger->caller);
+    g_free(trigger->job);
+    json_decref(trigger->reply);
+    g_free(trigger);
+}
+
+/* The triggers are stored already, so they are answered even while the node stops. */
+static void record_and_reply(void *data, bool abandoned G_GNUC_UNUSED) {
+    Api *api = data;
+    g_mutex_lock(&api->triggers_lock);
+    GQueue triggers = api->stored_triggers;
+    g_queue_init(&api->stored_triggers);
+    g_mutex_unlock(&api->triggers_lock);
+
+    g_autoptr(GArray) trail = audit_array_new();
+    for (const GList *link = triggers.head; link; link = link->next) {
+        const Trigger *trigger = link->data;
+        audit_append_command(trail, &trigger->call, "trigger", trigger->job, trigger->firing);
+    }
+    g_autoptr(Store) store = store_take(api->host.stores);
+    audit_note_all(store, trail);
+    for (Trigger *trigger; (trigger = g_queue_pop_head(&triggers)); trigger_free(trigger)) {
+        json_object_set_new(trigger->reply, "firing", json_integer(trigger->firing));
+        reply_json(trigger->exchange, 200, trigger->reply);
+    }
+}
+
+static void on_answer(int64_t firing, const GError *error, void *data) {
+    Trigger *trigger = data;
+    Api *api = trigger->call.api;
+    if (error) {
+        reply_error(trigger->exchange, error, NULL);
+        trigger_free(trigger);
+        return;
+    }
+    trigger->firing = firing;
+    g_mutex_lock(&api->triggers_lock);
+    bool is_first = g_queue_is_empty(&api->stored_triggers);
+    g_queue_push_tail(&api->stored_triggers, trigger);
+    g_mutex_unlock(&api->triggers_lock);
+    if (is_first && !lane_push(api->lanes[LANE_TRIGGERS], record_and_reply, api))
+        record_and_reply(api, true);
+}
+
+void trigger_send(const Call *call, json_t *reply, HttpExchange *exchange) {
+    Caller *caller = caller_new(call->caller->kind, call->caller->name, NULL);
+    Trigger *trigger = g_new(Trigger, 1);
+    *trigger = (Trigger){
+        .call = { .api = call->api,
+                  .caller = caller,
+                  .now_ms = call->now_ms,
+                  .input = json_incref(call->input) },
+        .caller = caller,
+        .job = call_job_name(call),
+        .reply = json_incref(reply),
+        .exchange = exchange,
+    };
+    owner_command_start(call->host->owner, call->trigger, on_answer, trigger);
+}
