@@ -1,4 +1,4 @@
-/* An alert is announced when it opens, and again only if it gets worse; it is recalled at the job's
+/* An alert is announced when it opens, and again only if it gets worse; it is repeated at the job's
  * interval; and its recovery is told. Two things keep that quiet:
  *
  * - Alerts of one app with one cause outside the jobs make a group. A job that joins a group just
@@ -31,7 +31,7 @@ typedef enum {
     LEVEL_SHARED = 1 << 1,
     LEVEL_FAILURE = 1 << 2,
     LEVEL_UNHEARD = 1 << 3,
-    LEVEL_MOOT = 1 << 4, /* Nothing is left to recall, but the recovery is still to be told. */
+    LEVEL_MOOT = 1 << 4, /* No reminder is due any more, but the recovery is still to be told. */
 } Level;
 
 typedef struct {
@@ -79,7 +79,7 @@ static Level level_of(const Notice *notice) {
     return is_warning ? LEVEL_WARNING : LEVEL_FAILURE;
 }
 
-/* NULL for trouble of the job's own. */
+/* The alert's group, or NULL if the cause lies in the job itself. */
 static Group *group_of(AlertBook *book, const Alert *alert) {
     SharedCause cause = cause_of(&alert->notice);
     if (cause == SHARED_NONE)

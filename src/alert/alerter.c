@@ -17,19 +17,19 @@ enum {
 
 struct Alerter {
     AlerterHost host;
-    GStringChunk *texts; /* Of the host. */
+    GStringChunk *texts; /* Copies of the texts in `host`. */
     atomic_bool enabled;
     atomic_uint open_count;
     GThread *thread;
     Loop *loop;
     Outbox *outbox;
 
-    /* The rest is the thread's. */
+    /* Only the alerter's thread uses the members below. */
     LoopTimer *timer;
     Store *store;
     AlertBook *book; /* NULL until it has been read. */
     bool failing;
-    /* Of the step in hand. */
+    /* The members below belong to the step in hand. */
     int64_t now_ms;
     Job *job;
     App *app;

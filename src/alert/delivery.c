@@ -33,7 +33,7 @@ struct Delivery {
     atomic_bool ended;
 };
 
-/* The message is worth sending without these, so a failure to read one is no error. */
+/* A message is worth sending without its run, job and log, so failing to read them is no error. */
 static void read_detail(Delivery *delivery, Store *store) {
     const News *sample = message_sample(delivery->news);
     const Notice *notice = &sample->notice;
@@ -67,7 +67,7 @@ static void fetch_stock_log(Delivery *delivery) {
         g_auto(StockLog) log = { 0 };
         if (!stock_log_read(&options, delivery->app, &delivery->run, line, &log, NULL))
             return;
-        if (!*log.text) { /* Only now are these known to be the last lines. */
+        if (!*log.text) { /* An empty page shows that the lines before were the last. */
             g_autofree char *tidy = excerpt_tidy_stock_log(tail->str);
             g_string_assign(delivery->output, tidy);
             delivery->log_notice = line == 1 ? g_steal_pointer(&log.notice) : NULL;

@@ -2,7 +2,7 @@
  * so a channel that hangs delays no other.
  *
  * A channel's queue has the channel's name. A recipient whom the mail server has put off has one
- * too, named "CHANNEL ADDRESS", so that the others neither wait nor get a letter twice. */
+ * too, named "CHANNEL ADDRESS", so that the others neither wait nor get an e-mail twice. */
 #pragma once
 #include "alert/alerter.h"
 #include "alert/channels.h"
@@ -12,7 +12,7 @@ typedef struct Delivery Delivery;
 
 char *queue_channel_name(const char *queue); /* The caller frees it. */
 
-/* What earlier tries have taught. */
+/* How long to wait and how much to say, as earlier tries have shown. */
 typedef struct {
     Patience patience;
     Brevity brevity;
@@ -28,7 +28,8 @@ void delivery_free(Delivery *delivery); /* Waits for it. */
 const Receipt *delivery_receipt(const Delivery *delivery);
 const Channel *delivery_channel(const Delivery *delivery);
 
-/* Of one that has ended: how to say less than it did, or BREVITY_NONE if it said the least. */
+/* For a delivery that has ended: how to say less than it did, or BREVITY_NONE if it said the least.
+ */
 Brevity delivery_briefer(const Delivery *delivery);
 
 /* Takes the news that it carried out of its queue, and leaves it for those who were put off. */

@@ -59,7 +59,7 @@ char *excerpt_tail(const char *bytes, size_t size) {
     return g_strdup(start);
 }
 
-/* Up to its first frame, since an exception's text may have several lines. NULL if it has none. */
+/* A Java trace's last cause up to its first frame, since that may be several lines; or NULL. */
 static char *java_root_cause(const char *trace) {
     const char *mark = trace ? g_strrstr(trace, JAVA_CAUSE) : NULL;
     if (!mark)

@@ -6,7 +6,7 @@
 /* Cuts text to at most `size` bytes, between characters, marking the cut. */
 void message_cut(GString *text, size_t size);
 
-char *excerpt_line(const char *text); /* Its start, on one line. Accepts NULL. */
+char *excerpt_line(const char *text); /* The text's start, on one line. Accepts NULL. */
 char *excerpt_tail(const char *bytes, size_t size);
 
 /* A run's message as a line, led by the root cause if it is a stack trace. `log` is the end of the

@@ -12,7 +12,7 @@
 #define LONGEST_RETRY_MS (5 * MINUTE_MS)
 
 enum {
-    UNCLEAR_TRIES = 10 /* They take longer than the 10 minutes for which DingTalk blocks a robot. */
+    UNCLEAR_TRIES = 10 /* These tries outlast the 10 minutes for which DingTalk blocks a robot. */
 };
 
 /* One queue of the outbox. Its times are on the monotonic clock. */
@@ -170,7 +170,7 @@ bool outbox_collect(Outbox *outbox, Store *store, GError **error) {
         if (!receipt)
             continue;
         Verdict verdict = decide(lane, receipt);
-        /* Until the store has taken it out, the delivery stays, and so is not made again. */
+        /* The delivery is kept until the store has dropped its news, so it is not sent again. */
         if (verdict != VERDICT_RETRY && !delivery_settle(lane->delivery, store, error))
             return false;
         record(lane, receipt, verdict);
@@ -180,7 +180,7 @@ bool outbox_collect(Outbox *outbox, Store *store, GError **error) {
     return !any || outbox_load(outbox, store, error);
 }
 
-/* So that mending a channel need not be followed by a wait. */
+/* A channel that has been edited is tried at once, since the edit may have mended it. */
 static bool was_edited(const Lane *lane, Store *store) {
     g_autoptr(Channel) channel = store_find_channel(store, lane->main->queue, NULL);
     return channel && channel->revision != lane->revision;

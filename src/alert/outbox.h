@@ -11,9 +11,9 @@ void outbox_free(Outbox *outbox);            /* Breaks off what is in flight. */
 
 /* Learns what the store holds, as after a start, a takeover or an error. */
 bool outbox_load(Outbox *outbox, Store *store, GError **error);
-/* Removes the items that would ride along, where no message is being gathered for them. */
+/* Drops news that only joins other news in a message, if its channel has no message waiting. */
 void outbox_sift(Outbox *outbox, GArray *news);
-void outbox_note(Outbox *outbox, const GArray *news); /* That was just stored. */
+void outbox_note(Outbox *outbox, const GArray *news); /* Of news that has just been stored. */
 
 /* Records the deliveries that have ended. */
 bool outbox_collect(Outbox *outbox, Store *store, GError **error);

@@ -33,7 +33,8 @@ typedef struct {
     int64_t spacing_ms;
     size_t text_limit;          /* In bytes; 0 for none. */
     const char *const *escapes; /* From, to, from, to, ..., NULL. */
-    /* Of a service that reports failure inside an HTTP 200. The first key that is there counts. */
+    /* Where a service that reports failure inside an HTTP 200 puts its code. The first found
+     * counts. */
     const char *const *code_keys;
     const Code *codes; /* Ends in 0. The first that fits counts. */
 } ChannelKind;

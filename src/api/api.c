@@ -18,7 +18,7 @@ static const struct {
     [LANE_BULK] = { 1, 64 },   [LANE_TRIGGERS] = { 1, 2 },
 };
 
-/* Those outside API_PREFIX. */
+/* The routes outside API_PREFIX, apart from the console's and XXL-JOB's. */
 static const struct {
     const char *method, *path;
     void (*handle)(Api *api, HttpExchange *exchange);

@@ -22,17 +22,14 @@ bool api_run(Api *api, ApiWork work, void *data);
 /* An admin's token for the node's token file. It is stored nowhere else, and ends with the Api. */
 const char *api_local_token(const Api *api);
 
-/* The rest block, and need no running owner. */
+/* The two functions below block, and need no running owner. */
 
 /* Makes the user `admin` at a store's first start. If that took a random password, *out_password
  * is it, for the caller to show and free; else NULL. */
 bool api_provision(Api *api, Store *store, char **out_password, GError **error);
 
-/* The app, which is created with `auth` if there is none. BELFRY_ERROR_LIMIT for APP_AUTH_SHARED
- * past API_SHARED_APPS_MAX apps. The caller owns it, and awaits its revision. */
-enum {
-    API_SHARED_APPS_MAX = 1000
-};
+/* Finds the app, or creates it with `auth`. APP_AUTH_SHARED creates none past 1,000 apps
+ * (BELFRY_ERROR_LIMIT). The caller owns the app, and awaits its revision. */
 App *api_ensure_app(Api *api, Store *store, const char *name, AppAuth auth, GError **error);
 
 /* The OpenAPI document. It needs no node. The caller owns it. */

@@ -63,7 +63,7 @@ static bool declare(Api *api, Store *store, HttpExchange *exchange, GError **err
         return false;
     g_auto(Call) call = call_begin(api, store, caller);
     g_autoptr(Plan) plan = plan_perform(&call, plan_declaration, &declaration, error);
-    /* An executor sends again after any refusal but this kind, and that could not help. */
+    /* An executor repeats a declaration unless it is called invalid, and only an outage passes. */
     if (!plan && (*error)->code != BELFRY_ERROR_UNAVAILABLE)
         (*error)->code = BELFRY_ERROR_INVALID;
     return plan != NULL;

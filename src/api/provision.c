@@ -1,10 +1,11 @@
-/* provision.c: what the node creates by itself: the first user, its own token, and apps. */
+/* provision.c: what the node creates by itself: the first user, and apps. */
 #include "api/api.h"
 #include "api/apply/plan.h"
 #include "api/auth/secret.h"
 #include "api/call/service.h"
 #include "api/people/principals.h"
 
+#define API_SHARED_APPS_MAX 1000
 #define FIRST_USER "admin"
 #define LOCAL_APP_ID 1000000000 /* Out of the way of the ids that an import brings. */
 
@@ -30,7 +31,7 @@ bool api_provision(Api *api, Store *store, char **out_password, GError **error) 
         principal_new(&call, PRINCIPAL_USER, FIRST_USER, caller->roles, error);
     user->hash = password_hash(made ? made : api->host.admin_password, error);
 
-    /* Another node may have been quicker. */
+    /* Another node may have made the first user meanwhile. */
     g_autoptr(Edit) edit = user->hash ? store_edit(store, caller->by, call.now_ms, error) : NULL;
     if (!edit || !has_users(store, &done, error) || done)
         return done;

@@ -96,7 +96,8 @@ Announcement *announcement_new(Loop *loop, HttpClient *client, const DiscoverySp
 static void on_left(const HttpReply *reply G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
 }
 
-/* On a loop of its own, since the node's must not turn while the node is taken apart. */
+/* Leaving runs on a loop of its own, since the node's must not turn while the node is taken apart.
+ */
 static void leave(Announcement *announcement, const HttpClientOptions *options) {
     Registry *registry = &announcement->registry;
     g_autoptr(Loop) loop = loop_new();

@@ -68,7 +68,7 @@ static bool read_listing(const HttpReply *reply, Listing *listing, GError **erro
     return answer && sources[listing->app->discovery.kind]->read(reply, answer, listing, error);
 }
 
-/* By address, and each address once. The caller owns the result. */
+/* Sorts executors by address, and keeps each address once. The caller owns the result. */
 static GPtrArray *put_in_order(GPtrArray *found) {
     g_ptr_array_sort(found, compare_addresses);
     GPtrArray *executors = executor_list_new();
@@ -158,8 +158,8 @@ static void on_recalled(const App *app, GPtrArray *list, void *data) {
     tell(watch);
 }
 
-/* After each lookup, so what the store fails to do is tried again at that pace. A stored list may
- * be old, so it is read only once the registry has failed. */
+/* Called after each lookup, so a save or read that failed is tried again at that pace. A stored
+ * list may be old, so it is read only once the registry has failed. */
 static void consult_store(Watch *watch) {
     LastLists *lists = watch->discovery->lists;
     if (!lists || watch->awaits_store || watch->is_stored)

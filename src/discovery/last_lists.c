@@ -25,8 +25,8 @@ typedef struct Errand {
     LastListsDone done; /* May be NULL. */
 } Errand;
 
-/* Of all that decides which instances are listed and how they are called. A URL may hold a
- * password, so it is a hash. */
+/* A hash of the settings that decide which instances are listed and how they are called. They are
+ * not stored as they are, since a URL may hold a password. */
 static char *fingerprint(const DiscoverySpec *spec) {
     g_autofree char *clusters = spec->clusters ? g_strjoinv("\t", spec->clusters) : NULL;
     g_autofree char *tags = spec->tags ? g_strjoinv("\t", spec->tags) : NULL;

@@ -136,7 +136,7 @@ static void ask(Registry *registry) {
     g_autofree char *clusters = names_clusters(spec) ? g_strjoinv(",", spec->clusters) : NULL;
     g_autoptr(GString) v1 = nacos_target(spec, "/v1/ns/instance/list");
     target_add(v1, "clusters", clusters);
-    /* Or, when all are down, Nacos 2 would list them all as healthy. */
+    /* Without this, Nacos 2 lists all instances as healthy when all are down. */
     target_add(v1, "healthyOnly", "true");
     g_autoptr(GString) v3 = nacos_target(spec, "/v3/client/ns/instance/list");
     target_add(v3, "clusterName", clusters);

@@ -26,7 +26,7 @@ static bool is_host(const char *text) {
     return text && *text && (g_hostname_is_ip_address(text) || !text[strspn(text, name_bytes)]);
 }
 
-/* In the order of their names, so that equal metadata gives equal labels. */
+/* Labels are sorted by name, so that equal metadata gives equal labels. */
 static Pairs labels_of(json_t *metadata) {
     g_autoptr(GList) names = NULL;
     const char *name;
@@ -53,7 +53,7 @@ static void remark(Listing *listing, const Instance *instance, const char *text)
         listing->remark = g_strdup_printf("the instance at %s: %s", instance->host, text);
 }
 
-/* NULL if its metadata is wrong. */
+/* NULL if the instance's metadata says neither true nor false about HTTPS. */
 static const char *scheme_of(const Instance *instance) {
     const char *own = metadata_of(instance, METADATA_SECURE);
     if (!own)

@@ -26,7 +26,7 @@ void draft_warn(Draft *draft, const char *format, ...) {
     va_start(arguments, format);
     char *warning = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    /* It quotes the old scheduler's text, and goes to a terminal. */
+    /* A warning quotes the old scheduler's text, which must not steer the terminal. */
     for (char *at = warning; *at; at++)
         if (g_ascii_iscntrl(*at))
             *at = ' ';

@@ -43,7 +43,7 @@ static void add_schedule(Import *import, const json_t *row, json_t *job, const c
     if (g_str_equal(xxl_row_text(row, "scheduleType"), "NONE"))
         return;
     if (stopped && is_child) {
-        /* There a stopped job still runs as a child. Here a paused one would not. */
+        /* In XXL-JOB a stopped job still runs as a child, but a paused one here would not. */
         g_autofree char *line =
             g_strconcat("Its schedule was stopped: ", xxl_row_schedule(row), NULL);
         draft_add_to_description(job, line);

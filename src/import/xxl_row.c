@@ -7,7 +7,7 @@
 #include "protocol/xxl_executor.h"
 #include "schedule/duration.h"
 
-/* A Java executor's queue has no bound, and this is the nearest. */
+/* A Java executor's queue has no bound, so an imported job gets a large `queue_limit`. */
 enum {
     IMPORTED_QUEUE_LIMIT = 1000
 };

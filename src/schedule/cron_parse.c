@@ -183,7 +183,7 @@ static bool add_range(const Reader *reader, int from, int to, int step) {
 }
 
 static bool read_step(Reader *reader, int *out) {
-    /* Quartz would ignore it, so that no reading is safe for all who write one. */
+    /* Quartz ignores a step after a name, so neither reading suits all who write one. */
     if (reader->named && reader->cron->dialect == CRON_QUARTZ)
         return refuse(reader, "a step cannot follow a name; use numbers");
     /* Crontabs in the wild step by a whole turn, as in every 60 minutes. */

@@ -54,7 +54,7 @@ static bool open_socket(Notifier *notifier, const char *name) {
         return false;
     }
     memcpy(notifier->address.sun_path, name, length);
-    if (name[0] == '@') /* An abstract one. */
+    if (name[0] == '@') /* A socket in the abstract namespace. */
         notifier->address.sun_path[0] = '\0';
     notifier->address.sun_family = AF_UNIX;
     notifier->address_size = offsetof(struct sockaddr_un, sun_path) + length;

@@ -1,5 +1,5 @@
-/* O_NONBLOCK would not do: it changes the stream for every process that shares it, and a file on
- * a hung disk ignores it. */
+/* A thread writes each stream out. O_NONBLOCK would not do: it changes the stream for every process
+ * that shares it, and a file on a hung disk ignores it. */
 #include "server/outlet.h"
 
 #include <errno.h>

@@ -32,7 +32,7 @@ static bool check_channels(Plan *plan, GStrv names, GError **error) {
     return true;
 }
 
-/* To name a job is to trigger it. */
+/* Naming a job in `then` or a step triggers it, so that needs an operator of its app. */
 static bool check_target(Plan *plan, const char *name, GError **error) {
     g_autofree char *app = app_of_name(name);
     return caller_require(plan->call->caller, app, ROLE_OPERATOR, error) &&
@@ -73,7 +73,7 @@ static bool check_no_app_names(Plan *plan, const char *channel, GError **error) 
 
 static bool check_unused(Plan *plan, Definition gone, const char *name, GError **error) {
     if (gone.kind == DEFINITION_APP)
-        return true; /* The store refuses one that has jobs. */
+        return true; /* The store refuses to remove an app that has jobs. */
     int enough = (int)plan->changes->len + 1;
     g_auto(GStrv) jobs = store_jobs_naming(plan->call->store, gone.kind, name, enough, error);
     for (char **job = jobs; job && *job; job++) {

@@ -1,4 +1,4 @@
-/* commit.c: a plan's life, from its planner to the store. */
+/* commit.c: makes a plan, and commits it with its audit entries. */
 #include "api/apply/plan.h"
 #include "api/call/audit.h"
 #include "store/people/access.h"
@@ -148,7 +148,7 @@ static bool write_plan(const Plan *plan, Edit *edit, GError **error) {
 }
 
 /* The plan is made before the edit begins, since other edits wait for that, and on SQLite firings
- * too. If one came between, it is made again inside the edit, where none can. */
+ * too. If another edit came between, the plan is made again inside this one, where none can. */
 Plan *plan_commit(Call *call, Planner planner, void *data, GError **error) {
     g_autoptr(Plan) plan = make_plan(call, planner, data, error);
     if (!plan)

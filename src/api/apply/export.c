@@ -34,7 +34,7 @@ static bool export_apps(Export *export, GError **error) {
     for (guint i = 0; apps && i < apps->len; i++) {
         const App *app = apps->pdata[i];
         json_t *written = app_to_json(app, VIEW_BRIEF);
-        json_object_del(written, "token"); /* So it keeps its value, or is generated. */
+        json_object_del(written, "token"); /* An apply then keeps or generates the token. */
         add(export, "apps", written);
         note_channels(export, app->alert);
     }

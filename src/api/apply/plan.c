@@ -8,7 +8,7 @@ enum {
     PROBLEMS_MAX = 20
 };
 
-/* Whether the change could send a token somewhere new. */
+/* Whether the change to an app could send its token to a new address. */
 static bool changes_reach(Definition before, Definition after) {
     json_auto_t *fields = definition_diff(before, after);
     size_t index = 0;

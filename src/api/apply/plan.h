@@ -4,9 +4,10 @@
 #include "api/apply/definition.h"
 #include "api/call/call.h"
 
+/* How many changes a reply shows with their fields. The audit trail has the fields of all. */
 enum {
     DIFFS_MAX = 10000
-}; /* Of further changes, only the audit trail keeps the fields. */
+};
 
 /* What the plan knows of one name. */
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     GPtrArray *written;                    /* Of Entry, in the request's order. */
     GPtrArray *changes;                    /* Of Entry: those that have an action. */
     GPtrArray *users;                      /* Of Principal, to be created. */
-    bool restores; /* What it puts was stored before, and so was not typed over a mask. */
+    bool restores; /* The plan puts back a stored version, so stars in it are no edited mask. */
     int64_t run_ids_above;
     int64_t revision; /* Of the store, once it is committed. */
 } Plan;
@@ -46,12 +47,13 @@ Plan *plan_perform(Call *call, Planner planner, void *data, GError **error);
 
 /* For planners. Entries belong to the plan. */
 
-/* Loads it when it is first asked for. A name that is not stored has an entry too. */
+/* Reads a definition when its name is first asked for. A name that is not stored has an entry too.
+ */
 Entry *plan_entry(Plan *plan, DefinitionKind kind, const char *name, GError **error);
-/* BELFRY_ERROR_NOT_FOUND unless it is stored. */
+/* The same, but BELFRY_ERROR_NOT_FOUND for a name that is not stored. */
 Entry *plan_stored_entry(Plan *plan, DefinitionKind kind, const char *name, GError **error);
 bool plan_load_jobs(Plan *plan, const GPtrArray *names, GError **error); /* In few round trips. */
-Entry *plan_add_job(Plan *plan, Job *stored); /* One that the planner has read itself. */
+Entry *plan_add_job(Plan *plan, Job *stored); /* For a job that the planner has read itself. */
 
 Definition entry_outcome(const Entry *entry); /* Borrowed: what the name will stand for. */
 

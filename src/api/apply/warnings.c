@@ -79,7 +79,7 @@ void warn_of_request(const Plan *plan, json_t *warnings) {
     }
 }
 
-/* One that sees what the plan leaves, also in a dry run. */
+/* A viewer that sees the definitions as the plan leaves them, also in a dry run. */
 static Viewer *viewer_after(const Plan *plan) {
     Viewer *viewer = viewer_new(plan->call);
     for (guint i = 0; i < plan->changes->len; i++) {

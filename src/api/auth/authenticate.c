@@ -3,7 +3,7 @@
 #include "api/auth/secret.h"
 #include "store/definitions/definitions.h"
 
-/* Takes `failure`. That the store is away must not read as a wrong secret. */
+/* Takes `failure`. An outage of the store must not be reported as a wrong secret. */
 static Caller *refuse(GError *failure, const char *message, GError **error) {
     if (failure && failure->code != BELFRY_ERROR_NOT_FOUND) {
         g_propagate_error(error, failure);
@@ -54,7 +54,7 @@ Caller *app_authenticate(const Auth *auth, Store *store, const char *app_name, c
     return caller_new_with_role(CALLER_APP, app->name, app->name, ROLE_EDITOR);
 }
 
-/* Only who knows the cookie can make it, and it does not give the cookie away. */
+/* A CSRF token can be made only from the cookie, and does not give the cookie away. */
 char *csrf_token_of(const char *session) {
     return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)session, strlen(session),
                                      "csrf", -1);

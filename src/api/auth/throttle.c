@@ -56,7 +56,7 @@ static Count *count_of(Throttle *throttle, const char *user, const char *peer, i
     return count;
 }
 
-/* One second after the free attempts, and twice as long after each further one. */
+/* The wait is 1 s after the free attempts, and doubles with each further one. */
 static int64_t wait_ms(const Count *count, int free_attempts, int64_t now_ms) {
     if (count->attempts < free_attempts)
         return 0;

@@ -16,10 +16,11 @@ json_t *audit_input(const Call *call);
 
 void audit_append(GArray *trail, const Call *call, Act act);
 
-/* As part of the open edit, if there is one. */
+/* Stores one entry, as part of the open edit if there is one. */
 bool audit_write(const Call *call, Act act, GError **error);
 
-/* For what is done already, and so must not be reported as failed: a failure is only logged. */
+/* These record what is done already and must not be reported as failed, so they only log a failure.
+ */
 void audit_note(const Call *call, Act act);
 void audit_note_all(Store *store, const GArray *trail);
 

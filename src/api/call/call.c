@@ -198,13 +198,6 @@ json_t *json_time(int64_t time_ms) {
     return time_ms ? json_string(instant_format(time_ms, text)) : NULL;
 }
 
-json_t *json_names(const char *const *names) {
-    json_t *list = json_array();
-    for (; names && *names; names++)
-        json_array_append_new(list, json_string(*names));
-    return list;
-}
-
 void json_set_unless_empty(json_t *object, const char *key, json_t *list) {
     if (json_array_size(list))
         json_object_set(object, key, list);

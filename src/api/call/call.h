@@ -3,6 +3,7 @@
 #pragma once
 #include "api/auth/caller.h"
 #include "api/call/host.h"
+#include "model/fields/field.h"
 
 /* What a write expects of a definition, where that is not its version. */
 enum {
@@ -11,7 +12,7 @@ enum {
     EXPECT_PRESENT = -2,
 };
 
-/* All of it is borrowed, except where noted. */
+/* A call borrows all of its members, except where noted. */
 typedef struct {
     Api *api;
     const ApiHost *host;
@@ -25,13 +26,13 @@ typedef struct {
     json_t *input;      /* Owned: the query and the body together, checked against their schemas. */
     json_t *definition; /* The body, where that is a definition: the model checks it. */
     int32_t expected_version;
-    bool hurried;           /* On a lane where it must not wait for an executor. */
+    bool hurried;           /* The call is on a lane where it must not wait for an executor. */
     bool may_leave_trigger; /* Whoever made the call will send `trigger`, so as not to wait here. */
 
     /* Results beside the reply. Whoever made the call releases them with call_clear. */
     bool created;
     Command *trigger; /* Not yet sent, so the reply lacks its firing. It borrows from the call. */
-    bool needs_slow_lane; /* It was hurried, did nothing, and is to be made again there. */
+    bool needs_slow_lane; /* The hurried call did nothing, and is to be repeated on LANE_SLOW. */
     json_t *problems;     /* Of {path, message}, where there are more than the error's own. */
     GBytes *file;         /* The reply, where that is not JSON. */
     char *session;        /* A secret for the cookie; "" removes it. */
@@ -67,7 +68,7 @@ ReviseContext call_revise_context(const Call *call);
 /* The caller owns what these return. */
 char *call_job_name(const Call *call); /* APP/NAME, from the path. */
 Job *call_job(const Call *call, GError **error);
-/* One that the input names, if the caller has the role on its app. */
+/* The job APP/NAME, if the caller has the role on its app. */
 Job *call_find_job(const Call *call, const char *full_name, Role role, GError **error);
 /* The apps that the caller may see, by name; or only the one that the input's `app` names. */
 GPtrArray *call_list_apps(const Call *call, GError **error);
@@ -81,7 +82,7 @@ enum {
     PAGE_MAX = 1000,
 };
 int call_limit(const Call *call);
-/* For a cursor that is a number; 0 if there is none. */
+/* Reads a cursor that is a number. Without a cursor, *out stays as it is. */
 bool call_cursor_number(const Call *call, int64_t *out, GError **error);
 /* Takes `items`, which were fetched with one more than the limit. The cursor is the last item's
  * `key`, after its `outer_key` (which may be NULL) and a slash. */
@@ -92,8 +93,7 @@ bool call_page_wants(const Call *call, const json_t *items, const char *name);
 const char *json_text_at(const json_t *object, const char *key); /* NULL unless it is text. */
 
 /* Small parts of replies. */
-json_t *json_time(int64_t time_ms);           /* NULL for 0, which "o*" of json_pack leaves out. */
-json_t *json_names(const char *const *names); /* Accepts NULL. */
+json_t *json_time(int64_t time_ms); /* NULL for 0, which "o*" of json_pack leaves out. */
 void json_set_unless_empty(json_t *object, const char *key, json_t *list); /* Borrows the list. */
 
 /* Text that may be broken, or cut inside a character, as valid UTF-8. A length of -1 means all. */

@@ -1,4 +1,4 @@
-/* service.h: the inside of the Api, for the files of this folder. */
+/* service.h: the inside of the Api: its workers, and what they share. */
 #pragma once
 #include "api/auth/authenticate.h"
 #include "api/auth/throttle.h"
@@ -25,8 +25,7 @@ struct Api {
     Throttle *throttle;
     Auth auth;
     GMutex triggers_lock;
-    GQueue stored_triggers; /* They wait for LANE_TRIGGERS. Each holds a connection, so they are
-                               few. */
+    GQueue stored_triggers; /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
 
     GMutex log_lock;
     GHashTable *log_readers; /* A stock executor's address to the number of calls that read it. */

@@ -17,7 +17,7 @@ enum {
 
 static const char *const nouns[] = { [PRINCIPAL_USER] = "user", [PRINCIPAL_TOKEN] = "token" };
 
-/* Wider than a job's name, to take e-mail addresses. */
+/* A user's name allows more than a job's, so that it can be an e-mail address. */
 static bool check_name(const char *name, GError **error) {
     bool valid = strlen(name) <= PRINCIPAL_NAME_MAX && g_unichar_isalnum(g_utf8_get_char(name));
     for (const char *at = name; valid && *at; at = g_utf8_next_char(at))
@@ -99,7 +99,7 @@ static bool census_take(Store *store, Census *out, GError **error) {
     return true;
 }
 
-/* A digest and not a stored count, so that it also changes when an older node edits the user. */
+/* A user's version is a digest, so that it also changes when an older node edits the user. */
 static int32_t version_of(const Principal *user) {
     if (!user)
         return 0;
@@ -211,7 +211,7 @@ json_t *user_put(Call *call, GError **error) {
                                               json_object_get(call->input, "roles"), error);
     const char *given = call_text(call, "password");
     g_autofree char *made = given ? NULL : secret_new_password();
-    /* Hashed before the edit, which others wait for, even if it will not be needed. */
+    /* The password is hashed before the edit, which others wait for, even if it goes unused. */
     g_autofree char *hash = user ? password_hash(given ? given : made, error) : NULL;
     g_autoptr(Edit) edit =
         hash ? store_edit(call->store, call->caller->by, call->now_ms, error) : NULL;

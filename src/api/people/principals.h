@@ -3,7 +3,7 @@
 #include "api/call/call.h"
 #include "store/people/access.h"
 
-/* Checks the name. It has no hash yet. Borrows `roles`. */
+/* Checks the name, and makes a principal that has no hash yet. Borrows `roles`. */
 Principal *principal_new(const Call *call, PrincipalKind kind, const char *name, json_t *roles,
                          GError **error);
 

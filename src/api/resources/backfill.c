@@ -44,7 +44,7 @@ static GArray *instants_in(const Period *period, int64_t now_ms, GError **error)
     return g_steal_pointer(&instants);
 }
 
-/* Gives how many it took out. */
+/* Removes the unwanted instants, and gives how many there were. */
 static int leave_out(GArray *instants, const GArray *unwanted) {
     g_autoptr(GHashTable) set = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < unwanted->len; i++)
@@ -57,7 +57,7 @@ static int leave_out(GArray *instants, const GArray *unwanted) {
     return (int)(total - kept);
 }
 
-/* Those with an open run, and those that the schedule has yet to come to, as when it catches up. */
+/* The instants that have an open run, or that the schedule has yet to reach as it catches up. */
 static GArray *open_instants(const Call *call, const Period *period, const JobState *state,
                              const GArray *instants, GError **error) {
     const Job *job = period->job;

@@ -26,7 +26,7 @@ json_t *calendar_get(Call *call, GError **error) {
     return calendar ? view_calendar(call, calendar) : NULL;
 }
 
-/* As a job, so that a preview is checked and timed exactly as a saved one would be. */
+/* The input becomes a job, so that it is checked and timed exactly as a saved one would be. */
 static Job *job_to_preview(const Call *call, GError **error) {
     const char *name = json_string_value(json_object_get(call->input, "job"));
     g_autoptr(Job) stored = name ? call_find_job(call, name, ROLE_VIEWER, error) : NULL;

@@ -34,6 +34,6 @@ json_t *channel_test(Call *call, GError **error) {
         return NULL;
     g_autofree char *answer = NULL;
     bool delivered = alerter_test(call->host->alerter, channel, &answer);
-    g_autofree char *valid = g_utf8_make_valid(answer ? answer : "", -1);
-    return json_pack("{sb ss}", "delivered", delivered, "answer", valid);
+    return json_pack("{sb so}", "delivered", delivered, "answer",
+                     json_repaired(answer ? answer : "", -1));
 }

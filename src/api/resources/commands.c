@@ -77,7 +77,7 @@ json_t *jobs_trigger(Call *call, GError **error) {
     g_autoptr(GError) refusal = NULL;
     for (guint i = 0; i < jobs->len; i++) {
         int64_t firing = 0;
-        /* Waiting out an outage once is enough. */
+        /* After an outage has refused one trigger, the rest are refused without waiting. */
         if (!g_error_matches(refusal, BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE))
             g_clear_error(&refusal);
         Command command = command_for(call, COMMAND_TRIGGER, jobs->pdata[i]);
@@ -102,7 +102,7 @@ static bool command_run(const Call *call, CommandKind kind, const Run *run, int6
     return owner_command(call->host->owner, &command, out_run_id, error);
 }
 
-/* Newest first, so that the end of one run does not start the next. */
+/* Runs are killed newest first, so that the end of one does not start the next. */
 json_t *job_kill(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
     if (!job)
@@ -123,7 +123,8 @@ json_t *job_kill(Call *call, GError **error) {
             audit_command(call, "kill", name, run->id);
             json_array_append_new(killed, json_integer(run->id));
         } else if (refusal->code != BELFRY_ERROR_CONFLICT &&
-                   refusal->code != BELFRY_ERROR_NOT_FOUND) { /* Those have ended meanwhile. */
+                   refusal->code !=
+                       BELFRY_ERROR_NOT_FOUND) { /* Either means that the run has ended. */
             g_propagate_error(error, g_steal_pointer(&refusal));
             return NULL;
         }

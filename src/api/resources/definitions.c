@@ -34,8 +34,8 @@ static bool plan_put_one(Plan *plan, void *data, GError **error) {
     Entry *entry = plan_entry(plan, kind, name, error);
     if (!entry)
         return false;
-    /* Only putting it tells which job a rename is about. A body that was made for another version
-     * may well be invalid for this one, so that it is stale is the truer refusal. */
+    /* The version is checked after plan_put, which finds the job that a rename is about. A body
+     * made for another version may be invalid for this one, so "stale" comes before "invalid". */
     g_autoptr(GError) refusal = NULL;
     bool is_put = plan_put(plan, entry, written, &refusal);
     if ((is_put || refusal->code == BELFRY_ERROR_INVALID) &&

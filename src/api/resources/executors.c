@@ -9,7 +9,7 @@ static char *executor_key(int32_t app_id, const char *name) {
     return g_strdup_printf("%d %s", app_id, name);
 }
 
-/* executor_key to a count. */
+/* A table from executor_key to the number of open runs. */
 static GHashTable *count_open_runs(Store *store, int32_t app_id, GError **error) {
     g_autoptr(GArray) open = store_open_runs(store, app_id, error);
     if (!open)
@@ -50,7 +50,7 @@ static json_t *view_executor(const App *app, const RosterEntry *entry, int open_
         "incarnation", executor->incarnation, "kind",
         executor->kind == EXECUTOR_LINKED ? "linked" : "stock", "source", sources[executor->source],
         "dialect", dialect_of(executor), "labels", labels, "handlers",
-        json_names((const char *const *)executor->handlers), "draining", executor->draining,
+        texts_to_json((const char *const *)executor->handlers), "draining", executor->draining,
         "unreachable", entry->unreachable, "old_token", app_has_replaced(app, executor->token_mark),
         "seen", json_time(entry->seen_ms), "open_runs", open_runs);
     if (executor->capacity)
@@ -133,7 +133,7 @@ bool require_executor(const Call *call, int32_t app_id, const char *app, const c
     return error_set(error, BELFRY_ERROR_NOT_FOUND, "app '%s' has no executor '%s'", app, name);
 }
 
-/* One that is away may be resumed, since the mark outlasts it. */
+/* An executor that is away may be resumed, since its drain is stored and outlasts it. */
 static json_t *set_draining(Call *call, bool draining, GError **error) {
     g_autoptr(App) app = store_find_app(call->store, call->app, error);
     if (!app)

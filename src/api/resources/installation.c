@@ -11,15 +11,16 @@ json_t *info_get(Call *call, GError **error G_GNUC_UNUSED) {
     const ApiHost *host = call->host;
     return json_pack("{ss so ss sb so so}", "version", BELFRY_VERSION, "now",
                      json_time(call->now_ms), "zone", zone_name(host->zone), "shared_token",
-                     host->shared_token != NULL, "routes", json_names(host->routes), "strategies",
-                     json_names(host->strategies));
+                     host->shared_token != NULL, "routes", texts_to_json(host->routes),
+                     "strategies", texts_to_json(host->strategies));
 }
 
 json_t *cluster_get(Call *call, GError **error) {
     return owner_describe_cluster(call->host->owner, error);
 }
 
-/* By way of a nameless file, so that a slow client holds no transaction and no memory. */
+/* The backup goes through a nameless file, so that a slow client holds no transaction and no
+ * memory. */
 json_t *backup_get(Call *call, GError **error) {
     if (!audit_write(call, (Act){ "backup", "store", "all", NULL, NULL }, error))
         return NULL;

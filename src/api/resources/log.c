@@ -54,8 +54,8 @@ static json_t *view_output(const Call *call, const Run *run, const Output *outpu
     return view;
 }
 
-/* Adds to the calls that are reading from an executor, unless it has enough: one that hangs must
- * not hold all of the lane's threads. */
+/* Counts the calls that are reading from an executor; false if there would be too many. An executor
+ * that hangs must not hold all of the lane's threads. */
 static bool count_readers(Api *api, const char *executor, int change) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&api->log_lock);
     int readers = GPOINTER_TO_INT(g_hash_table_lookup(api->log_readers, executor)) + change;

@@ -13,7 +13,7 @@ enum {
     JOBS_SAMPLED = 20,
 };
 
-/* Whether it has work for executors, and none that could take it. */
+/* Whether the app has jobs that need an executor, and none that could take them. */
 static bool is_idle(const Call *call, const App *app) {
     if (has_ready_executor(call, app->id))
         return false;

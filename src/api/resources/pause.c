@@ -24,7 +24,7 @@ typedef struct {
 
 static bool switch_job(Plan *plan, Request *request, Entry *entry, GError **error) {
     if (entry->action)
-        return true; /* It was named twice. */
+        return true; /* The request names the job twice. */
     const Call *call = plan->call;
     const Job *stored = entry->before.job;
     if (stored->unreadable)

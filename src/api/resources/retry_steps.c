@@ -20,7 +20,7 @@ static bool is_skipped(const json_t *step, const json_t *skipped) {
     return g_str_equal(when, "failure");
 }
 
-/* A set of names. */
+/* The steps that are skipped if none fails, as a set of names. */
 static json_t *skipped_if_all_succeed(const json_t *steps) {
     json_t *skipped = json_object();
     for (size_t known = SIZE_MAX; known != json_object_size(skipped);) {

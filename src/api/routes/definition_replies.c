@@ -40,27 +40,22 @@ const Schema job_file_fields = { "JobFile", .fields = describe_job_file };
 
 /* clang-format off */
 #define UNREADABLE { "unreadable", TYPE_TEXT, .help = "Why the stored one cannot be read" }
-/* clang-format on */
 
-static const Member backfill_status_members[] = {
+static const Schema backfill_status = { "BackfillStatus", MEMBERS(
     { "count", TYPE_INTEGER, .required = true },
     { "first", TYPE_TIME, .required = true },
     { "last", TYPE_TIME, .required = true },
-    { 0 },
-};
-static const Schema backfill_status = { "BackfillStatus", .members = backfill_status_members };
+) };
 
-static const Member pause_status_members[] = {
+static const Schema pause_status = { "Pause", MEMBERS(
     { "from", .type = TYPE_TIME },
     { "until", .type = TYPE_TIME },
     { "reason", .type = TYPE_TEXT },
     { "by", .type = TYPE_TEXT },
     { "with_app", TYPE_BOOLEAN, .required = true, .help = "Resuming the app ends it" },
-    { 0 },
-};
-static const Schema pause_status = { "Pause", .members = pause_status_members };
+) };
 
-static const Member job_status_members[] = {
+static const Schema job_status = { "JobStatus", MEMBERS(
     { "state", TYPE_TEXT, .required = true, .choices = "active paused ended unreadable",
       .help = "Now. An active job's `pause` is yet to come; an ended one has no instant left." },
     { "next", TYPE_TIME, .help = "The next instant that will not be skipped" },
@@ -77,22 +72,18 @@ static const Member job_status_members[] = {
     { "used_by", TYPE_TEXT, .list = true, .help = "Jobs that name it in `then` or in a step" },
     { "used_by_hidden", TYPE_INTEGER, .help = "How many more, in apps that the caller cannot see" },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-static const Schema job_status = { "JobStatus", .members = job_status_members };
+) };
 
-static const Member job_reply_members[] = {
+const Schema job_reply = { "Job", .fields = describe_job, MEMBERS(
     { "id", TYPE_INTEGER, .required = true },
     { "app", TYPE_TEXT, .required = true },
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &job_status },
     UNREADABLE,
-    { 0 },
-};
-const Schema job_reply = { "Job", .members = job_reply_members, .fields = describe_job };
+) };
 
-static const Member app_status_members[] = {
+static const Schema app_status = { "AppStatus", MEMBERS(
     { "executors", TYPE_INTEGER, .required = true },
     { "jobs", TYPE_INTEGER, .required = true },
     { "workflows", TYPE_INTEGER, .required = true },
@@ -103,96 +94,72 @@ static const Member app_status_members[] = {
     { "stale", TYPE_TEXT, .help = "Why its discovered executors may be out of date" },
     { "set", .type = TYPE_TEXT },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-static const Schema app_status = { "AppStatus", .members = app_status_members };
+) };
 
-static const Member app_reply_members[] = {
+const Schema app_reply = { "App", .fields = describe_app, MEMBERS(
     { "id", TYPE_INTEGER, .required = true },
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &app_status },
     UNREADABLE,
-    { 0 },
-};
-const Schema app_reply = { "App", .members = app_reply_members, .fields = describe_app };
+) };
 
-static const Member channel_reply_members[] = {
+const Schema channel_reply = { "Channel", .fields = describe_channel, MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "type", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     UNREADABLE,
-    { 0 },
-};
-const Schema channel_reply = { "Channel", .members = channel_reply_members,
-                               .fields = describe_channel };
+) };
 
-static const Member calendar_status_members[] = {
+static const Schema calendar_status = { "CalendarStatus", MEMBERS(
     { "runs_out", .type = TYPE_TIME },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-static const Schema calendar_status = { "CalendarStatus", .members = calendar_status_members };
+) };
 
-static const Member calendar_reply_members[] = {
+const Schema calendar_reply = { "Calendar", .fields = describe_calendar, MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "version", TYPE_INTEGER, .required = true },
     { "status", TYPE_OBJECT, .required = true, .schema = &calendar_status },
     UNREADABLE,
-    { 0 },
-};
-const Schema calendar_reply = { "Calendar", .members = calendar_reply_members,
-                                .fields = describe_calendar };
+) };
 
-static const Member version_reply_members[] = {
+const Schema version_reply = { "JobVersion", MEMBERS(
     { "version", TYPE_INTEGER, .required = true },
     { "at", TYPE_TIME, .required = true },
     { "by", .type = TYPE_TEXT },
     { "job", TYPE_OBJECT, .required = true, .schema = &job_fields },
-    { 0 },
-};
-const Schema version_reply = { "JobVersion", .members = version_reply_members };
+) };
 
-static const Member yaml_reply_members[] = {
+const Schema yaml_reply = { "Yaml", MEMBERS(
     { "yaml", TYPE_TEXT, .required = true },
-    { 0 },
-};
-const Schema yaml_reply = { "Yaml", .members = yaml_reply_members };
+) };
 
-static const Member field_change_members[] = {
+static const Schema field_change = { "FieldChange", MEMBERS(
     { "field", TYPE_TEXT, .required = true },
     { "before", TYPE_ANY, .required = true, .help = "Null where it was absent" },
     { "after", TYPE_ANY, .required = true },
     { "secret", TYPE_BOOLEAN, .help = "A secret changes, and is shown as its mask" },
-    { 0 },
-};
-static const Schema field_change = { "FieldChange", .members = field_change_members };
+) };
 
-static const Member diff_reply_members[] = {
+const Schema diff_reply = { "JobDiff", MEMBERS(
     { "fields", TYPE_OBJECT, .required = true, .list = true, .schema = &field_change },
-    { 0 },
-};
-const Schema diff_reply = { "JobDiff", .members = diff_reply_members };
+) };
 
-static const Member change_members[] = {
+static const Schema change = { "Change", MEMBERS(
     { "action", TYPE_TEXT, .required = true, .choices = "create update remove" },
     { "kind", TYPE_TEXT, .required = true, .choices = "app job workflow channel calendar user" },
     { "name", TYPE_TEXT, .required = true },
     { "fields", TYPE_OBJECT, .list = true, .schema = &field_change,
       .help = "For the first 10,000 changes" },
-    { 0 },
-};
-static const Schema change = { "Change", .members = change_members };
+) };
 
-static const Member apply_reply_members[] = {
+const Schema apply_reply = { "Applied", MEMBERS(
     { "changes", TYPE_OBJECT, .required = true, .list = true, .schema = &change },
     { "unchanged", TYPE_INTEGER, .required = true },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-const Schema apply_reply = { "Applied", .members = apply_reply_members };
+) };
 
-static const Member audit_reply_members[] = {
+const Schema audit_reply = { "AuditEntry", MEMBERS(
     { "id", TYPE_INTEGER, .required = true },
     { "at", TYPE_TIME, .required = true },
     { "by", TYPE_TEXT, .required = true },
@@ -201,6 +168,5 @@ static const Member audit_reply_members[] = {
     { "name", TYPE_TEXT, .required = true },
     { "app", .type = TYPE_TEXT },
     { "fields", TYPE_OBJECT, .required = true, .list = true, .schema = &field_change },
-    { 0 },
-};
-const Schema audit_reply = { "AuditEntry", .members = audit_reply_members };
+) };
+/* clang-format on */

@@ -9,95 +9,73 @@ static json_t *describe_anything(void) {
 
 const Schema any_reply = { "Document", .fields = describe_anything };
 
-static const Member field_problem_members[] = {
+/* clang-format off */
+static const Schema field_problem = { "FieldProblem", MEMBERS(
     { "path", TYPE_TEXT, .required = true, .help = "Such as jobs[3].cron" },
     { "message", TYPE_TEXT, .required = true },
-    { 0 },
-};
-static const Schema field_problem = { "FieldProblem", .members = field_problem_members };
+) };
 
-static const Member problem_schema_members[] = {
+const Schema problem_schema = { "Problem", MEMBERS(
     { "title", TYPE_TEXT, .required = true },
     { "status", TYPE_INTEGER, .required = true },
     { "detail", TYPE_TEXT, .required = true },
     { "errors", TYPE_OBJECT, .list = true, .schema = &field_problem },
-    { 0 },
-};
-const Schema problem_schema = { "Problem", .members = problem_schema_members };
+) };
 
-static const Member bulk_pause_reply_members[] = {
+const Schema bulk_pause_reply = { "BulkPaused", MEMBERS(
     { "at", TYPE_TIME, .help = "As the request's was read" },
     { "changed", TYPE_TEXT, .required = true, .list = true },
     { "unchanged", TYPE_TEXT, .required = true, .list = true },
     { "left_paused", TYPE_TEXT, .required = true, .list = true,
       .help = "After resuming an app: jobs paused on their own" },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-const Schema bulk_pause_reply = { "BulkPaused", .members = bulk_pause_reply_members };
+) };
 
-static const Member trigger_reply_members[] = {
+const Schema trigger_reply = { "Triggered", MEMBERS(
     { "firing", TYPE_INTEGER, .required = true },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-const Schema trigger_reply = { "Triggered", .members = trigger_reply_members };
+) };
 
-static const Member one_trigger_members[] = {
+static const Schema one_trigger = { "TriggerOutcome", MEMBERS(
     { "job", TYPE_TEXT, .required = true },
     { "firing", .type = TYPE_INTEGER },
     { "error", .type = TYPE_TEXT },
-    { 0 },
-};
-static const Schema one_trigger = { "TriggerOutcome", .members = one_trigger_members };
+) };
 
-static const Member bulk_trigger_reply_members[] = {
+const Schema bulk_trigger_reply = { "BulkTriggered", MEMBERS(
     { "items", TYPE_OBJECT, .required = true, .list = true, .schema = &one_trigger },
-    { 0 },
-};
-const Schema bulk_trigger_reply = { "BulkTriggered", .members = bulk_trigger_reply_members };
+) };
 
-static const Member backfill_reply_members[] = {
+const Schema backfill_reply = { "Backfill", MEMBERS(
     { "instants", TYPE_TIME, .required = true, .list = true, .help = "Those that were queued" },
     { "succeeded", TYPE_INTEGER, .required = true, .help = "How many were left out for that" },
     { "open", TYPE_INTEGER, .required = true, .help = "Left out: running, or about to" },
     { "waiting", TYPE_INTEGER, .required = true, .help = "Left out: an earlier backfill has them" },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-const Schema backfill_reply = { "Backfill", .members = backfill_reply_members };
+) };
 
-static const Member waiting_reply_members[] = {
+const Schema waiting_reply = { "WaitingInstants", MEMBERS(
     { "instants", TYPE_TIME, .required = true, .list = true,
       .help = "In the order in which they run" },
-    { 0 },
-};
-const Schema waiting_reply = { "WaitingInstants", .members = waiting_reply_members };
+) };
 
-static const Member cancel_backfill_reply_members[] = {
+const Schema cancel_backfill_reply = { "BackfillCancelled", MEMBERS(
     { "cancelled", TYPE_INTEGER, .required = true },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-const Schema cancel_backfill_reply = { "BackfillCancelled",
-                                       .members = cancel_backfill_reply_members };
+) };
 
-static const Member kill_reply_members[] = {
+const Schema kill_reply = { "Killed", MEMBERS(
     { "killed", TYPE_INTEGER, .required = true, .list = true },
     { "more", TYPE_BOOLEAN, .required = true, .help = "Others may still be open" },
-    { 0 },
-};
-const Schema kill_reply = { "Killed", .members = kill_reply_members };
+) };
 
-static const Member preview_reply_members[] = {
+const Schema preview_reply = { "Preview", MEMBERS(
     { "zone", TYPE_TEXT, .required = true },
     { "instants", TYPE_TIME, .required = true, .list = true },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-const Schema preview_reply = { "Preview", .members = preview_reply_members };
+) };
 
-static const Member step_state_members[] = {
+static const Schema step_state = { "StepState", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "job", TYPE_TEXT, .required = true },
     { "needs", TYPE_TEXT, .required = true, .list = true },
@@ -107,11 +85,9 @@ static const Member step_state_members[] = {
     { "firing", TYPE_INTEGER, .help = "Of the step's job, once it has begun" },
     { "reason", .type = TYPE_TEXT },
     { "message", .type = TYPE_TEXT },
-    { 0 },
-};
-static const Schema step_state = { "StepState", .members = step_state_members };
+) };
 
-static const Member run_reply_members[] = {
+const Schema run_reply = { "Run", MEMBERS(
     { "id", TYPE_INTEGER, .required = true },
     { "job", TYPE_TEXT, .required = true, .help = "APP/NAME" },
     { "job_id", TYPE_INTEGER, .required = true },
@@ -138,11 +114,9 @@ static const Member run_reply_members[] = {
     { "started", .type = TYPE_TIME },
     { "ended", .type = TYPE_TIME },
     { "steps", TYPE_OBJECT, .list = true, .schema = &step_state, .help = "Of a workflow's run" },
-    { 0 },
-};
-const Schema run_reply = { "Run", .members = run_reply_members };
+) };
 
-static const Member firing_reply_members[] = {
+const Schema firing_reply = { "Firing", MEMBERS(
     { "id", TYPE_INTEGER, .required = true },
     { "job", TYPE_TEXT, .required = true },
     { "due", TYPE_TIME, .required = true },
@@ -150,26 +124,20 @@ static const Member firing_reply_members[] = {
     { "state", TYPE_TEXT, .required = true, .choices = STATE_CHOICES },
     { "deciding_run", TYPE_INTEGER, .required = true, .help = "The run that explains the state" },
     { "runs", TYPE_OBJECT, .required = true, .list = true, .schema = &run_reply },
-    { 0 },
-};
-const Schema firing_reply = { "Firing", .members = firing_reply_members };
+) };
 
-static const Member retry_steps_reply_members[] = {
+const Schema retry_steps_reply = { "RetrySteps", MEMBERS(
     { "steps", TYPE_TEXT, .required = true, .list = true, .help = "Those that run if none fails" },
     { "on_failure", TYPE_TEXT, .required = true, .list = true,
       .help = "Those that run only after a failure" },
-    { 0 },
-};
-const Schema retry_steps_reply = { "RetrySteps", .members = retry_steps_reply_members };
+) };
 
-static const Member progress_members[] = {
+static const Schema progress = { "Progress", MEMBERS(
     { "percent", TYPE_INTEGER, .required = true },
     { "message", .type = TYPE_TEXT },
-    { 0 },
-};
-static const Schema progress = { "Progress", .members = progress_members };
+) };
 
-static const Member log_reply_members[] = {
+const Schema log_reply = { "Log", MEMBERS(
     { "text", TYPE_TEXT, .required = true },
     { "next", TYPE_INTEGER, .required = true },
     { "more", TYPE_BOOLEAN, .required = true, .help = "Ask again at once" },
@@ -179,22 +147,18 @@ static const Member log_reply_members[] = {
     { "notice", TYPE_TEXT, .help = "Why some of it cannot be shown" },
     { "unavailable", TYPE_BOOLEAN, .help = "The executor that keeps the log gave no answer" },
     { "progress", TYPE_OBJECT, .schema = &progress },
-    { 0 },
-};
-const Schema log_reply = { "Log", .members = log_reply_members };
+) };
 
-static const Member app_token_reply_members[] = {
+const Schema app_token_reply = { "AppToken", MEMBERS(
     { "auth", TYPE_TEXT, .required = true, .choices = "token shared none" },
     { "token", .type = TYPE_TEXT },
     { "old_token_until", .type = TYPE_TIME },
     { "cut_off", TYPE_TEXT, .list = true,
       .help = "Of a rotation: executors whose token stops working at once" },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-const Schema app_token_reply = { "AppToken", .members = app_token_reply_members };
+) };
 
-static const Member executor_reply_members[] = {
+const Schema executor_reply = { "Executor", MEMBERS(
     { "app", TYPE_TEXT, .required = true },
     { "name", TYPE_TEXT, .required = true },
     { "incarnation", .type = TYPE_TEXT },
@@ -213,35 +177,27 @@ static const Member executor_reply_members[] = {
       .help = "It has yet to take up the rotated token" },
     { "seen", .type = TYPE_TIME },
     { "open_runs", TYPE_INTEGER, .required = true },
-    { 0 },
-};
-const Schema executor_reply = { "Executor", .members = executor_reply_members };
+) };
 
-static const Member drain_reply_members[] = {
+const Schema drain_reply = { "Drain", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "draining", TYPE_BOOLEAN, .required = true },
     { "open_runs", TYPE_INTEGER, .required = true },
-    { 0 },
-};
-const Schema drain_reply = { "Drain", .members = drain_reply_members };
+) };
 
-static const Member channel_test_reply_members[] = {
+const Schema channel_test_reply = { "ChannelTest", MEMBERS(
     { "delivered", TYPE_BOOLEAN, .required = true },
     { "answer", TYPE_TEXT, .required = true },
-    { 0 },
-};
-const Schema channel_test_reply = { "ChannelTest", .members = channel_test_reply_members };
+) };
 
-static const Member caller_reply_members[] = {
+const Schema caller_reply = { "Caller", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "kind", TYPE_TEXT, .required = true, .choices = "user token" },
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES },
     { "csrf_token", TYPE_TEXT, .help = "To send as X-CSRF-Token" },
-    { 0 },
-};
-const Schema caller_reply = { "Caller", .members = caller_reply_members };
+) };
 
-static const Member user_reply_members[] = {
+const Schema user_reply = { "User", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES },
     { "created", TYPE_TIME, .required = true },
@@ -251,11 +207,9 @@ static const Member user_reply_members[] = {
     { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
     { "password", TYPE_TEXT, .help = "Only when one has just been made" },
     { "warnings", TYPE_TEXT, .list = true },
-    { 0 },
-};
-const Schema user_reply = { "User", .members = user_reply_members };
+) };
 
-static const Member token_reply_members[] = {
+const Schema token_reply = { "Token", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES },
     { "created", TYPE_TIME, .required = true },
@@ -264,30 +218,24 @@ static const Member token_reply_members[] = {
     { "expired", .type = TYPE_BOOLEAN },
     { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
     { "token", TYPE_TEXT, .help = "Only when it has just been made" },
-    { 0 },
-};
-const Schema token_reply = { "Token", .members = token_reply_members };
+) };
 
-static const Member info_reply_members[] = {
+const Schema info_reply = { "Info", MEMBERS(
     { "version", TYPE_TEXT, .required = true },
     { "now", TYPE_TIME, .required = true },
     { "zone", TYPE_TEXT, .required = true },
     { "shared_token", TYPE_BOOLEAN, .required = true },
     { "routes", TYPE_TEXT, .required = true, .list = true },
     { "strategies", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-const Schema info_reply = { "Info", .members = info_reply_members };
+) };
 
-static const Member job_totals_members[] = {
+static const Schema job_totals = { "JobTotals", MEMBERS(
     { "total", TYPE_INTEGER, .required = true },
     { "paused", TYPE_INTEGER, .required = true },
     { "failing", TYPE_INTEGER, .required = true },
-    { 0 },
-};
-static const Schema job_totals = { "JobTotals", .members = job_totals_members };
+) };
 
-static const Member overview_reply_members[] = {
+const Schema overview_reply = { "Overview", MEMBERS(
     { "jobs", TYPE_OBJECT, .required = true, .schema = &job_totals },
     { "attention", TYPE_OBJECT, .required = true, .list = true, .schema = &job_reply,
       .help = "Up to 50 that are failing or stalled" },
@@ -295,35 +243,27 @@ static const Member overview_reply_members[] = {
     { "idle_apps", TYPE_TEXT, .required = true, .list = true,
       .help = "Those with jobs and no executor" },
     { "warnings", TYPE_TEXT, .required = true, .list = true },
-    { 0 },
-};
-const Schema overview_reply = { "Overview", .members = overview_reply_members };
+) };
 
-static const Member spread_members[] = {
+static const Schema spread = { "Spread", MEMBERS(
     { "count", TYPE_INTEGER, .required = true },
     { "mean_ms", TYPE_INTEGER, .required = true },
     { "max_ms", TYPE_INTEGER, .required = true },
-    { 0 },
-};
-static const Schema spread = { "Spread", .members = spread_members };
+) };
 
-static const Member count_members[] = {
+static const Schema count = { "RunCount", MEMBERS(
     { "at", TYPE_TIME, .required = true },
     { "states", TYPE_INTEGER, .required = true, .map = true },
     { "lateness", TYPE_OBJECT, .schema = &spread },
     { "duration", TYPE_OBJECT, .schema = &spread },
-    { 0 },
-};
-static const Schema count = { "RunCount", .members = count_members };
+) };
 
-static const Member counts_reply_members[] = {
+const Schema counts_reply = { "RunCounts", MEMBERS(
     { "items", TYPE_OBJECT, .required = true, .list = true, .schema = &count,
       .help = "Without the steps that had no run" },
-    { 0 },
-};
-const Schema counts_reply = { "RunCounts", .members = counts_reply_members };
+) };
 
-static const Member node_members[] = {
+static const Schema node = { "Node", MEMBERS(
     { "id", TYPE_TEXT, .required = true },
     { "name", TYPE_TEXT, .required = true },
     { "url", .type = TYPE_TEXT },
@@ -336,16 +276,13 @@ static const Member node_members[] = {
     { "lease_ms", TYPE_INTEGER, .required = true },
     { "skew_ms", TYPE_INTEGER, .required = true },
     { "partitions", TYPE_INTEGER, .required = true, .list = true },
-    { 0 },
-};
-static const Schema node = { "Node", .members = node_members };
+) };
 
-static const Member cluster_reply_members[] = {
+const Schema cluster_reply = { "Cluster", MEMBERS(
     { "store", TYPE_TEXT, .required = true, .choices = "sqlite postgres mysql" },
     { "format", TYPE_INTEGER, .required = true, .help = "Of the store" },
     { "partitions", TYPE_INTEGER, .required = true },
     { "unowned", TYPE_INTEGER, .required = true },
     { "nodes", TYPE_OBJECT, .required = true, .list = true, .schema = &node },
-    { 0 },
-};
-const Schema cluster_reply = { "Cluster", .members = cluster_reply_members };
+) };
+/* clang-format on */

@@ -12,54 +12,43 @@ enum {
 #define LIMIT { "limit", TYPE_INTEGER, .min = 1, .max = PAGE_MAX, .help = "By default 100" }
 #define CURSOR { "cursor", TYPE_TEXT, .help = "The `next` of the page before" }
 #define APP { "app", TYPE_TEXT, .help = "Only this app" }
-/* clang-format on */
 
-static const Member page_query_members[] = {
+const Schema page_query = { "PageQuery", MEMBERS(
     LIMIT,
     CURSOR,
-    { 0 },
-};
-const Schema page_query = { "PageQuery", .members = page_query_members };
+) };
 
-static const Member app_query_members[] = {
+const Schema app_query = { "AppQuery", MEMBERS(
     APP,
-    { 0 },
-};
-const Schema app_query = { "AppQuery", .members = app_query_members };
+) };
 
-static const Member executors_query_members[] = {
-    APP, { "q", TYPE_TEXT, .help = "Part of the name" }, LIMIT, CURSOR, { 0 },
-};
-const Schema executors_query = { "ExecutorsQuery", .members = executors_query_members };
+const Schema executors_query = { "ExecutorsQuery", MEMBERS(
+    APP,
+    { "q", TYPE_TEXT, .help = "Part of the name" },
+    LIMIT,
+    CURSOR,
+) };
 
-static const Member export_query_members[] = {
+const Schema export_query = { "ExportQuery", MEMBERS(
     APP,
     { "ids", TYPE_BOOLEAN, .help = "With the ids of apps and jobs" },
-    { 0 },
-};
-const Schema export_query = { "ExportQuery", .members = export_query_members };
+) };
 
-static const Member dry_run_query_members[] = {
+const Schema dry_run_query = { "DryRunQuery", MEMBERS(
     { "dry_run", TYPE_BOOLEAN, .help = "Check it, and change nothing" },
-    { 0 },
-};
-const Schema dry_run_query = { "DryRunQuery", .members = dry_run_query_members };
+) };
 
-static const Member user_query_members[] = {
+const Schema user_query = { "UserQuery", MEMBERS(
     { "keep_admin", TYPE_BOOLEAN, .help = "Refuse to leave no user who is an admin of all apps" },
-    { 0 },
-};
-const Schema user_query = { "UserQuery", .members = user_query_members };
+) };
 
-static const Member diff_query_members[] = {
+const Schema diff_query = { "DiffQuery", MEMBERS(
     { "from", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
     { "to", TYPE_INTEGER, .min = 1, .max = INT32_MAX - 1, .help = "By default the newest" },
     { "rollback", TYPE_BOOLEAN, .help = "Without what a rollback leaves alone, such as the name" },
-    { 0 },
-};
-const Schema diff_query = { "DiffQuery", .members = diff_query_members };
+) };
 
-static const Member jobs_query_members[] = {
+const Schema jobs_query = { "JobsQuery", MEMBERS(
     APP,
     { "q", TYPE_TEXT, .help = "Part of the name, handler, description, owner or a tag" },
     { "id", TYPE_INTEGER, .min = 1, .max = INT32_MAX, .help = "Only this one, whatever its name" },
@@ -69,11 +58,9 @@ static const Member jobs_query_members[] = {
     { "owner", .type = TYPE_TEXT },
     LIMIT,
     CURSOR,
-    { 0 },
-};
-const Schema jobs_query = { "JobsQuery", .members = jobs_query_members };
+) };
 
-static const Member runs_query_members[] = {
+const Schema runs_query = { "RunsQuery", MEMBERS(
     APP,
     { "job", TYPE_TEXT, .help = "APP/NAME" },
     { "state", TYPE_TEXT, .help = "One state, or several with commas" },
@@ -87,17 +74,13 @@ static const Member runs_query_members[] = {
     { "executor", .type = TYPE_TEXT },
     LIMIT,
     CURSOR,
-    { 0 },
-};
-const Schema runs_query = { "RunsQuery", .members = runs_query_members };
+) };
 
-static const Member log_query_members[] = {
+const Schema log_query = { "LogQuery", MEMBERS(
     { "from", TYPE_INTEGER, .help = "The `next` of the reply before; 0 at first" },
-    { 0 },
-};
-const Schema log_query = { "LogQuery", .members = log_query_members };
+) };
 
-static const Member audit_query_members[] = {
+const Schema audit_query = { "AuditQuery", MEMBERS(
     APP,
     { "by", TYPE_TEXT, .help = "A user's name, or token:NAME" },
     { "name", TYPE_TEXT, .help = "Of what was changed" },
@@ -105,79 +88,58 @@ static const Member audit_query_members[] = {
     { "until", .type = TYPE_TIME },
     LIMIT,
     CURSOR,
-    { 0 },
-};
-const Schema audit_query = { "AuditQuery", .members = audit_query_members };
+) };
 
-static const Member counts_query_members[] = {
+const Schema counts_query = { "CountsQuery", MEMBERS(
     APP,
     { "since", TYPE_TIME, .help = "By default 24 hours or 30 days ago" },
     { "until", .type = TYPE_TIME },
     { "step", TYPE_TEXT, .choices = "hour day" },
-    { 0 },
-};
-const Schema counts_query = { "CountsQuery", .members = counts_query_members };
+) };
 
-static const Member rollback_body_members[] = {
+const Schema rollback_body = { "RollbackRequest", MEMBERS(
     { "version", TYPE_INTEGER, .required = true, .min = 1, .max = INT32_MAX - 1 },
-    { 0 },
-};
-const Schema rollback_body = { "RollbackRequest", .members = rollback_body_members };
+) };
 
-static const Member pause_body_members[] = {
+const Schema pause_body = { "PauseRequest", MEMBERS(
     { "at", TYPE_TIME, .help = "The exact instant; by default now" },
     { "reason", .type = TYPE_TEXT },
-    { 0 },
-};
-const Schema pause_body = { "PauseRequest", .members = pause_body_members };
+) };
 
-static const Member bulk_pause_body_members[] = {
+const Schema bulk_pause_body = { "BulkPauseRequest", MEMBERS(
     { "jobs", TYPE_TEXT, .list = true, .help = "Each as APP/NAME" },
     { "app", TYPE_TEXT, .help = "In place of `jobs`: all of its jobs" },
     { "at", TYPE_TIME, .help = "The exact instant; by default now" },
     { "reason", .type = TYPE_TEXT },
-    { 0 },
-};
-const Schema bulk_pause_body = { "BulkPauseRequest", .members = bulk_pause_body_members };
+) };
 
-static const Member trigger_body_members[] = {
+const Schema trigger_body = { "TriggerRequest", MEMBERS(
     { "params", TYPE_TEXT, .max = PARAMS_MAX, .help = "In place of the job's" },
     { "due", TYPE_TIME, .help = "By default now" },
     { "executor", TYPE_TEXT, .help = "The name of the one to run on" },
-    { 0 },
-};
-const Schema trigger_body = { "TriggerRequest", .members = trigger_body_members };
+) };
 
-static const Member bulk_trigger_body_members[] = {
+const Schema bulk_trigger_body = { "BulkTriggerRequest", MEMBERS(
     { "jobs", TYPE_TEXT, .required = true, .list = true, .help = "Up to 1,000, as APP/NAME" },
-    { 0 },
-};
-const Schema bulk_trigger_body = { "BulkTriggerRequest", .members = bulk_trigger_body_members };
+) };
 
-static const Member backfill_body_members[] = {
+const Schema backfill_body = { "BackfillRequest", MEMBERS(
     { "from", TYPE_TIME, .required = true },
     { "to", TYPE_TIME, .required = true, .help = "Included" },
     { "force", TYPE_BOOLEAN, .help = "Also the instants that succeeded, are open or wait" },
     { "dry_run", .type = TYPE_BOOLEAN },
-    { 0 },
-};
-const Schema backfill_body = { "BackfillRequest", .members = backfill_body_members };
+) };
 
-static const Member cancel_backfill_body_members[] = {
+const Schema cancel_backfill_body = { "CancelBackfillRequest", MEMBERS(
     { "from", TYPE_TIME, .help = "By default the first" },
     { "to", TYPE_TIME, .help = "Included; by default the last" },
-    { 0 },
-};
-const Schema cancel_backfill_body = { "CancelBackfillRequest",
-                                      .members = cancel_backfill_body_members };
+) };
 
-static const Member retry_body_members[] = {
+const Schema retry_body = { "RetryRequest", MEMBERS(
     { "step", TYPE_TEXT, .help = "Of a workflow: run again from this one" },
-    { 0 },
-};
-const Schema retry_body = { "RetryRequest", .members = retry_body_members };
+) };
 
-static const Member preview_body_members[] = {
+const Schema preview_body = { "PreviewRequest", MEMBERS(
     { "cron", .type = TYPE_TEXT },
     { "every", .type = TYPE_DURATION },
     { "at", .type = TYPE_TIME },
@@ -192,69 +154,52 @@ static const Member preview_body_members[] = {
     { "job", TYPE_TEXT, .help = "APP/NAME: as an edit of this job, with its zone and its rhythm" },
     { "after", TYPE_TIME, .help = "By default now" },
     { "count", TYPE_INTEGER, .min = 1, .max = 100, .help = "By default 5" },
-    { 0 },
-};
-const Schema preview_body = { "PreviewRequest", .members = preview_body_members };
+) };
 
-static const Member rotate_body_members[] = {
+const Schema rotate_body = { "RotateTokenRequest", MEMBERS(
     { "grace", TYPE_DURATION, .help = "How long the old token still works; by default 1h" },
     { "token", TYPE_TEXT, .help = "The new one; by default it is generated" },
     { "dry_run", .type = TYPE_BOOLEAN },
-    { 0 },
-};
-const Schema rotate_body = { "RotateTokenRequest", .members = rotate_body_members };
+) };
 
-static const Member drain_body_members[] = {
+const Schema drain_body = { "DrainRequest", MEMBERS(
     { "name", TYPE_TEXT, .required = true, .max = 255,
       .help = "A stock executor's is its address" },
-    { 0 },
-};
-const Schema drain_body = { "DrainRequest", .members = drain_body_members };
+) };
 
-static const Member apply_body_members[] = {
+const Schema apply_body = { "ApplyRequest", MEMBERS(
     { "file", TYPE_OBJECT, .required = true, .schema = &job_file_fields },
     { "dry_run", .type = TYPE_BOOLEAN },
     { "paused", TYPE_BOOLEAN, .help = "New jobs start paused, until their app is resumed" },
     { "set", TYPE_TEXT, .help = "A mark for all that the file holds" },
     { "prune", TYPE_BOOLEAN, .help = "Remove what has the mark and is not in the file" },
-    { 0 },
-};
-const Schema apply_body = { "ApplyRequest", .members = apply_body_members };
+) };
 
-static const Member parse_body_members[] = {
+const Schema parse_body = { "ParseRequest", MEMBERS(
     { "text", TYPE_TEXT, .required = true, .max = PASTED_MAX,
       .help = "YAML or JSON: a job file, a list of jobs or one job" },
-    { 0 },
-};
-const Schema parse_body = { "ParseRequest", .members = parse_body_members };
+) };
 
-static const Member sign_in_body_members[] = {
+const Schema sign_in_body = { "SignInRequest", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "password", TYPE_TEXT, .required = true, .max = PASSWORD_MAX },
-    { 0 },
-};
-const Schema sign_in_body = { "SignInRequest", .members = sign_in_body_members };
+) };
 
-static const Member password_body_members[] = {
+const Schema password_body = { "PasswordRequest", MEMBERS(
     { "old_password", TYPE_TEXT, .required = true, .max = PASSWORD_MAX },
     { "password", TYPE_TEXT, .required = true, .min = PASSWORD_MIN, .max = PASSWORD_MAX },
-    { 0 },
-};
-const Schema password_body = { "PasswordRequest", .members = password_body_members };
+) };
 
-static const Member user_body_members[] = {
+const Schema user_body = { "UserRequest", MEMBERS(
     { "roles", TYPE_TEXT, .map = true, .choices = ROLE_CHOICES,
       .help = "By app, or * for all apps; by default those that the user has" },
     { "password", TYPE_TEXT, .min = PASSWORD_MIN, .max = PASSWORD_MAX },
-    { 0 },
-};
-const Schema user_body = { "UserRequest", .members = user_body_members };
+) };
 
-static const Member token_body_members[] = {
+const Schema token_body = { "TokenRequest", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES,
       .help = "By app, or * for all apps" },
     { "expires", .type = TYPE_TIME },
-    { 0 },
-};
-const Schema token_body = { "TokenRequest", .members = token_body_members };
+) };
+/* clang-format on */

@@ -1,6 +1,6 @@
 #include "api/routes/schema.h"
 
-#include "model/fields/definition.h"
+#include "model/fields/field.h"
 
 #define INTEGER_MAX (INT64_C(1) << 53)
 
@@ -149,10 +149,7 @@ static json_t *describe_one(const Member *member, json_t *components) {
                             json_integer(member->max));
     if (member->choices) {
         g_auto(GStrv) choices = g_strsplit(member->choices, " ", -1);
-        json_t *names = json_array();
-        for (char **choice = choices; *choice; choice++)
-            json_array_append_new(names, json_string(*choice));
-        json_object_set_new(described, "enum", names);
+        json_object_set_new(described, "enum", texts_to_json((const char *const *)choices));
     }
     return described;
 }

@@ -42,6 +42,9 @@ struct Schema {
     json_t *(*fields)(void);
 };
 
+/* For a Schema's initialiser. Each member, the last too, ends with a comma. */
+#define MEMBERS(...) .members = ((const Member[]){ __VA_ARGS__{ 0 } })
+
 /* Refuses an unknown key, a wrong type and a missing member, with its path. A null is absent. */
 bool schema_check(const Schema *schema, json_t *object, GError **error);
 

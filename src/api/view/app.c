@@ -89,8 +89,8 @@ json_t *view_listed_app(const Call *call, const App *app, GHashTable *totals_ind
                                   "jobs", (json_int_t)totals.jobs, "workflows",
                                   (json_int_t)totals.workflows, "paused", (json_int_t)totals.paused,
                                   "failing", (json_int_t)totals.failing, "handlers",
-                                  json_names((const char *const *)handlers), "stale", stale, "set",
-                                  app->set, "warnings", warnings));
+                                  texts_to_json((const char *const *)handlers), "stale", stale,
+                                  "set", app->set, "warnings", warnings));
     return view;
 }
 

@@ -36,7 +36,7 @@ static int64_t first_open_instant(const Job *job, const Calendar *calendar, cons
     return schedule_next_open(job->schedule, calendar, after_ms, &next_ms) ? next_ms : 0;
 }
 
-/* While it is paused, each delay starts where the one before ended. */
+/* While a `fixed_delay` job is paused, each delay starts where the one before ended. */
 static int64_t next_after_delay(const Job *job, int64_t next_ms) {
     if (!next_ms || !job_is_paused_at(job, next_ms))
         return next_ms;

@@ -12,8 +12,8 @@ Viewer *viewer_new(const Call *call);
 void viewer_free(Viewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
 
-/* Has it see a calendar or a workflow (NULL: none) in place of the stored one. It borrows the
- * workflow and its name. */
+/* These show the viewer a calendar or a workflow (NULL: none) in place of the stored one. It
+ * borrows the workflow and its name. */
 void viewer_assume_calendar(Viewer *viewer, NamedCalendar *calendar);
 void viewer_assume_workflow(Viewer *viewer, const char *name, const Job *workflow);
 
@@ -26,7 +26,7 @@ json_t *view_listed_app(const Call *call, const App *app, GHashTable *totals_ind
 json_t *view_app(const Call *call, const App *app, GError **error);
 json_t *view_calendar(const Call *call, const NamedCalendar *calendar);
 
-/* Each adds sentences to a list, up to WARNINGS_MAX. */
+/* Each warn_of_ function adds sentences to a list, as warn does. */
 void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings);
 void warn_of_app(const Call *call, const App *app, json_t *warnings);
 void warn_of_token(const Call *call, const App *app, json_t *warnings);
@@ -51,6 +51,7 @@ bool old_token_works(const Call *call, const App *app);
 
 bool needs_executor(const Job *job);
 bool has_ready_executor(const Call *call, int32_t app_id);
-/* The handlers that an app's executors announce, sorted. *out_complete: none keeps its own quiet.
+/* The handlers that an app's executors announce, sorted. *out_complete is false if a stock
+ * executor, which announces none, may have more.
  */
 GStrv announced_handlers(const GArray *roster, bool *out_complete);

@@ -82,8 +82,8 @@ static Job *stored_job(Viewer *viewer, const char *name) {
     return job;
 }
 
-/* Of borrowed Jobs: all that run the job as a step. NULL if that is unknown, or not the caller's to
- * know. */
+/* The workflows (borrowed) that run the job as a step. NULL if one cannot be read, or is hidden
+ * from the caller. */
 static GPtrArray *workflows_of(Viewer *viewer, const Job *job) {
     const Call *call = viewer->call;
     g_autofree char *name = job_full_name(job);
@@ -106,7 +106,7 @@ static GPtrArray *workflows_of(Viewer *viewer, const Job *job) {
     return g_steal_pointer(&workflows);
 }
 
-/* The same for any two jobs that have the same instants and calendar. */
+/* A key that is equal for any two jobs with the same instants and calendar. */
 static char *schedule_text(const Job *job) {
     const int64_t numbers[] = {
         job->spec->cron_dialect,

@@ -67,7 +67,8 @@ json_t *xxl_invoke(const Call *call, const char *method, json_t *input, GError *
 
 bool xxl_matches(const char *text, const json_t *form, const char *key) {
     g_autofree char *whole = g_utf8_casefold(text ? text : "", -1);
-    /* Folding leaves at least a third, so a long filter need not be folded for every row. */
+    /* Case folding leaves at least a third of the bytes, so a long filter need not be folded for
+     * every row. */
     size_t longest = 3 * strlen(whole);
     if (strnlen(xxl_row_text(form, key), longest + 1) > longest)
         return false;

@@ -19,7 +19,7 @@ static json_t *view_group(const Call *call, const App *app) {
     return json_pack("{si ss ss ss si ss? so? sn}", "id", app->id, "appname", app->name, "title",
                      title_of(app), "name", title_of(app), "addressType", app->addresses != NULL,
                      "addressList", list, "registryList",
-                     list ? json_names((const char *const *)addresses) : NULL, "updateTime");
+                     list ? texts_to_json((const char *const *)addresses) : NULL, "updateTime");
 }
 
 json_t *xxl_list_groups(Call *call, json_t *form, GError **error) {
@@ -31,7 +31,7 @@ json_t *xxl_list_groups(Call *call, json_t *form, GError **error) {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (unsigned i = 0; i < apps->len; i++) {
         App *app = apps->pdata[i];
-        /* Starters take the first row for their own. */
+        /* Spring starters take the first row for their own group, so an exact match leads. */
         bool exact = g_str_equal(app->name, xxl_row_text(form, "appname"));
         if (xxl_matches(app->name, form, "appname") && xxl_matches(title_of(app), form, "title") &&
             xxl_matches(title_of(app), form, "name"))
@@ -64,7 +64,7 @@ static json_t *put_group(Call *call, const char *name, json_t *fields, const jso
             error_set_at(error, "addressList", "is needed with addressType 1");
             return NULL;
         }
-        json_object_set_new(app, "addresses", json_names((const char *const *)addresses));
+        json_object_set_new(app, "addresses", texts_to_json((const char *const *)addresses));
     }
     return xxl_invoke(call, "PUT", json_incref(app), error, "/apps/%s", name);
 }

@@ -21,7 +21,8 @@ json_t *xxl_stop_job(Call *call, json_t *form, GError **error) {
     g_autoptr(Job) job = xxl_find_job(call, form, "id", error);
     if (!job)
         return NULL;
-    /* It shows as stopped already, and a pause would keep it from running as a child. */
+    /* A job with no schedule shows as stopped already, and a pause would keep it from running as a
+     * child. */
     if (job->when == WHEN_ON_DEMAND)
         return caller_require(call->caller, job->app, ROLE_OPERATOR, error) ? json_null() : NULL;
     return post(call, job, "pause", NULL, error);

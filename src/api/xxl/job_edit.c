@@ -57,7 +57,7 @@ static const char *ensure_channel(Plan *plan, const GPtrArray *channels, const c
     return entry && plan_put(plan, entry, wanted, error) ? entry->name : NULL;
 }
 
-/* Channels of other types stay. */
+/* The job's channels that send no e-mail, which `alarmEmail` leaves alone. */
 static json_t *channels_without_mail(const json_t *job, const GPtrArray *channels) {
     json_t *kept = json_array();
     size_t index;
@@ -96,7 +96,7 @@ static bool plan_mail(Plan *plan, const char *list, json_t *job, GError **error)
     return true;
 }
 
-/* All but the schedule, children and mail. */
+/* Reads all of a form but the schedule, the children and the addresses for alarms. */
 static bool read_fields(const json_t *form, json_t *job, GError **error) {
     draft_set_text(job, "description", xxl_row_title(form, "jobDesc"));
     draft_set_text(job, "owner", xxl_row_text(form, "author"));
@@ -122,7 +122,7 @@ static bool plan_saving(Plan *plan, void *data, GError **error) {
         (saving->addresses && !plan_mail(plan, saving->addresses, job, error)))
         return false;
     Entry *entry = entry_of(plan, job, error);
-    /* Its id is not known before it is stored, so a second job of one handler gets a random suffix.
+    /* A job has no id before it is stored, so a second one of a handler gets a random suffix.
      */
     if (entry && entry->before.job && !saving->stored) {
         json_object_set_new(job, "name",
@@ -180,7 +180,7 @@ static bool update_schedule(const json_t *form, const json_t *shown, const Job *
         json_object_del(job, "calendar_roll");
         json_object_del(job, "open_day");
     }
-    /* There a job without a schedule counts as stopped, and yet runs as a child. */
+    /* In XXL-JOB a job without a schedule counts as stopped, and yet runs as a child. */
     if (has_schedule(job) == (stored->when == WHEN_ON_DEMAND))
         json_object_set_new(job, "paused", json_boolean(has_schedule(job)));
     return true;

@@ -2,5 +2,5 @@
 #pragma once
 #include "api/call/call.h"
 
-/* What its form would hold. The caller owns the result. */
+/* The job as XXL-JOB's form for it would hold it. The caller owns the result. */
 json_t *xxl_view_job(const Call *call, const Job *job, GError **error);

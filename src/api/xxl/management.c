@@ -10,7 +10,7 @@
 
 #define PREFIX "/xxl-job-admin"
 
-/* A starter signs in once, and never again for as long as it runs. */
+/* A Spring starter signs in once, and never again for as long as it runs. */
 #define SIGN_IN_LIFE_MS (3650 * DAY_MS)
 
 enum {
@@ -156,7 +156,8 @@ static json_t *envelope(int code, const char *message, json_t *payload) {
                      payload);
 }
 
-/* The two shapes conflict on `data`. Only clients of 3.3 and later page with these fields. */
+/* A page has one shape before XXL-JOB 3.3 and another from then on, and they conflict on `data`.
+ * Only the later clients send `offset` or `pagesize`. */
 static json_t *wrap_page(json_t *page, const json_t *form) {
     json_t *total = json_object_get(page, "total");
     XxlWindow window;

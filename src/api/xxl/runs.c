@@ -119,7 +119,7 @@ json_t *xxl_read_log(Call *call, json_t *form, GError **error) {
     json_auto_t *log = route_invoke(call, "GET", path, query, error);
     if (!log)
         return NULL;
-    /* Clients put it into their pages as it comes. */
+    /* Clients put the log into their HTML without escaping it. */
     g_autofree char *text = g_markup_escape_text(xxl_row_text(log, "text"), -1);
     /* As in XXL-JOB, a log ends with its run, even while killed work is still stopping. */
     bool is_stopping = json_object_get(log, "stopping") && !*text;

@@ -124,7 +124,7 @@ static bool apply(Cli *cli, GError **error) {
     json_auto_t *body = json_pack("{so sb sb sb ss*}", "file", sources_merge(sources), "dry_run",
                                   dry_run, "paused", cli_flag(cli, "paused") != NULL, "prune",
                                   cli_flag(cli, "prune") != NULL, "set", cli_flag(cli, "set"));
-    /* More likely a failed generator than a wish to remove everything. */
+    /* An empty file more likely comes from a failed generator than from a wish to remove all. */
     if (cli_flag(cli, "prune") && json_object_size(value_at(body, "file")) == 0)
         return error_set(error, BELFRY_ERROR_INVALID,
                          "the file is empty; to prune the whole set, write `jobs: []`");

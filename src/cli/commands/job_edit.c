@@ -88,7 +88,7 @@ static bool unset(Cli *cli, json_t *job, const char *name, GError **error) {
     if (!field || (keys[1] && field->shape && !shape_find(field->shape, keys[1])))
         return cli_misuse(cli, error, "--unset: a job has no field '%s'", name);
     json_object_del(keys[1] ? json_object_get(job, keys[0]) : job, keys[1] ? keys[1] : keys[0]);
-    if (g_str_equal(field->name, "secret_keys")) /* Left out, it would keep its value. */
+    if (g_str_equal(field->name, "secret_keys")) /* An omitted list keeps its value. */
         json_object_set_new(job, field->name, json_array());
     return true;
 }

@@ -30,7 +30,7 @@ const Zone *zone_of_flag(Cli *cli, GError **error) {
     return zone;
 }
 
-/* The one of that name, or with no name the file's only one. */
+/* The calendar of that name, or with no name the file's only one. */
 static NamedCalendar *calendar_in(const json_t *file, const char *name, GError **error) {
     const json_t *calendars = json_object_get(file, "calendars");
     if (!name && json_array_size(calendars) != 1) {
@@ -58,7 +58,7 @@ static NamedCalendar *calendar_of_file(const char *path, const char *name, GErro
     return calendar;
 }
 
-/* As a job, so that it is checked and timed exactly as a saved one would be. */
+/* The flags become a job, so that they are checked and timed exactly as a saved one would be. */
 static Job *job_of_flags(Cli *cli, const Zone *zone, const char *calendar, GError **error) {
     const char *cron = cli_argument(cli, 0);
     json_auto_t *written =

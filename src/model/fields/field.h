@@ -131,7 +131,7 @@ static inline bool field_has_default(const Field *field) {
 
 /* A number, choice or switch as users write it. */
 json_t *field_number_write(const Field *field, int64_t number);
-json_t *texts_to_json(const char *const *texts);
+json_t *texts_to_json(const char *const *texts); /* NULL gives an empty list. */
 
 bool key_sounds_secret(const char *key);
 

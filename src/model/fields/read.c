@@ -369,7 +369,7 @@ bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, 
         if (field->fallback)
             number_fall_back(field, field_member(field, target));
 
-    /* By key and not by field, since a definition has few of the many fields. */
+    /* This walks the keys and not the fields, since a definition has few of the many fields. */
     const char *key;
     json_t *value;
     json_object_foreach((json_t *)json, key, value) {

@@ -53,7 +53,7 @@ static json_t *text_write(const Field *field, const char *text, const Writing *w
 
 json_t *texts_to_json(const char *const *texts) {
     json_t *list = json_array();
-    for (; *texts; texts++)
+    for (; texts && *texts; texts++)
         json_array_append_new(list, json_string(*texts));
     return list;
 }

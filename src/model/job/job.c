@@ -207,7 +207,7 @@ json_t *job_write(const void *definition, View view) {
     const Job *job = definition;
     Writing writing = { .view = view, .variant = VARIANT(job->work), .zone = job->spec->zone };
     json_t *json = shape_write(&job_shape, job, &writing);
-    /* Its default depends on the route, which the table cannot say. */
+    /* The default of overlap_scope depends on the route, which the table cannot say. */
     if (default_scope(job) == OVERLAP_SCOPE_EXECUTOR &&
         job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER)
         json_object_set_new(json, "overlap_scope", json_string("cluster"));

@@ -30,6 +30,6 @@ void job_end_pause(Job *job, const PauseRequest *request);
  */
 char *target_origin(const char *url);
 
-/* Parts of job_warnings. */
+/* The parts that job_warnings is made of. */
 void job_warn(GStrvBuilder *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings);

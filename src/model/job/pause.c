@@ -15,7 +15,7 @@ static void set_note(char **note, const char *text) {
 bool job_begin_pause(Job *job, const PauseRequest *request, GError **error) {
     if (request->reason && strlen(request->reason) > LINE_BYTES_MAX)
         return error_set_at(error, "reason", "is longer than %d bytes", LINE_BYTES_MAX);
-    int64_t from_ms = MAX(request->at_ms, request->now_ms); /* What has run has run. */
+    int64_t from_ms = MAX(request->at_ms, request->now_ms); /* A pause cannot begin in the past. */
     Pause *pause = job->pause;
     bool lasts = pause && (!pause->until_ms || pause->until_ms > request->now_ms);
     if (lasts && pause->until_ms && pause->until_ms < from_ms) {

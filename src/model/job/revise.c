@@ -91,7 +91,8 @@ static bool same_server(const HttpWork *a, const HttpWork *b) {
     return g_str_equal(origin_a, origin_b) && g_strcmp0(host_header(a), host_header(b)) == 0;
 }
 
-/* Or an editor could have a secret that they may not read sent to a server of their own. */
+/* A masked header cannot follow a job to another server. Otherwise an editor could have a secret
+ * that they may not read sent to a server of their own. */
 static bool check_masks_stay(const Job *job, const Job *stored, const json_t *written,
                              GError **error) {
     if (!job->spec->http || !stored->spec->http || same_server(job->spec->http, stored->spec->http))

@@ -20,7 +20,7 @@ bool local_token_write(const char *host, int port, const char *token, GError **e
     g_autofree char *text = g_strdup_printf("%s\n%s\n", host, token);
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return error_set(error, BELFRY_ERROR_FAILED, "%s: %s", folder, g_strerror(errno));
-    (void)g_unlink(path); /* Or its mode would be kept. */
+    (void)g_unlink(path); /* An existing file would keep its mode. */
     if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
         return false;
     int lock = open(path, O_RDONLY | O_CLOEXEC); /* Open for as long as the process lives. */

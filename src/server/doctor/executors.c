@@ -21,7 +21,7 @@ typedef struct Survey Survey;
 typedef struct {
     Survey *survey;
     const App *app;
-    GHashTable *listed;         /* Names whose latest word has been taken. */
+    GHashTable *listed;         /* Executors whose latest heartbeat has been read. */
     GHashTable *linked, *stock; /* Names of those that should be there. */
     GHashTable *doubts;         /* Name to why HTTPS may be wrong for it. */
     unsigned answered;
@@ -76,7 +76,7 @@ static void take_heartbeat(Survey *survey, const Heartbeat *beat) {
     const Executor *executor = beat->executor;
     AppSurvey *of_app = survey_of(survey, executor->app_id);
     bool is_stock = executor->kind == EXECUTOR_STOCK;
-    /* Linked ones of one machine share its name, unless they are given their own. */
+    /* Linked executors on one machine share its name, unless they are given their own. */
     const char *key = is_stock ? executor->name : executor->incarnation;
     if (!of_app || !g_hash_table_add(of_app->listed, g_strdup(key)))
         return;

@@ -29,7 +29,7 @@ void doctor_check_folder(Doctor *doctor) {
     static const char make_room[] = "Make room, or lower --keep-runs and --keep-output.";
     g_autofree char *data_dir = store_settings_data_dir(doctor->settings);
     g_autofree char *folder = nearest_existing(data_dir);
-    g_autofree char *inside = g_strconcat(folder, "/", NULL); /* Which a plain file fails. */
+    g_autofree char *inside = g_strconcat(folder, "/", NULL); /* So that a plain file fails. */
     struct statvfs disk;
     struct stat status;
     if (access(inside, R_OK | W_OK | X_OK) != 0 || statvfs(folder, &disk) != 0 ||

@@ -64,7 +64,7 @@ static bool discovery_starts(const Doctor *doctor, GError **error) {
     return discovery;
 }
 
-/* Loading one would run its code. */
+/* Plugins are only looked for, since loading one would run its code. */
 static bool plugins_exist(const Doctor *doctor, GError **error) {
     for (const char *const *file = settings_list(doctor->settings, "plugin"); *file; file++)
         if (access(*file, R_OK) != 0)
