@@ -11,5 +11,9 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
+# http-parser has no pkg-config file.
+find_library(http_parser_library http_parser REQUIRED)
+add_library(PkgConfig::http_parser INTERFACE IMPORTED)
+target_link_libraries(PkgConfig::http_parser INTERFACE ${http_parser_library})
 # Only for its headers: the library is loaded on first use.
 pkg_check_modules(ical REQUIRED libical>=3.0)

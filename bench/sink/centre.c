@@ -1,6 +1,6 @@
 #include "centre.h"
 
-#include "net/client/client.h"
+#include "net/client/keep_alive.h"
 #include "protocol/json_text.h"
 #include "protocol/xxl_centre.h"
 
@@ -14,6 +14,7 @@ enum {
     HEARTBEAT_MS = 10000,
     CALL_TIMEOUT_MS = 3000, /* As Java's. */
     AVOID_MS = 10000,       /* A server that has failed, as a balancer would. */
+    REPLY_LIMIT = 4096,
     RESEND_MS = 50,
     GATHER_MS = 2,
     BATCHES_IN_FLIGHT = 4,
@@ -27,8 +28,8 @@ typedef struct {
 
 struct Centre {
     const char *app;
-    HttpClient *client;
-    GStrv headers;
+    KeepAlive *client;
+    const char *token;
     GArray *servers;
     unsigned turn;
     GPtrArray *registrations; /* Bodies. */
@@ -81,12 +82,18 @@ static void on_reply(const HttpReply *reply, void *data) {
 static void send_call(Call *call) {
     Centre *centre = call->centre;
     call->server = next_server(centre);
-    g_autofree char *url = xxl_url_new(call->server->url, call->path);
-    HttpRequest request = { .url = url,
-                            .headers = (const char *const *)centre->headers,
-                            .body = call->body->str,
-                            .timeout_ms = CALL_TIMEOUT_MS };
-    http_client_send(centre->client, &request, on_reply, call);
+    /* With no app's name, or the sink would pass for XXL-JOB 3.5. */
+    const char *headers[] = { XXL_TOKEN_HEADER, centre->token, "Content-Type", XXL_CONTENT_TYPE,
+                              NULL };
+    KeepAlivePost post = { .address = call->server->url,
+                           .path = call->path,
+                           .headers = headers,
+                           .body = call->body->str,
+                           .body_size = call->body->len,
+                           .timeout_ms = CALL_TIMEOUT_MS,
+                           .reply_limit = REPLY_LIMIT };
+    if (!keep_alive_post(centre->client, &post, on_reply, call))
+        on_reply(&(HttpReply){ .outcome = HTTP_NOT_SENT }, call);
 }
 
 static void start_call(Centre *centre, const char *path, GString *body) {
@@ -98,7 +105,7 @@ static void start_call(Centre *centre, const char *path, GString *body) {
 
 static void flush(void *data) {
     Centre *centre = data;
-    while (centre->failed.length > 0)
+    for (unsigned left = centre->failed.length; left > 0; left--)
         send_call(g_queue_pop_head(&centre->failed));
     while (centre->run_ids.length > 0 && centre->free_calls > 0) {
         GString *body = g_string_new("[");
@@ -124,11 +131,8 @@ Centre *centre_new(Loop *loop, const Sink *sink, unsigned results_per_callback) 
     centre->app = sink->app;
     centre->results_per_callback = results_per_callback;
     centre->free_calls = results_per_callback > 1 ? BATCHES_IN_FLIGHT : SINGLES_IN_FLIGHT;
-    centre->client =
-        http_client_new(loop, &(HttpClientOptions){ .host_connections = SINGLES_IN_FLIGHT });
-    centre->headers = g_new0(char *, 3); /* With no app's name, or it would pass for 3.5. */
-    centre->headers[0] = g_strconcat(XXL_TOKEN_HEADER ": ", sink->token, NULL);
-    centre->headers[1] = g_strdup("Content-Type: " XXL_CONTENT_TYPE);
+    centre->client = keep_alive_new(loop, G_MAXUINT);
+    centre->token = sink->token;
     centre->servers = g_array_new(false, false, sizeof(Server));
     for (char **url = g_strsplit(sink->servers, ",", -1); *url; url++)
         g_array_append_vals(centre->servers, &(Server){ .url = *url }, 1);

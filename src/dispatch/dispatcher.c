@@ -16,12 +16,13 @@ struct Dispatcher {
     Stock *stock;
     Links *links;
     HttpJobs *http_jobs;
-    Tally calling;
-    GThreadPool *scribe; /* Stores the output of `http` jobs. */
+    Tally calling;               /* The runs of `http` jobs whose end is yet to be reported. */
+    GThreadPool *output_writers; /* Stores the output of `http` jobs. */
     bool is_closed;
 };
 
-/* The end of an `http` job's call. Its output is stored first, for whoever sees the result. */
+/* The end of an `http` job's call. The output is stored before the result is reported, so that
+ * whoever sees the result can read it. */
 typedef struct {
     Dispatcher *dispatcher; /* A reference. */
     int32_t app_id;
@@ -65,8 +66,9 @@ static void on_http_job_done(const Effect *start, const Event *event, const GStr
                         .event = *event,
                         .output = g_string_new(output ? output->str : NULL) };
     ending->event.message = g_strdup(event->message);
-    if (ending->output->len > 0 && g_thread_pool_unprocessed(dispatcher->scribe) < OUTPUT_BACKLOG)
-        g_thread_pool_push(dispatcher->scribe, ending, NULL);
+    if (ending->output->len > 0 &&
+        g_thread_pool_unprocessed(dispatcher->output_writers) < OUTPUT_BACKLOG)
+        g_thread_pool_push(dispatcher->output_writers, ending, NULL);
     else
         report_ending(ending);
 }
@@ -85,7 +87,7 @@ void dispatcher_perform(Dispatcher *dispatcher, Effect *effect) {
     if (effect->kind == EFFECT_KILL && http_jobs_cancel(dispatcher->http_jobs, effect->run.id))
         tally_add(&dispatcher->calling, effect->run.id, -1);
     else if (effect->kind == EFFECT_KILL && is_http)
-        return; /* Its call has ended, and a plain web server knows no kill. */
+        return; /* The call has ended already, and a plain web server knows no kill. */
     else if (effect->kind == EFFECT_START && is_http)
         start_http_job(dispatcher, effect);
     else if (effect->executor && effect->executor->kind == EXECUTOR_LINKED)
@@ -119,7 +121,7 @@ Dispatcher *dispatcher_new(const DispatcherHost *host, const Sink *sink) {
     dispatcher->links = links_new(host->loop, host->roster, host->clock, &dispatcher->sink);
     dispatcher->http_jobs =
         http_jobs_new(host->loop, host->guard, host->ca_file, on_http_job_done, dispatcher);
-    dispatcher->scribe = g_thread_pool_new(store_ending, &dispatcher->host, 2, false, NULL);
+    dispatcher->output_writers = g_thread_pool_new(store_ending, &dispatcher->host, 2, false, NULL);
     return dispatcher;
 }
 
@@ -127,7 +129,7 @@ void dispatcher_free(Dispatcher *dispatcher) {
     if (!dispatcher)
         return;
     dispatcher->is_closed = true;
-    g_thread_pool_free(dispatcher->scribe, false, true);
+    g_thread_pool_free(dispatcher->output_writers, false, true);
     http_jobs_free(dispatcher->http_jobs);
     links_free(dispatcher->links);
     stock_free(dispatcher->stock);

@@ -1,1 +1,1 @@
-belfry_layer(net LIBS event tls curl)
+belfry_layer(net LIBS event tls curl http_parser)

@@ -34,7 +34,7 @@ static struct timeval to_timeval(int64_t delay_ms) {
     return (struct timeval){ .tv_sec = delay_ms / 1000, .tv_usec = delay_ms % 1000 * 1000 };
 }
 
-/* What these post in turn is left for the next call, so that posts cannot starve descriptors. */
+/* A post that is made by one of these waits for the next call, so that posts cannot starve I/O. */
 static bool call_posts(Loop *loop) {
     g_mutex_lock(&loop->lock);
     g_autoptr(GArray) posts = loop->posts;

@@ -1,6 +1,7 @@
 #include "protocol/xxl_centre.h"
 
 #include "protocol/xxl_fields.h"
+#include "protocol/xxl_scan.h"
 
 static bool read_required(const json_t *object, const char *key, const char **out, GError **error) {
     if (!xxl_string_read(object, key, out, error))
@@ -59,6 +60,8 @@ static bool read_result(json_t *item, XxlResult *out, GError **error) {
 }
 
 bool xxl_callback_read(const char *body, size_t size, XxlCallback *out, GError **error) {
+    if (xxl_scan_callback(body, size, out))
+        return true;
     g_auto(XxlCallback) callback = { .document = json_text_parse(body, size, error) };
     json_t *document = callback.document;
     if (!document)
@@ -86,6 +89,7 @@ void xxl_callback_clear(XxlCallback *callback) {
     g_free(callback->results);
     g_free(callback->complaint);
     json_decref(callback->document);
+    g_free(callback->text);
     *callback = (XxlCallback){ 0 };
 }
 

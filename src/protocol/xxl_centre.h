@@ -35,7 +35,8 @@ typedef struct {
     /* Names the first item that was left out as malformed, or is NULL. The others still count:
      * Java would send a refused batch again for ever. */
     char *complaint;
-    json_t *document;
+    json_t *document; /* This or `text` holds the messages. */
+    char *text;
 } XxlCallback;
 
 /* Fails if the body is no batch, or if it has items and every one is malformed. */

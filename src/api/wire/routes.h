@@ -2,8 +2,8 @@
 #pragma once
 #include "api/wire/wire.h"
 
-/* An executor that is told this tries its next node. Otherwise it would stay here, where no run
- * reaches it, until the others gave it up. */
+/* An executor that is refused with this tries its next node. Otherwise it would stay here, where no
+ * run reaches it, until the other nodes gave it up. */
 #define WIRE_CUT_OFF "this node cannot reach the store"
 
 typedef void (*WireRoute)(Wire *wire, HttpExchange *exchange);
@@ -29,7 +29,7 @@ bool wire_adopt(Wire *wire, HttpExchange *exchange, const char *app, const AppKe
 
 bool wire_knows_key(const Wire *wire, const AppKey *key); /* Whether any app takes it. */
 
-/* At most one every few seconds: a fleet with a wrong token must not fill the log. */
+/* Logs at most one warning every few seconds: a fleet with a wrong token must not fill the log. */
 void wire_warn(Wire *wire, HttpExchange *exchange, const char *text);
 
 void wire_refuse(HttpExchange *exchange, WireRefusal refuse, BelfryError code, const char *text);

@@ -3,7 +3,8 @@
 
 #include "protocol/xxl_centre.h"
 
-/* Our ids have been above this since 2021, and an old centre counts its own from 1. */
+/* Run ids come from the clock, and are above this for any date after 2020. The XXL-JOB centre that
+ * is being replaced counts its own from 1. */
 #define FOREIGN_RUN_IDS (INT64_C(1) << 47)
 
 static void reply(HttpExchange *exchange, int code, const char *message) {

@@ -21,7 +21,7 @@ struct Callee {
     int32_t app_id;
     char *host;
     unsigned open;
-    Record record;    /* Of its latest call to end. */
+    Record record;    /* How its last call ended. */
     int64_t ended_ms; /* When that was. */
 };
 
@@ -78,7 +78,7 @@ static void count_open(CallShare *share, Callee *callee, int change) {
     share->open += change;
 }
 
-/* What a call leaves for those that are more likely to be answered. */
+/* The descriptors that a call must leave free, for calls that are more likely to be answered. */
 static unsigned kept_for_others(const CallShare *share, const Callee *callee, int64_t now_ms) {
     if (callee->record == RECORD_ANSWERED &&
         (callee->open == 0 || now_ms - callee->ended_ms < LIVELY_MS))

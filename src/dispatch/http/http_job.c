@@ -72,7 +72,7 @@ static Escape body_escape(const char *type) {
     return strcasestr(type, "x-www-form-urlencoded") ? ESCAPE_URL : ESCAPE_NONE;
 }
 
-/* What Elastic-Job's HTTP jobs get, so that their services work unchanged. */
+/* The header that Elastic-Job sends with its HTTP jobs, so that their services work unchanged. */
 static char *sharding_context(const Job *job, const Run *run) {
     g_autofree char *params =
         placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);

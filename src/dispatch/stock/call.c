@@ -4,8 +4,8 @@
 #include "model/job/placeholder.h"
 #include "protocol/xxl_executor.h"
 
-/* The node enforces the timeout. The executor's own is a backstop for when no node is there, and
- * must come later: Go reports a run that it timed out as a success. */
+/* The node enforces a job's timeout. The executor's own is a backstop for when no node is there,
+ * and must come later: Go reports a run that it timed out as a success. */
 enum {
     TIMEOUT_BACKSTOP_S = 30
 };

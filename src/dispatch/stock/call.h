@@ -12,7 +12,7 @@ typedef struct {
     bool was_answered;    /* A whole HTTP reply came, whatever it says. */
     char *message;        /* The caller frees it. */
     bool is_unknown_call; /* Nothing was started, and the other name for a start may work. */
-    bool runs_no_scripts; /* As in Event. */
+    bool runs_no_scripts; /* The executor refused a script, and runs only named handlers. */
 } StockAnswer;
 
 StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply);

@@ -1,6 +1,7 @@
 #include "dispatch/stock/stock.h"
 
 #include "dispatch/stock/send_queues.h"
+#include "net/client/keep_alive.h"
 #include "net/descriptors.h"
 #include "net/overflow.h"
 #include "protocol/xxl.h"
@@ -12,7 +13,9 @@ enum {
 
 struct Stock {
     SendQueues *queues;
-    HttpClient *client;
+    KeepAlive *starts;  /* Sends the starts that it can. */
+    HttpClient *client; /* Sends every other call. */
+    unsigned descriptors, client_descriptors, client_calls;
     Roster *roster;
     const Clock *clock;
     const Sink *sink;
@@ -45,12 +48,54 @@ static const char *token_for(const Stock *stock, const Effect *effect) {
     return app_outbound_token(effect->app, stock->shared_token, false, clock_now_ms(stock->clock));
 }
 
+static bool send_start(Stock *stock, StockCall *call, const char *name, const char *token) {
+    const Effect *effect = &call->effect;
+    const char *headers[] = { "Content-Type",
+                              XXL_CONTENT_TYPE,
+                              XXL_APP_HEADER,
+                              effect->app->name,
+                              token && *token ? XXL_TOKEN_HEADER : NULL,
+                              token,
+                              NULL };
+    KeepAlivePost post = {
+        .address = effect->executor->name,
+        .path = name,
+        .headers = headers,
+        .body = stock->body->str,
+        .body_size = stock->body->len,
+        .timeout_ms = CALL_TIMEOUT_MS,
+        .reply_limit = REPLY_LIMIT,
+    };
+    return keep_alive_post(stock->starts, &post, on_reply, call);
+}
+
+/* Each of the two clients keeps idle connections, so the descriptors are divided between them. The
+ * HttpClient's part grows to the most calls that it has had at once: one that had to wait in there
+ * would leave long after its lease was checked. */
+static void count_client_call(Stock *stock) {
+    if (++stock->client_calls <= stock->client_descriptors)
+        return;
+    stock->client_descriptors = stock->client_calls;
+    http_client_limit(stock->client, stock->client_descriptors);
+    keep_alive_limit(stock->starts, stock->descriptors - stock->client_descriptors);
+}
+
+static void on_client_reply(const HttpReply *reply, void *data) {
+    Stock *stock = ((StockCall *)data)->data;
+    stock->client_calls--;
+    on_reply(reply, data);
+}
+
 static void send_call(Stock *stock, StockCall *call) {
     const Effect *effect = &call->effect;
+    call->data = stock;
     g_string_truncate(stock->body, 0);
     const char *name = stock_call_write(stock->body, effect, call->as_trigger);
+    const char *token = token_for(stock, effect);
+    if (effect->kind == EFFECT_START && send_start(stock, call, name, token))
+        return;
     g_autofree char *url = xxl_url_new(effect->executor->name, name);
-    g_auto(GStrv) headers = xxl_headers_new(effect->app->name, token_for(stock, effect));
+    g_auto(GStrv) headers = xxl_headers_new(effect->app->name, token);
     HttpRequest request = {
         .url = url,
         .headers = (const char *const *)headers,
@@ -59,8 +104,8 @@ static void send_call(Stock *stock, StockCall *call) {
         .timeout_ms = CALL_TIMEOUT_MS,
         .reply_limit = REPLY_LIMIT,
     };
-    call->data = stock;
-    http_client_send(stock->client, &request, on_reply, call);
+    count_client_call(stock);
+    http_client_send(stock->client, &request, on_client_reply, call);
 }
 
 static void take_steps(void *data) {
@@ -100,11 +145,13 @@ Stock *stock_new(Loop *loop, const char *ca_file, Roster *roster, const Clock *c
     Stock *stock = g_new(Stock, 1);
     *stock = (Stock){
         .queues = send_queues_new(descriptors, sink->may_send, sink->data),
-        /* It allows as many calls as the queues do, so none waits after its lease was checked. */
+        .starts = keep_alive_new(loop, descriptors - descriptors / 2),
         .client = http_client_new(loop, &(HttpClientOptions){ .ca_file = ca_file,
                                                               .anonymous = true,
                                                               .host_connections = SEND_QUEUE_CALLS,
-                                                              .connections = descriptors }),
+                                                              .connections = descriptors / 2 }),
+        .descriptors = descriptors,
+        .client_descriptors = descriptors / 2,
         .roster = roster,
         .clock = clock,
         .sink = sink,
@@ -119,6 +166,7 @@ Stock *stock_new(Loop *loop, const char *ca_file, Roster *roster, const Clock *c
 void stock_free(Stock *stock) {
     if (!stock)
         return;
+    keep_alive_free(stock->starts);
     http_client_free(stock->client);
     loop_timer_free(stock->turn);
     loop_timer_free(stock->retry);

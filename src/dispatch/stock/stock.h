@@ -15,5 +15,5 @@ void stock_free(Stock *stock); /* Calls that are under way get no answer. */
 /* Takes over the effect's contents. Exactly one event answers it, never from in here. */
 void stock_perform(Stock *stock, Effect *effect);
 
-PartitionSet stock_starting(const Stock *stock); /* Those with a start that awaits its answer. */
+PartitionSet stock_starting(const Stock *stock); /* See send_queues_starting. */
 unsigned stock_queue_depth(const Stock *stock);

@@ -12,7 +12,7 @@ enum {
 };
 
 struct Upstream {
-    HttpClient *client; /* Its own, so that a slow centre holds up no other call. */
+    HttpClient *client; /* Not shared, so that a slow centre holds up no other call. */
     char *url;
     GQueue relays;
     size_t relay_bytes;

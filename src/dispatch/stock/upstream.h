@@ -11,7 +11,8 @@ Upstream *upstream_new(Loop *loop, const char *url, GError **error);
 void upstream_free(Upstream *upstream); /* Fails the relays under way. Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Upstream, upstream_free)
 
-/* How an executor spoke to us. It speaks as its old centre expects, so that is passed on. */
+/* The headers of an executor's call. They are what its old centre expects, so they are passed on.
+ */
 typedef struct {
     const char *app;   /* Its XXL_APP_HEADER, or NULL. Only 3.5 sends one. */
     const char *token; /* Its XXL_TOKEN_HEADER, or NULL. */

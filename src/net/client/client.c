@@ -13,11 +13,11 @@ enum {
 typedef struct {
     char *origin;
     GQueue waiting, active; /* Of HttpCall. */
-    Transfer *spare;        /* Its last, whose URL is likely to be the next call's too. */
+    Transfer *spare;        /* Kept here, since the next call is likely to have the same URL. */
     /* Until its name resolves a host gets one lookup at a time. A lookup that times out leaves a
      * thread behind, and this bounds them. */
     bool resolved;
-    bool changed; /* It is in the client's queue of that name. */
+    bool changed; /* The host is in the client's `changed`. */
 } Host;
 
 struct HttpClient {
@@ -37,7 +37,7 @@ struct HttpCall {
     Host *host;
     Message message;
     int64_t deadline_ms; /* On the monotonic clock. */
-    LoopTimer *patience; /* While it waits behind others. */
+    LoopTimer *patience; /* Ends the call if it waits too long behind others. */
     Transfer *transfer;  /* While it is active. */
     HttpDone done;
     void *data;
@@ -238,6 +238,12 @@ static int set_curl_timer(CURLM *multi G_GNUC_UNUSED, long delay_ms, void *data)
     return 0;
 }
 
+void http_client_limit(HttpClient *client, unsigned connections) {
+    long most = connections;
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, most ? most : (long)KEPT_CONNECTIONS);
+    curl_multi_setopt(client->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, most);
+}
+
 HttpClient *http_client_new(Loop *loop, const HttpClientOptions *options) {
     HttpClient *client = g_new0(HttpClient, 1);
     client->loop = loop;
@@ -253,9 +259,7 @@ HttpClient *http_client_new(Loop *loop, const HttpClientOptions *options) {
     /* The first handle also starts libcurl. */
     g_ptr_array_add(client->spare, transfer_new(&client->options, on_resolved));
     client->multi = curl_multi_init();
-    long most = client->options.connections;
-    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, most ? most : (long)KEPT_CONNECTIONS);
-    curl_multi_setopt(client->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, most);
+    http_client_limit(client, client->options.connections);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
     curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_curl_timer);

@@ -58,6 +58,8 @@ HttpClient *http_client_new(Loop *loop, const HttpClientOptions *options); /* Op
 void http_client_free(HttpClient *client); /* Cancels its calls. Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpClient, http_client_free)
 
+void http_client_limit(HttpClient *client, unsigned connections); /* Replaces that option. */
+
 /* Calls done exactly once unless cancelled, never from in here, and also for a bad URL. The result
  * is valid until done is called or it is cancelled, and may be ignored. */
 HttpCall *http_client_send(HttpClient *client, const HttpRequest *request, HttpDone done,

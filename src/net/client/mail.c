@@ -21,7 +21,8 @@ typedef struct {
     char error[CURL_ERROR_SIZE];
 } Sending;
 
-/* As RFC 2047's encoded words, unless it is short and plain. No line break can get through. */
+/* Writes a header's text as RFC 2047's encoded words, unless it is short and plain. No line break
+ * can get through. */
 static void append_header_text(GString *out, const char *text) {
     enum {
         WORD_BYTES = 36,
@@ -119,7 +120,7 @@ static void note_recipient(Sending *sending) {
 static size_t note_answer(char *line, size_t unit G_GNUC_UNUSED, size_t size, void *data) {
     Sending *sending = data;
     bool is_goodbye = size >= 3 && memcmp(line, "221", 3) == 0;
-    if (is_goodbye || (size > 3 && line[3] == '-')) /* Or more lines of this answer follow. */
+    if (is_goodbye || (size > 3 && line[3] == '-')) /* A dash: more lines follow. */
         return size;
     g_snprintf(sending->answer, sizeof sending->answer, "%.*s", (int)size, line);
     if (sending->recipient)

@@ -7,7 +7,8 @@ enum {
     REDIRECT_LIMIT = 5,
 };
 
-/* Or libcurl would hold a large body back for a second, waiting to be asked for it. */
+/* Without this header libcurl would hold a large body back for a second, waiting to be asked for
+ * it. */
 #define NO_EXPECT "Expect:"
 
 static bool is_method(const char *text) {
@@ -74,7 +75,7 @@ char *message_origin(const char *url) {
     return g_strndup(url, (size_t)(host - url) + strcspn(host, "/?#"));
 }
 
-/* Any other header may be a credential. */
+/* For a redirect to another host: any other header may be a credential. */
 static void keep_only_content_type(Message *message) {
     struct curl_slist *kept = curl_slist_append(NULL, NO_EXPECT);
     for (struct curl_slist *line = message->headers; line; line = line->next)

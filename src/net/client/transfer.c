@@ -69,7 +69,7 @@ CURL *transfer_curl_new(const char *protocols, const char *ca_file) {
     CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, protocols);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    /* Or a timeout during a name lookup would block until the lookup's thread ends. */
+    /* Without this, a timeout during a name lookup would block until the lookup's thread ends. */
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
     /* With a folder of certificates, libcurl would read the bundle again for each connection. */
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);

@@ -15,7 +15,7 @@ typedef struct {
     FILE *sink;
     unsigned redirects_left;
     bool follow_redirects;
-    bool redirected;   /* So an earlier form of it was sent. */
+    bool redirected;   /* Then the request has been sent once, to its first URL. */
     const char *fault; /* Why it must not be sent, or NULL. */
 } Message;
 

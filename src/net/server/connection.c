@@ -36,7 +36,7 @@ struct Connection {
     struct bufferevent *stream;
     struct evhttp_connection *http; /* NULL until its first request. */
     struct evbuffer_cb_entry *input_meter, *output_meter;
-    struct event *watch; /* While it is parked. */
+    struct event *watch; /* Notices when the client of a parked request closes. */
     int64_t since_ms;    /* In its queue. */
     size_t buffered;     /* Bytes read since its last whole request. */
     size_t left;         /* Bytes of the last reply that were unsent at since_ms. */
@@ -127,7 +127,8 @@ static void drop(void *data) {
     connection_free(connection);
 }
 
-/* Polls, which their clients repeat, must leave room for new connections to send a request in. */
+/* Idle connections are closed first. When they are few, parked polls are closed instead: their
+ * clients repeat them, and a new connection needs time to send its request. */
 void connections_shed(Connections *all) {
     unsigned limit = all->options->connections;
     while (connections_count(all) > limit && (all->idle.head || all->parked.head)) {
@@ -147,8 +148,8 @@ static Connection *find_greediest(Connections *all) {
     return greediest;
 }
 
-/* The oldest go first: by size, many small stalled requests would keep out every larger one. What
- * then remains was sent by clients that are still waiting for a reply. */
+/* Closes the oldest unfinished requests first: if the largest went first, many small stalled ones
+ * would keep out every large one. What then remains was sent by clients that await a reply. */
 static void shed_buffers(Connections *all) {
     size_t limit = all->options->buffer_limit;
     for (GList *link = all->idle.head; link && all->buffered > limit;) {
@@ -224,8 +225,8 @@ HttpExchange *connections_begin_exchange(Connections *all, struct evhttp_request
     return connection->exchange;
 }
 
-/* Bytes that come early are left for evhttp. They keep the socket readable, so from then on it is
- * looked at by the clock. */
+/* Bytes of the client's next request are left for evhttp. They keep the socket readable, so from
+ * then on a timer checks whether the client has closed. */
 static void on_watched(evutil_socket_t fd, short events G_GNUC_UNUSED, void *data) {
     Connection *connection = data;
     if (poll(&(struct pollfd){ .fd = fd, .events = POLLRDHUP }, 1, 0) == 1) {

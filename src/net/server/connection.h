@@ -15,15 +15,16 @@ void connections_free(Connections *all); /* After the evhttp that served them. *
 void connections_add(Connections *all, struct bufferevent *stream);
 unsigned connections_count(const Connections *all);
 
-/* Closes those that are over the limit on their number. Not from inside one of evhttp's callbacks.
- */
+/* These close the connections beyond the limit on their number, and those whose time is up. Do not
+ * call them from inside one of evhttp's callbacks. */
 void connections_shed(Connections *all);
-void connections_sweep(Connections *all);     /* Closes those whose time is up. Likewise. */
+void connections_sweep(Connections *all);
 void connections_wind_down(Connections *all); /* Each is closed after its next reply. */
 
 HttpExchange *connections_begin_exchange(Connections *all, struct evhttp_request *request);
 
 /* Sends the reply that the exchange holds. */
 void connection_send(Connection *connection, HttpExchange *exchange);
-/* Makes it notice when the client closes, which evhttp does not while a request is handled. */
+/* Makes the connection notice when the client closes, which evhttp does not while a request is
+ * handled. */
 void connection_watch(Connection *connection);

@@ -1,7 +1,5 @@
 #include "net/server/exchange.h"
 
-#include "net/server/connection.h"
-
 #include <event2/buffer.h>
 #include <event2/keyvalq_struct.h>
 
@@ -89,7 +87,7 @@ HttpExchange *exchange_new(Loop *loop, struct evhttp_request *request, bool is_t
     return exchange;
 }
 
-static void exchange_free(HttpExchange *exchange) {
+void exchange_free(HttpExchange *exchange) {
     g_string_chunk_free(exchange->texts);
     g_ptr_array_unref(exchange->headers);
     g_ptr_array_unref(exchange->reply_headers);
@@ -183,13 +181,6 @@ const char *http_exchange_query(HttpExchange *exchange, const char *name) {
     return pairs_find(query_of(exchange), name, strcmp);
 }
 
-void http_exchange_on_gone(HttpExchange *exchange, HttpHandler func, void *data) {
-    exchange->on_gone = func;
-    exchange->gone_data = data;
-    if (exchange->connection)
-        connection_watch(exchange->connection);
-}
-
 void exchange_note_gone(HttpExchange *exchange) {
     exchange->connection = NULL;
     if (exchange->on_gone && !exchange->replied)
@@ -211,31 +202,4 @@ void exchange_refuse(HttpExchange *exchange, const char *detail) {
         "{\"title\":\"Service Unavailable\",\"status\":503,\"detail\":\"%s\"}", detail);
     g_bytes_unref(exchange->reply_body);
     exchange->reply_body = g_bytes_new_take(body, strlen(body));
-}
-
-static void deliver(void *data) {
-    HttpExchange *exchange = data;
-    if (exchange->connection)
-        connection_send(exchange->connection, exchange);
-    exchange_free(exchange);
-}
-
-void http_exchange_reply_bytes(HttpExchange *exchange, int status, const char *content_type,
-                               GBytes *body) {
-    if (content_type)
-        http_exchange_add_header(exchange, "Content-Type", content_type);
-    exchange->status = status;
-    exchange->reply_body = body;
-    exchange->replied = true;
-    if (loop_is_current(exchange->loop))
-        deliver(exchange);
-    else
-        loop_post(exchange->loop, deliver, exchange);
-}
-
-void http_exchange_reply(HttpExchange *exchange, int status, const char *content_type,
-                         const char *body, gssize size) {
-    body = body ? body : "";
-    http_exchange_reply_bytes(exchange, status, content_type,
-                              g_bytes_new(body, size < 0 ? strlen(body) : (size_t)size));
 }

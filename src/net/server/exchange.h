@@ -1,4 +1,4 @@
-/* exchange.h: what the server's files share. Private to this layer. */
+/* exchange.h: one request, and the reply that is being made to it. Private to this layer. */
 #pragma once
 #include "net/server/server.h"
 
@@ -29,6 +29,7 @@ struct HttpExchange {
 };
 
 HttpExchange *exchange_new(Loop *loop, struct evhttp_request *request, bool is_tls);
-void exchange_note_gone(HttpExchange *exchange);
+void exchange_free(HttpExchange *exchange);
+void exchange_note_gone(HttpExchange *exchange); /* Its connection has closed. */
 /* Replaces the reply that it holds by a 503. The detail must need no escaping in JSON. */
 void exchange_refuse(HttpExchange *exchange, const char *detail);

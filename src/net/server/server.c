@@ -13,7 +13,7 @@ enum {
     DEFAULT_HEADER_LIMIT = 32 << 10,
     DEFAULT_BUFFER_LIMIT = 128 << 20,
     DEFAULT_REPLY_LIMIT = 128 << 20,
-    /* Longer than Go's 90 s, so that it closes first: it never resends a result that crossed. */
+    /* Longer than Go's 90 s, so that Go closes first: it never resends a result that crossed. */
     DEFAULT_IDLE_MS = 120000,
     EXCESS_CONNECTIONS = 16,
     SWEEP_MS = 250,

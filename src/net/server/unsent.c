@@ -5,7 +5,7 @@
 #include <poll.h>
 
 enum {
-    UNCOUNTED_SIZE = 4 << 10, /* No more than the connection itself costs. */
+    UNCOUNTED_SIZE = 4 << 10, /* Such a reply takes no more memory than its connection. */
     LARGE_SIZE = 1 << 20,
     PATIENCE_MIN_MS = 250,
     PATIENCE_MAX_MS = 10000,
@@ -30,7 +30,7 @@ static UnsentReply *find_most_stalled(const Unsent *unsent) {
     return found;
 }
 
-/* Then the pause was this process's, and not the client's. */
+/* If the socket has room, it is this process that has paused, and not the client. */
 static bool awaits_more(const UnsentReply *reply) {
     struct pollfd socket = { .fd = reply->fd, .events = POLLOUT };
     return poll(&socket, 1, 0) == 1 && socket.revents == POLLOUT;
