@@ -83,7 +83,7 @@ static void start_http_job(Dispatcher *dispatcher, const Effect *effect) {
 }
 
 void dispatcher_perform(Dispatcher *dispatcher, Effect *effect) {
-    bool is_http = effect->job && effect->job->http;
+    bool is_http = effect->job && effect->job->spec->http;
     if (effect->kind == EFFECT_KILL && http_jobs_cancel(dispatcher->http_jobs, effect->run.id))
         tally_add(&dispatcher->calling, effect->run.id, -1);
     else if (effect->kind == EFFECT_KILL && is_http)

@@ -50,7 +50,7 @@ static void http_run_free(HttpRun *run) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpRun, http_run_free)
 
 static const char *own_header(const Job *job, const char *name) {
-    for (char **pair = job->http->headers; pair && *pair; pair += 2)
+    for (char **pair = job->spec->http->headers; pair && *pair; pair += 2)
         if (g_ascii_strcasecmp(pair[0], name) == 0)
             return pair[1];
     return NULL;
@@ -58,7 +58,7 @@ static const char *own_header(const Job *job, const char *name) {
 
 static const char *content_type(const Job *job) {
     const char *given = own_header(job, "Content-Type");
-    const char *body = job->http->body;
+    const char *body = job->spec->http->body;
     if (given || !body)
         return given;
     body += strspn(body, " \t\r\n");
@@ -98,13 +98,13 @@ static void add_unless_given(GPtrArray *lines, const Job *job, const char *name,
 
 static GStrv make_headers(const Job *job, const Run *run) {
     GPtrArray *lines = g_ptr_array_new();
-    for (char **pair = job->http->headers; pair && *pair; pair += 2) {
+    for (char **pair = job->spec->http->headers; pair && *pair; pair += 2) {
         g_autofree char *value = placeholders_expand(pair[1], job, run, ESCAPE_HEADER);
         add_header(lines, pair[0], value);
     }
     char due[INSTANT_TEXT_SIZE];
     g_autofree char *id = g_strdup_printf("%" PRId64, run->id);
-    bool is_sharded = job->shards || g_strcmp0(job->route, "broadcast") == 0;
+    bool is_sharded = job->spec->shards || g_strcmp0(job->spec->route, "broadcast") == 0;
     g_autofree char *context = is_sharded ? sharding_context(job, run) : NULL;
     add_unless_given(lines, job, "Content-Type", content_type(job));
     add_unless_given(lines, job, "Belfry-Run-Id", id);
@@ -116,7 +116,7 @@ static GStrv make_headers(const Job *job, const Run *run) {
 
 static char *make_url(const Effect *start) {
     g_autofree char *url =
-        placeholders_expand(start->job->http->url, start->job, &start->run, ESCAPE_URL);
+        placeholders_expand(start->job->spec->http->url, start->job, &start->run, ESCAPE_URL);
     /* People write spaces and other scripts into URLs, as browsers let them. */
     const char *separator = start->executor ? NULL : strstr(url, "://");
     const char *host = separator ? separator + strlen("://") : url;
@@ -199,15 +199,16 @@ void http_jobs_start(HttpJobs *jobs, const Effect *start) {
     const Job *job = start->job;
     g_autofree char *url = make_url(start);
     g_auto(GStrv) headers = make_headers(job, &start->run);
-    g_autofree char *body = job->http->body ? placeholders_expand(job->http->body, job, &start->run,
-                                                                  body_escape(content_type(job)))
-                                            : NULL;
+    g_autofree char *body = job->spec->http->body
+                                ? placeholders_expand(job->spec->http->body, job, &start->run,
+                                                      body_escape(content_type(job)))
+                                : NULL;
     HttpRequest request = {
-        .method = job->http->method,
+        .method = job->spec->http->method,
         .url = url,
         .headers = (const char *const *)headers,
         .body = body,
-        .timeout_ms = job->timeout_ms ? job->timeout_ms : LONGEST_CALL_MS,
+        .timeout_ms = job->spec->timeout_ms ? job->spec->timeout_ms : LONGEST_CALL_MS,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS,
         .follow_redirects = true,
     };

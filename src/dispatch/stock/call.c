@@ -13,11 +13,12 @@ enum {
 static void write_start(GString *body, const Job *job, const Run *run) {
     g_autofree char *params =
         placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
-    int64_t timeout_s = job->timeout_ms ? job->timeout_ms / 1000 + TIMEOUT_BACKSTOP_S : 0;
+    int64_t timeout_s =
+        job->spec->timeout_ms ? job->spec->timeout_ms / 1000 + TIMEOUT_BACKSTOP_S : 0;
     XxlRun request = {
         .job_id = job->id,
         .run_id = run->id,
-        .handler = job->handler,
+        .handler = job->spec->handler,
         .params = params,
         .block = XXL_BLOCK_SERIAL, /* The node holds the queue, and so decides on overlap. */
         .timeout_seconds = (int32_t)MIN(timeout_s, INT32_MAX),
@@ -25,10 +26,10 @@ static void write_start(GString *body, const Job *job, const Run *run) {
         .shard = run->shard,
         .shard_count = MAX(run->shard_count, 1),
     };
-    if (job->script) {
-        request.glue_type = xxl_glue_type(language_name(job->script->language));
-        request.source = job->script->source;
-        request.source_version = job->script->changed_ms;
+    if (job->spec->script) {
+        request.glue_type = xxl_glue_type(language_name(job->spec->script->language));
+        request.source = job->spec->script->source;
+        request.source_version = job->spec->script->changed_ms;
     }
     xxl_run_write(body, &request);
 }
@@ -85,7 +86,8 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
         return (StockAnswer){ .kind = unanswered(effect, kind),
                               .message = stock_call_explain(effect, reply) };
     }
-    if (effect->job && effect->job->http) /* A plain web server is alive if it answers at all. */
+    if (effect->job &&
+        effect->job->spec->http) /* A plain web server is alive if it answers at all. */
         return (StockAnswer){ .kind = EVENT_IDLE, .was_answered = true };
     g_auto(XxlReply) envelope = { 0 };
     g_autoptr(GError) error = NULL;
@@ -93,7 +95,7 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
         return (StockAnswer){ .kind = unanswered(effect, EVENT_IN_DOUBT),
                               .was_answered = true,
                               .message = g_strdup(error->message) };
-    bool is_script = effect->kind == EFFECT_START && effect->job->script;
+    bool is_script = effect->kind == EFFECT_START && effect->job->spec->script;
     bool failed = envelope.code != XXL_CODE_SUCCESS;
     return (StockAnswer){
         .kind = answered(effect, &envelope),
