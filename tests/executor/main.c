@@ -136,8 +136,7 @@ static void configure(BelfryExecutor *executor, char *key) {
         belfry_executor_set_ca_file(executor, value);
     } else if (strcmp(key, "unknown") == 0) {
         belfry_executor_declare(executor, key, value, false);
-    } else if (strcmp(key, "quiet") !=
-               0) { /* keep=CRON or overwrite=CRON declares a job of that name. */
+    } else if (strcmp(key, "keep") == 0 || strcmp(key, "overwrite") == 0) {
         bool overwrite = strcmp(key, "overwrite") == 0;
         belfry_job_set(belfry_executor_declare(executor, key, "succeed", overwrite), "cron", value);
     }

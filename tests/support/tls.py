@@ -24,7 +24,8 @@ class Authority:
     def __init__(self, folder):
         need("openssl")
         self.folder = folder
-        self.file, self.key = _certify(folder, unique("authority"))
+        usage = "keyUsage=keyCertSign"  # Python 3.13 trusts no authority without it.
+        self.file, self.key = _certify(folder, unique("authority"), "-addext", usage)
 
     def issue(self, names="IP:127.0.0.1", days=90):
         """Returns the files of a certificate and of its key."""

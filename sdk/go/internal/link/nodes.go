@@ -49,7 +49,6 @@ func NewNodes(urls []string, token string, config *tls.Config, log *slog.Logger)
 	// With its own dialer, a transport speaks HTTP/1.1, where a call that times out drops its
 	// connection. HTTP/2 would keep sending into a dead one.
 	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: callTimeout}).DialContext,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: callTimeout,
