@@ -27,6 +27,7 @@ static void take_parameter(const char *pattern, const char *segment, size_t leng
         *(is_app ? &match->app : &match->name) = g_steal_pointer(&value);
 }
 
+/* With a match, it also decodes the parameters into that. */
 static bool path_matches(const char *pattern, const char *path, RouteMatch *match) {
     while (*pattern) {
         if (*pattern != '{') {
@@ -37,7 +38,8 @@ static bool path_matches(const char *pattern, const char *path, RouteMatch *matc
         size_t length = strcspn(path, "/");
         if (length == 0)
             return false;
-        take_parameter(pattern, path, length, match);
+        if (match)
+            take_parameter(pattern, path, length, match);
         pattern += strcspn(pattern, "/");
         path += length;
     }
@@ -46,13 +48,11 @@ static bool path_matches(const char *pattern, const char *path, RouteMatch *matc
 
 bool route_find(const char *method, const char *path, RouteMatch *out, GString *allowed) {
     for (const Route *route = api_routes; route->method; route++) {
-        g_auto(RouteMatch) match = { .route = route };
-        if (!path_matches(route->path, path, &match))
+        if (!path_matches(route->path, path, NULL))
             continue;
         if (g_str_equal(route->method, method)) {
-            *out = match;
-            match = (RouteMatch){ 0 };
-            return true;
+            *out = (RouteMatch){ .route = route };
+            return path_matches(route->path, path, out);
         }
         if (allowed)
             g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
