@@ -82,6 +82,21 @@ def test_a_trigger_goes_to_the_executor_that_it_names_and_refuses_a_slip(rig, no
     assert [run["executor"] for run in node.runs(job)] == ["south", "south", stock.address]
 
 
+def test_triggers_at_once_each_get_their_own_firing_and_audit_entry_before_the_reply(node, app):
+    job = node.add_job(app)
+    # The long ones are too large to wait without a worker.
+    sent = [f"{number} {'x' * (9000 if number % 10 == 0 else 1)}" for number in range(100)]
+    with ThreadPoolExecutor(32) as pool:
+        firings = list(pool.map(lambda params: node.trigger(job, params=params)["firing"], sent))
+
+    entries = [entry for entry in node.list("/audit", name=job) if entry["action"] == "trigger"]
+    recorded = [{field["field"]: field["after"] for field in entry["fields"]} for entry in entries]
+    expected = dict(zip(firings, sent, strict=True))
+    assert len(expected) == len(recorded) == len(sent)
+    assert {entry["run"]: entry["params"] for entry in recorded} == expected
+    assert {run["firing"]: run["params"] for run in node.runs(job)} == expected
+
+
 def test_a_backfill_leaves_out_what_succeeded_unless_forced(rig, node, app):
     rig.linked(node, app)
     job = node.add_job(app, cron="0 0 1 1 *", zone="UTC")
