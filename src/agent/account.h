@@ -12,7 +12,7 @@ typedef struct {
     int group_count;
 } Account;
 
-/* Fails unless it is the agent's own, or one that the host allows. */
+/* Fails unless the user is the agent's own, or one that the host allows. */
 Account *account_find(const Host *host, const char *name, GError **error);
 void account_free(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)

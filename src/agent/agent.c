@@ -3,9 +3,9 @@
 #include "agent/cgroup.h"
 #include "agent/host.h"
 #include "agent/http_sample.h"
-#include "agent/spare.h"
+#include "agent/run_mark.h"
+#include "agent/spare_folders.h"
 #include "agent/task.h"
-#include "agent/trail.h"
 #include "sdk/executor.h"
 
 #include <signal.h>
@@ -112,7 +112,7 @@ static void set_identity(BelfryExecutor *executor, const Settings *settings) {
     g_autofree char *usual =
         g_build_filename(g_get_user_state_dir(), "belfry", "agents", own, NULL);
     belfry_executor_set_data(executor, data ? data : usual);
-    executor->take_over = trail_end_all;
+    executor->take_over = run_mark_end_all;
 }
 
 static void set_connection(BelfryExecutor *executor, const Settings *settings) {
@@ -143,7 +143,7 @@ static BelfryExecutor *make_courier(const void *settings) {
     return courier;
 }
 
-/* The array owns what the handlers borrow. */
+/* Returns the NamedCommands, which must outlast the executor. */
 static GPtrArray *add_named_commands(BelfryExecutor *executor, const Host *host,
                                      const json_t *commands) {
     GPtrArray *named = g_ptr_array_new_with_free_func((GDestroyNotify)named_command_free);

@@ -9,7 +9,7 @@
 
 enum {
     CPU_PERIOD_US = 100000,
-    LEAST_QUOTA_US = 1000, /* the kernel takes no less */
+    LEAST_QUOTA_US = 1000, /* The kernel takes no less. */
 };
 
 static bool put(const char *folder, const char *file, const char *text, GError **error) {
@@ -78,7 +78,7 @@ static bool set_limits(const char *folder, double cores, int64_t memory, GError 
     g_autofree char *quota =
         g_strdup_printf("%.0f %d", MAX(cores * CPU_PERIOD_US, LEAST_QUOTA_US), CPU_PERIOD_US);
     if (memory > 0) {
-        put(folder, "memory.swap.max", "0", NULL); /* absent where swap is not accounted */
+        put(folder, "memory.swap.max", "0", NULL); /* Absent where swap is not accounted. */
         put(folder, "memory.oom.group", "1", NULL);
     }
     return (memory == 0 || put(folder, "memory.max", bytes, error)) &&

@@ -45,7 +45,7 @@ char **environment_new(const BelfryRun *run, const Host *host, const Account *ac
     g_autoptr(GHashTable) variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     put(variables, "PATH", "/usr/local/bin:/usr/bin:/bin");
-    put(variables, "PYTHONUNBUFFERED", "1"); /* or output would come late, and die with a kill */
+    put(variables, "PYTHONUNBUFFERED", "1"); /* Buffered output is late, and lost at a kill. */
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         if (is_passed(host, *name))

@@ -12,5 +12,5 @@ typedef struct {
     const char *const *passed_variables;
     bool named_only;
     int64_t kill_after_ms;
-    const char *cgroup; /* the folder in which runs get theirs; NULL to use rlimit */
+    const char *cgroup; /* The parent of the runs' cgroups; NULL to use rlimit. */
 } Host;

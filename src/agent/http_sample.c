@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    DEFAULT_TIMEOUT_MS = 8000, /* the longest that any version of the sample allows */
+    DEFAULT_TIMEOUT_MS = 8000, /* The longest that any version of XXL-JOB's sample allows. */
     CANCEL_CHECK_MS = 50,
 };
 
@@ -93,7 +93,7 @@ static bool add_header(Request *request, const char *name, const char *value, GE
     g_autofree char *start = g_strconcat(name, ":", NULL);
     for (unsigned i = 0; i < request->headers->len; i++)
         if (g_ascii_strncasecmp(request->headers->pdata[i], start, strlen(start)) == 0)
-            return true; /* The first one stands. */
+            return true; /* The first header of a name stands. */
     if (*value)
         g_ptr_array_add(request->headers, g_strconcat(start, " ", value, NULL));
     return true;

@@ -18,8 +18,8 @@ enum {
     CONTROL_FD = 3,
     LOCK_FD = 4,
     FIRST_FREE_FD = 5,
-    LINGER_MS =
-        1000, /* for what a program leaves in its group, such as a `tee` that has yet to flush */
+    /* For what a program leaves in its group, such as a `tee` that has yet to flush. */
+    LINGER_MS = 1000,
     RECHECK_MS = 20,
     CANNOT_START = 127,
 };
@@ -28,7 +28,7 @@ typedef struct {
     pid_t leader;
     bool leader_ended;
     int status;
-    bool ending; /* the agent asked for it, or is gone */
+    bool ending; /* The agent asked to end the run, or is gone. */
     int64_t deadline_ms;
 } Tree;
 
@@ -62,23 +62,23 @@ static bool become(const Account *account) {
 
 static _Noreturn void execute(const Launch *launch) {
     setpgid(0, 0);
-    trail_take_mark(launch->trail);
+    run_mark_apply(launch->mark);
     if (!apply_limits(launch))
         give_up(CONTROL_FD, KEEPER_NO_LIMITS);
     if (!become(launch->account))
         give_up(CONTROL_FD, KEEPER_NO_USER);
     if (launch->dir && chdir(launch->dir) != 0)
         give_up(CONTROL_FD, KEEPER_NO_DIR);
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* after the change of user, which clears it */
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* Last, since a change of user clears it. */
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    environ = launch->environment; /* so that the job's own PATH is searched */
+    environ = launch->environment; /* execvp is to search the job's own PATH. */
     execvp(launch->arguments[0], (char *const *)launch->arguments);
     give_up(CONTROL_FD, KEEPER_NO_EXEC);
 }
 
-/* Leaves only: no input, the output twice, the control socket and the lock. */
+/* Closes all but an empty input, the output (as 1 and 2), the control socket and the lock. */
 static bool arrange_descriptors(const Launch *launch) {
     int sources[] = { open("/dev/null", O_RDONLY), launch->output_fd, launch->output_fd,
                       launch->control_fd, launch->lock_fd };
@@ -112,8 +112,7 @@ static pid_t parent_of(int proc, const char *pid) {
     return name_end && strlen(name_end) > 4 ? read_number(name_end + 4) : 0;
 }
 
-/* Returns how many were signalled. Only we can reap them, so their ids cannot be reused meanwhile.
- */
+/* Returns how many children were signalled. Only the keeper reaps them, so no id is reused. */
 static int kill_children(void) {
     int proc = open("/proc", O_RDONLY | O_DIRECTORY);
     int count = 0;
@@ -145,7 +144,7 @@ static bool reap(Tree *tree, bool wait_for_one) {
 }
 
 static void heed_agent(Tree *tree) {
-    int64_t grace_ms = 0; /* It stays so if the agent is gone. */
+    int64_t grace_ms = 0; /* No grace if the agent is gone. */
     recv(CONTROL_FD, &grace_ms, sizeof grace_ms, 0);
     tree->ending = true;
     tree->deadline_ms = MIN(tree->deadline_ms, now_ms() + grace_ms);
@@ -195,12 +194,12 @@ static _Noreturn void keep(const Launch *launch) {
         give_up(CONTROL_FD, KEEPER_NO_FORK);
     if (tree.leader == 0)
         execute(launch);
-    setpgid(tree.leader, tree.leader); /* on both sides, since either may come first */
+    setpgid(tree.leader, tree.leader); /* The child does so too: either may be first. */
     tell(CONTROL_FD, KEEPER_STARTED, tree.leader);
 
     watch(&tree, child_signals);
     end_leftovers(&tree, child_signals, tree.ending || launch->cgroup_procs);
-    unlink(launch->trail->file);
+    unlink(launch->mark->file);
     if (launch->script) {
         unlink(launch->script);
         rmdir(launch->script_folder);
@@ -210,7 +209,7 @@ static _Noreturn void keep(const Launch *launch) {
 }
 
 pid_t keeper_start(const Launch *launch) {
-    /* The keeper leaves them all blocked: it answers only to the agent. */
+    /* The keeper leaves every signal blocked: it answers only to the agent. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

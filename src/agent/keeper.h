@@ -4,29 +4,29 @@
  * the agent dies. It is forked from a threaded process, so it must not allocate or take a lock. */
 #pragma once
 #include "agent/account.h"
-#include "agent/trail.h"
+#include "agent/run_mark.h"
 
-/* All of it is borrowed. */
+/* What a keeper is to run. Every pointer is borrowed. */
 typedef struct {
     const char **arguments;
     char **environment;
-    const char *dir;                    /* NULL for the agent's */
-    const Account *account;             /* NULL for the agent's */
-    int64_t memory_rlimit;              /* 0 for none */
-    const char *cgroup_procs;           /* the file by which to join a cgroup, or NULL */
-    const char *script, *script_folder; /* to remove at the end, or NULL */
-    const Trail *trail;
+    const char *dir;                    /* NULL for the agent's own. */
+    const Account *account;             /* NULL for the agent's own. */
+    int64_t memory_rlimit;              /* 0 for none. */
+    const char *cgroup_procs;           /* The file by which to join a cgroup, or NULL. */
+    const char *script, *script_folder; /* To remove at the end, or NULL. */
+    const RunMark *mark;
     int output_fd;
-    int lock_fd; /* held until the tree is gone */
+    int lock_fd; /* The data folder's lock, held until the run's processes are gone. */
     /* A SOCK_SEQPACKET socket that carries KeeperNews out. An int64_t sent in ends the run, and is
      * the milliseconds from SIGTERM to SIGKILL. */
     int control_fd;
 } Launch;
 
 typedef enum {
-    KEEPER_STARTED, /* the value is the process group */
-    KEEPER_ENDED,   /* the value is a wait status */
-    KEEPER_NO_FORK, /* from here on, the value is an errno */
+    KEEPER_STARTED, /* The value is the process group. */
+    KEEPER_ENDED,   /* The value is a wait status. */
+    KEEPER_NO_FORK, /* From here on, the value is an errno. */
     KEEPER_NO_LIMITS,
     KEEPER_NO_USER,
     KEEPER_NO_DIR,

@@ -18,7 +18,7 @@
 
 enum {
     READ_SIZE = 64 * 1024,
-    TAIL_SIZE = 4096, /* of the output, in which its last line is sought */
+    TAIL_SIZE = 4096, /* Bytes of output that are kept, to find its last line. */
 };
 
 typedef struct {
@@ -28,13 +28,13 @@ typedef struct {
     char **arguments, **environment;
     char *script, *script_folder;
     char *cgroup, *cgroup_procs;
-    Trail trail;
+    RunMark mark;
     const char *dir;
     int output_fd, control_fd;
     pid_t keeper, group;
     bool ended;
     int status;
-    KeeperNews failure; /* its value is 0 if there was none */
+    KeeperNews failure; /* Its value is 0 if the program started. */
     GString *tail;
 } Process;
 
@@ -51,7 +51,7 @@ static void process_clear(Process *process) {
     }
     if (process->cgroup)
         rmdir(process->cgroup);
-    trail_clear(&process->trail);
+    run_mark_clear(&process->mark);
     g_clear_pointer(&process->account, account_free);
     g_strfreev(process->arguments);
     g_strfreev(process->environment);
@@ -68,7 +68,7 @@ static bool fail_with_errno(GError **error, const char *what) {
     return false;
 }
 
-/* It gets a folder of its own because interpreters look for modules beside the script. */
+/* A script gets a folder of its own, since interpreters look for modules beside the script. */
 static bool write_script(Process *process, const char *source, GError **error) {
     process->script_folder = g_dir_make_tmp("belfry-run-XXXXXX", error);
     if (!process->script_folder)
@@ -119,7 +119,7 @@ static bool launch(Process *process, GError **error) {
         return fail_with_errno(error, "cannot make a socket");
     }
     process->control_fd = control[0];
-    process->trail = trail_begin(process->run->executor->data, process->script);
+    process->mark = run_mark_begin(process->run->executor->data, process->script);
     process->keeper = keeper_start(&(Launch){
         .arguments = (const char **)process->arguments,
         .environment = process->environment,
@@ -129,7 +129,7 @@ static bool launch(Process *process, GError **error) {
         .cgroup_procs = process->cgroup_procs,
         .script = process->script,
         .script_folder = process->script_folder,
-        .trail = &process->trail,
+        .mark = &process->mark,
         .output_fd = output[1],
         .lock_fd = folder_lock_fd(process->run->executor->folder),
         .control_fd = control[1],
@@ -156,7 +156,7 @@ static bool hear_keeper(Process *process) {
     KeeperNews news;
     ssize_t size = TEMP_FAILURE_RETRY(recv(process->control_fd, &news, sizeof news, 0));
     if (size < 0 && errno == ECONNRESET)
-        return true; /* It left our request unread; its last words are still to come. */
+        return true; /* The keeper left a request unread; its news is still to come. */
     if (size != sizeof news)
         return false;
     if (news.event == KEEPER_STARTED) {
@@ -203,9 +203,9 @@ static void supervise(Process *process) {
     if (!process->ended && process->group > 0)
         kill(-process->group, SIGKILL);
     if (!process->ended)
-        trail_end_processes(process->trail.mark);
+        run_mark_end_processes(process->mark.number);
 
-    /* Not to the pipe's end: a detached process may hold it open. */
+    /* Only what the pipe holds now is read, since a detached process may keep it open. */
     int left = 0;
     ioctl(process->output_fd, FIONREAD, &left);
     for (ssize_t size = 1; left > 0 && size > 0; left -= (int)size)
@@ -232,7 +232,7 @@ static char *describe_failure(const Process *process) {
     }
 }
 
-/* NULL for success. */
+/* Why the run failed, or NULL if it succeeded. */
 static char *describe_end(const Process *process) {
     if (process->failure.value != 0)
         return describe_failure(process);

@@ -14,7 +14,7 @@ struct NamedCommand {
 
 typedef struct {
     const char *name, *file;
-    const char *interpreters[2]; /* the first that is installed */
+    const char *interpreters[2]; /* The first that is installed is used. */
 } Language;
 
 static const Language languages[] = {
@@ -96,7 +96,7 @@ static int perform_command(BelfryRun *run, const Host *host, char **command) {
     return process_perform(run, host, (const char **)arguments, NULL);
 }
 
-/* NULL unless it is a list of text and whole numbers, with at least one entry. */
+/* NULL unless the value is a list of text and whole numbers, with at least one entry. */
 static char **arguments_from_json(const json_t *list) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -148,7 +148,7 @@ void named_command_free(NamedCommand *command) {
 
 int task_perform_named(BelfryRun *run, void *data) {
     const NamedCommand *command = data;
-    /* Either would let a job choose the code that runs, as with BASH_ENV or a relative path. */
+    /* `env` or `dir` would let a job choose the code that runs, by BASH_ENV or a relative path. */
     const json_t *task = run->offer.task;
     if (command->host->named_only &&
         (json_object_size(json_object_get(task, "env")) > 0 || json_object_get(task, "dir")))

@@ -151,18 +151,26 @@ static void append_escaped(GString *out, const char *text, const char *end) {
         else
             g_string_append_c(g_string_append_c(out, '\\'), *text);
     }
-    g_string_append_len(out, plain, end - plain);
+    json_text_append_raw(out, plain, end - plain);
 }
 
-void json_text_append_bytes(GString *out, const char *text, size_t size) {
+static void append_repaired(GString *out, const char *text, size_t size) {
     const char *end = text + size;
-    g_string_append_c(out, '"');
     for (const char *valid_end; text < end; text = valid_end + 1) {
         bool is_valid = g_utf8_validate_len(text, (gsize)(end - text), &valid_end);
         append_escaped(out, text, valid_end);
         if (!is_valid)
             g_string_append(out, REPLACEMENT);
     }
+}
+
+void json_text_append_unquoted(GString *out, const char *text) {
+    append_repaired(out, text, strlen(text));
+}
+
+void json_text_append_bytes(GString *out, const char *text, size_t size) {
+    g_string_append_c(out, '"');
+    append_repaired(out, text, size);
     g_string_append_c(out, '"');
 }
 
@@ -181,7 +189,7 @@ void json_text_append_integer(GString *out, int64_t value) {
     while ((rest /= 10) > 0);
     if (value < 0)
         *--start = '-';
-    g_string_append_len(out, start, end - start);
+    json_text_append_raw(out, start, end - start);
 }
 
 size_t byte_order_mark_size(const char *text) {

@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define JSON_TEXT_ERROR (json_text_error_quark())
 GQuark json_text_error_quark(void);
@@ -29,4 +30,16 @@ size_t byte_order_mark_size(const char *text);
 /* Appends a quoted string. NULL gives "". Broken UTF-8 and NULs become U+FFFD. */
 void json_text_append_string(GString *out, const char *text);
 void json_text_append_bytes(GString *out, const char *text, size_t size);
+void json_text_append_unquoted(GString *out, const char *text); /* A part of such a string. */
 void json_text_append_integer(GString *out, int64_t value);
+
+/* As g_string_append_len, which GLib inlines only from 2.76. A message is many short pieces. */
+static inline void json_text_append_raw(GString *out, const char *text, size_t size) {
+    if (out->len + size >= out->allocated_len) {
+        g_string_append_len(out, text, (gssize)size);
+        return;
+    }
+    memcpy(out->str + out->len, text, size);
+    out->len += size;
+    out->str[out->len] = '\0';
+}

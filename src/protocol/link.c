@@ -1,10 +1,8 @@
-/* The fields of each message. */
+/* The fields of each message, and the choice between its two readers. */
 #include "protocol/link.h"
 
 #include "protocol/json_text.h"
 #include "protocol/link_fields.h"
-
-G_DEFINE_QUARK(link_error, link_error)
 
 /* The sender is the first member of its message, so its offsets hold there too. */
 #define SENDER(member) TEXT(LinkSender, member, LINK_MAX_NAME), .required = true
@@ -108,7 +106,44 @@ static const Field declaration_message = { .size = sizeof(LinkDeclaration), RECO
       .required = true }) };
 /* clang-format on */
 
-/* A node reads a request before it knows who sent it. */
+static void clear(const Field *message, void *base, const LinkBacking *backing) {
+    if (!backing->json && !backing->texts)
+        return; /* The message was never decoded, so all that it holds is borrowed. */
+    for (const Field *field = message->fields; field->key; field++)
+        if (field->kind == KIND_LIST)
+            g_free(AT(void *, base, field->offset));
+    json_decref(backing->json);
+    g_free(backing->texts);
+    memset(base, 0, message->size);
+}
+
+/* Errors start with `name`. */
+static bool decode(const Field *message, const char *name, const char *body, size_t length,
+                   void *base, LinkBacking *backing, GError **error) {
+    if (length > LINK_MAX_BODY) {
+        g_set_error(error, LINK_ERROR, LINK_ERROR_INVALID, "%s: is larger than %d bytes", name,
+                    LINK_MAX_BODY);
+        return false;
+    }
+    if (link_scan(message, body, length, base, backing))
+        return true;
+    clear(message, base, backing);
+
+    json_error_t problem;
+    backing->json = json_loadb(body ? body : "", length, 0, &problem);
+    if (!backing->json) {
+        g_autofree char *cause = g_utf8_make_valid(problem.text, -1);
+        g_set_error(error, LINK_ERROR, LINK_ERROR_INVALID, "%s: line %d, column %d: %s", name,
+                    problem.line, problem.column, cause);
+        return false;
+    }
+    if (link_fields_decode_value(message, backing->json, base, error))
+        return true;
+    g_prefix_error(error, "%s", name);
+    return false;
+}
+
+/* A request's size in memory is bounded, since a node reads it before it knows who sent it. */
 static bool is_bounded(const char *body, size_t length, GError **error) {
     return json_text_check_values(body, length, JSON_TEXT_VALUES_MAX, error);
 }
@@ -119,11 +154,11 @@ char *link_poll_encode(const LinkPoll *poll) {
 
 bool link_poll_decode(const char *body, size_t length, LinkPoll *poll, GError **error) {
     return is_bounded(body, length, error) &&
-           link_fields_decode(&poll_message, "poll", body, length, poll, &poll->json, error);
+           decode(&poll_message, "poll", body, length, poll, &poll->backing, error);
 }
 
 void link_poll_clear(LinkPoll *poll) {
-    link_fields_clear(&poll_message, poll, poll->json);
+    clear(&poll_message, poll, &poll->backing);
 }
 
 char *link_reply_encode(const LinkReply *reply) {
@@ -131,11 +166,11 @@ char *link_reply_encode(const LinkReply *reply) {
 }
 
 bool link_reply_decode(const char *body, size_t length, LinkReply *reply, GError **error) {
-    return link_fields_decode(&reply_message, "reply", body, length, reply, &reply->json, error);
+    return decode(&reply_message, "reply", body, length, reply, &reply->backing, error);
 }
 
 void link_reply_clear(LinkReply *reply) {
-    link_fields_clear(&reply_message, reply, reply->json);
+    clear(&reply_message, reply, &reply->backing);
 }
 
 char *link_report_encode(const LinkReport *report) {
@@ -144,12 +179,11 @@ char *link_report_encode(const LinkReport *report) {
 
 bool link_report_decode(const char *body, size_t length, LinkReport *report, GError **error) {
     return is_bounded(body, length, error) &&
-           link_fields_decode(&report_message, "report", body, length, report, &report->json,
-                              error);
+           decode(&report_message, "report", body, length, report, &report->backing, error);
 }
 
 void link_report_clear(LinkReport *report) {
-    link_fields_clear(&report_message, report, report->json);
+    clear(&report_message, report, &report->backing);
 }
 
 char *link_declaration_encode(const LinkDeclaration *declaration) {
@@ -159,12 +193,12 @@ char *link_declaration_encode(const LinkDeclaration *declaration) {
 bool link_declaration_decode(const char *body, size_t length, LinkDeclaration *declaration,
                              GError **error) {
     return is_bounded(body, length, error) &&
-           link_fields_decode(&declaration_message, "declaration", body, length, declaration,
-                              &declaration->json, error);
+           decode(&declaration_message, "declaration", body, length, declaration,
+                  &declaration->backing, error);
 }
 
 void link_declaration_clear(LinkDeclaration *declaration) {
-    link_fields_clear(&declaration_message, declaration, declaration->json);
+    clear(&declaration_message, declaration, &declaration->backing);
 }
 
 const char *link_state_name(LinkState state) {

@@ -1,11 +1,10 @@
 /* link.h: the messages between a linked executor and a node, for both ends. See docs/link.md.
  *
- * To send, fill a struct with borrowed pointers, leave `json` NULL and encode it. The caller frees
- * the text with free(). All text must be UTF-8; a NULL string is left out.
- * To receive, decode into a zeroed struct, whose strings and arrays then live until it is cleared:
- *     g_auto(LinkPoll) poll = { 0 };
- *     if (!link_poll_decode(body, length, &poll, error)) ...
- * Decoding ignores unknown keys, checks the limits below, and gives "" for an absent string. */
+ * To send, fill a struct with borrowed pointers, leave `backing` zeroed and encode it. The caller
+ * frees the text with free(). All text must be UTF-8; a NULL string is left out. To receive, decode
+ * into a zeroed struct, whose strings and arrays then live until it is cleared: g_auto(LinkPoll)
+ * poll = { 0 }; if (!link_poll_decode(body, length, &poll, error)) ... Decoding ignores unknown
+ * keys, checks the limits below, and gives "" for an absent string. */
 #pragma once
 #include <glib.h>
 #include <jansson.h>
@@ -36,6 +35,12 @@ GQuark link_error_quark(void);
 typedef enum {
     LINK_ERROR_INVALID,
 } LinkError;
+
+/* What a decoded message's strings and JSON values live in. */
+typedef struct {
+    json_t *json;
+    char *texts;
+} LinkBacking;
 
 typedef struct {
     const char *app;
@@ -76,7 +81,7 @@ typedef struct {
     size_t cancelled_count;
     int64_t *continuing; /* `continue` runs, any of which may have been killed unheard */
     size_t continuing_count;
-    json_t *json;
+    LinkBacking backing;
 } LinkPoll;
 
 typedef struct {
@@ -118,7 +123,7 @@ typedef struct {
     size_t cancel_count;
     int64_t *reshards; /* runs whose job wants resharding */
     size_t reshard_count;
-    json_t *json;
+    LinkBacking backing;
 } LinkReply;
 
 typedef enum {
@@ -157,14 +162,14 @@ typedef struct {
     size_t progress_count;
     LinkResult *results;
     size_t result_count;
-    json_t *json;
+    LinkBacking backing;
 } LinkReport;
 
 typedef struct {
     const char *app;
     bool overwrite;
     json_t *jobs; /* an array of job objects, as in a job file */
-    json_t *json;
+    LinkBacking backing;
 } LinkDeclaration;
 
 char *link_poll_encode(const LinkPoll *poll);

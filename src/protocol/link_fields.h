@@ -12,28 +12,30 @@ typedef enum {
     KIND_REAL,
     KIND_FLAG,
     KIND_TEXT,
-    KIND_WORD,    /* an enum, spelled by `words` */
-    KIND_OBJECT,  /* kept as JSON, like the next two */
-    KIND_STRINGS, /* an object of strings */
+    KIND_WORD,    /* An enum, spelled by `words`. */
+    KIND_OBJECT,  /* Kept as JSON, like the next two. */
+    KIND_STRINGS, /* An object of strings. */
     KIND_ARRAY,
-    KIND_RECORD, /* a struct, described by `fields` */
-    KIND_LIST,   /* a pointer and a count; `fields` describes one item */
+    KIND_RECORD, /* A struct, described by `fields`. */
+    KIND_LIST,   /* A pointer and a count; `fields` describes one item. */
 } Kind;
 
 typedef struct Field {
     const char *key;
+    size_t key_size;
     Kind kind;
     size_t offset;
-    int64_t limit; /* of a number's value, a text's bytes or a container's entries */
+    int64_t limit; /* Of a number's value, a text's bytes or a container's entries. */
     bool required;
     const char *const *words;
     const struct Field *fields;
     size_t count_offset;
-    size_t size; /* of a whole message, or of a list's item */
+    size_t size; /* Of a whole message, or of a list's item. */
 } Field;
 
 #define AT(Type, base, offset) G_STRUCT_MEMBER(Type, base, offset)
-#define FIELD(Type, member, ...) .key = #member, .offset = offsetof(Type, member), __VA_ARGS__
+#define FIELD(Type, member, ...)                                                                   \
+    .key = #member, .key_size = sizeof #member - 1, .offset = offsetof(Type, member), __VA_ARGS__
 #define NUMBER(Type, member) FIELD(Type, member, .kind = KIND_NUMBER, .limit = MAX_NUMBER)
 #define TEXT(Type, member, bytes) FIELD(Type, member, .kind = KIND_TEXT, .limit = (bytes))
 #define FLAG(Type, member) FIELD(Type, member, .kind = KIND_FLAG)
@@ -48,13 +50,9 @@ typedef struct Field {
     }
 
 char *link_fields_encode(const Field *message, const void *base);
-/* Errors start with `name`. *json gets the document that the result borrows from, even on failure.
- */
-bool link_fields_decode(const Field *message, const char *name, const char *body, size_t length,
-                        void *base, json_t **json, GError **error);
-void link_fields_clear(const Field *message, void *base, json_t *json);
-
 /* Checks and stores one value, which the result borrows. */
 bool link_fields_decode_value(const Field *field, json_t *value, void *base, GError **error);
-/* The quick way for a well-formed message. False, and no reason, for one that it does not take. */
-bool link_scan(const Field *message, const char *body, size_t length, void *base, json_t *values);
+/* The quick way for a well-formed message. False, and no reason, for one that it does not take.
+ * Either way it fills in `backing`. */
+bool link_scan(const Field *message, const char *body, size_t length, void *base,
+               LinkBacking *backing);

@@ -6,26 +6,27 @@
 #include <string.h>
 
 enum {
-    MOST_DIGITS = 18
-}; /* so that a number cannot overflow */
+    MOST_DIGITS = 18, /* A longer number could overflow. */
+};
 
 typedef struct {
     const char *at, *end;
-    json_t *values; /* keeps what the structs borrow */
+    json_t *values; /* Keeps the JSON values that the structs borrow. */
+    char *texts; /* Where to copy the next plain text. A copy is shorter than its quoted source. */
     /* Offers of one job, or of one handler, repeat their task. */
     json_t *last_object;
     const char *last_text;
     size_t last_size;
 } Scanner;
 
-static void skip_space(Scanner *scanner) {
+static inline void skip_space(Scanner *scanner) {
     for (; scanner->at < scanner->end; scanner->at++)
         if (*scanner->at != ' ' && *scanner->at != '\n' && *scanner->at != '\r' &&
             *scanner->at != '\t')
             break;
 }
 
-static bool take(Scanner *scanner, char mark) {
+static inline bool take(Scanner *scanner, char mark) {
     skip_space(scanner);
     bool found = scanner->at < scanner->end && *scanner->at == mark;
     scanner->at += found;
@@ -39,7 +40,7 @@ static const char *take_plain_text(Scanner *scanner, size_t *out_size) {
     if (start == scanner->end || *start++ != '"')
         return NULL;
     const char *end = start;
-    while (end < scanner->end && g_ascii_isprint(*end) && *end != '"' && *end != '\\')
+    while (end < scanner->end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
     if (end == scanner->end || *end != '"')
         return NULL;
@@ -53,13 +54,9 @@ static json_t *keep(Scanner *scanner, json_t *value) {
 }
 
 static json_t *take_value(Scanner *scanner) {
-    size_t size;
-    const char *text = take_plain_text(scanner, &size);
-    if (text)
-        return keep(scanner, json_stringn_nocheck(text, size));
-
-    text = scanner->at;
-    size = scanner->end - text;
+    skip_space(scanner);
+    const char *text = scanner->at;
+    size_t size = scanner->end - text;
     if (scanner->last_object && size >= scanner->last_size &&
         memcmp(text, scanner->last_text, scanner->last_size) == 0) {
         scanner->at += scanner->last_size;
@@ -81,21 +78,50 @@ static json_t *take_value(Scanner *scanner) {
 /* A fraction or an exponent is left over, and then fails as punctuation. */
 static bool scan_number(Scanner *scanner, const Field *field, void *base) {
     skip_space(scanner);
-    const char *start = scanner->at;
+    const char *start = scanner->at, *at = start;
+    const char *end = start + MIN(scanner->end - start, MOST_DIGITS);
     int64_t number = 0;
-    while (scanner->at < scanner->end && g_ascii_isdigit(*scanner->at) &&
-           scanner->at - start < MOST_DIGITS)
-        number = number * 10 + (*scanner->at++ - '0');
+    while (at < end && *at >= '0' && *at <= '9')
+        number = number * 10 + (*at++ - '0');
+    scanner->at = at;
     AT(int64_t, base, field->offset) = number;
     return scanner->at > start && number <= field->limit &&
            (*start != '0' || scanner->at - start == 1);
+}
+
+static bool scan_value(Scanner *scanner, const Field *field, void *base) {
+    json_t *value = take_value(scanner);
+    return value && link_fields_decode_value(field, value, base, NULL);
+}
+
+static bool scan_text(Scanner *scanner, const Field *field, void *base) {
+    size_t size;
+    const char *text = take_plain_text(scanner, &size);
+    if (!text)
+        return scan_value(scanner, field, base);
+    AT(const char *, base, field->offset) = memcpy(scanner->texts, text, size);
+    scanner->texts[size] = '\0';
+    scanner->texts += size + 1;
+    return size <= (size_t)field->limit && (size > 0 || !field->required);
+}
+
+static bool scan_word(Scanner *scanner, const Field *field, void *base) {
+    size_t size;
+    const char *text = take_plain_text(scanner, &size);
+    for (unsigned i = 0; text && field->words[i]; i++)
+        if (strncmp(field->words[i], text, size) == 0 && !field->words[i][size]) {
+            AT(unsigned, base, field->offset) = i;
+            return true;
+        }
+    return false;
 }
 
 static bool scan(Scanner *scanner, const Field *field, void *base);
 
 static const Field *find_field(const Field *record, const char *key, size_t size) {
     for (const Field *field = record->fields; field->key; field++)
-        if (field->key[0] == key[0] && strncmp(field->key, key, size) == 0 && !field->key[size])
+        if (field->key_size == size && field->key[0] == key[0] &&
+            memcmp(field->key, key, size) == 0)
             return field;
     return NULL;
 }
@@ -157,17 +183,21 @@ static bool scan(Scanner *scanner, const Field *field, void *base) {
         return scan_record(scanner, field, base);
     case KIND_LIST:
         return scan_list(scanner, field, base);
-    default: {
-        json_t *value = take_value(scanner);
-        return value && link_fields_decode_value(field, value, base, NULL);
-    }
+    case KIND_TEXT:
+        return scan_text(scanner, field, base);
+    case KIND_WORD:
+        return scan_word(scanner, field, base);
+    default:
+        return scan_value(scanner, field, base);
     }
 }
 
-bool link_scan(const Field *message, const char *body, size_t length, void *base, json_t *values) {
+bool link_scan(const Field *message, const char *body, size_t length, void *base,
+               LinkBacking *backing) {
     if (length == 0)
         return false;
-    Scanner scanner = { .at = body, .end = body + length, .values = values };
+    *backing = (LinkBacking){ json_array(), g_malloc(length) };
+    Scanner scanner = { body, body + length, .values = backing->json, .texts = backing->texts };
     bool scanned = scan(&scanner, message, base);
     skip_space(&scanner);
     return scanned && scanner.at == scanner.end;

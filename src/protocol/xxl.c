@@ -33,7 +33,7 @@ static bool read_envelope(XxlReply *reply, GError **error) {
     return true;
 }
 
-/* Nearly every reply is one of these, and needs no parser. */
+/* Nearly every reply is one of a few fixed texts, and needs no parser. */
 static bool is_plain_success(const char *body, size_t size) {
     static const char *const replies[] = {
         "{\"code\":200}",

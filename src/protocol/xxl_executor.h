@@ -44,7 +44,7 @@ bool xxl_job_id_read(const char *body, size_t size, int32_t *out_job_id, GError 
 typedef enum {
     XXL_IDLE,
     XXL_BUSY,
-    XXL_IDLE_UNKNOWN, /* It refused the question: a wrong token or path. */
+    XXL_IDLE_UNKNOWN, /* The executor refused the question: a wrong token or path. */
 } XxlIdleness;
 
 XxlIdleness xxl_reply_idleness(const XxlReply *reply); /* Of a reply to "idleBeat". */

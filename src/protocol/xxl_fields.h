@@ -15,7 +15,7 @@ bool xxl_int32_read(const json_t *object, const char *key, int32_t minimum, int3
                     GError **error);
 /* An absent or null field counts as "". */
 bool xxl_string_read(const json_t *object, const char *key, const char **out, GError **error);
-/* Like that, but any other type is first turned into its JSON text, in place. */
+/* A field as text. A value of another type is first turned into its JSON text, in place. */
 const char *xxl_text_of(json_t *object, const char *key);
 
 /* The code and message of a callback item, in either of its forms. */

@@ -1,3 +1,4 @@
+/* One member: its key, and what its sources add up to. Pure. */
 #include "roster/member.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ bool executor_is_same(const Executor *a, const Executor *b) {
            lists_are_same(a->labels, b->labels) && lists_are_same(a->handlers, b->handlers);
 }
 
-/* The spelling that an admin gave wins, since it feeds sorting and hashing. */
+/* The spelling of an address that an admin gave wins, since it feeds sorting and hashing. */
 static Executor *merge_sources(const Member *member, bool drained) {
     const Executor *heard = member->beat.presence == PRESENCE_LIVE ? member->beat.executor : NULL;
     const Executor *listed = member->fixed ? member->fixed : member->discovered;

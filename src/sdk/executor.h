@@ -41,7 +41,7 @@ extern const Wire xxl_wire;
 struct BelfryExecutor {
     char *app, *name, *token, *data, *ca_file;
     char **servers;
-    char *listen, *address; /* for XXL-JOB */
+    char *listen, *address; /* Set only to serve XXL-JOB. */
     json_t *labels;
     int capacity, threads;
     double cpu;
@@ -58,7 +58,8 @@ struct BelfryExecutor {
     BelfryHandler processes;
     void *processes_data;
     const char *limits;
-    void (*take_over)(const char *data); /* from a dead predecessor, before the node is told */
+    void (*take_over)(
+        const char *data); /* Clears up after a dead predecessor, before a node is told. */
 
     char *incarnation;
     LinkSender sender;
@@ -68,9 +69,9 @@ struct BelfryExecutor {
     int wake_fd;
     atomic_int stop_requests;
     atomic_bool is_finishing; /* As after a request to stop, but the runs may take their time. */
-    _Atomic int64_t lease_ms; /* as the node last gave it; 0 before that */
+    _Atomic int64_t lease_ms; /* As a node last gave it; 0 before that. */
 
-    Folder *folder; /* NULL without a data folder */
+    Folder *folder; /* NULL without a data folder. */
     Loop *loop;
     HttpClient *client;
     Runner *runner;

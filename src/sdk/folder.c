@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 enum {
-    LOCK_TRIES =
-        100, /* A killed agent's runs hold the lock for the moment that they take to end. */
+    /* A killed agent's runs hold the lock for the moment that they take to end. */
+    LOCK_TRIES = 100,
     LOCK_PAUSE_US = 20000,
     RESERVE_MAX = 96 * 1024 * 1024,
 };
@@ -48,8 +48,10 @@ static bool write_file(const char *path, const char *text, GError **error) {
         path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }
 
-/* The names are checked because a folder that was copied from a live executor proves nothing. */
-static bool succeed(Folder *folder, const char *path, const LinkSender *sender, GError **error) {
+/* The last incarnation counts as dead only under the same app and name, since the folder may be a
+ * copy of a live executor's. */
+static bool replace_incarnation(Folder *folder, const char *path, const LinkSender *sender,
+                                GError **error) {
     g_autofree char *file = g_build_filename(path, INCARNATION_FILE, NULL);
     g_autofree char *names = g_strdup_printf("%s/%s ", sender->app, sender->executor);
     g_autofree char *last = NULL;
@@ -64,7 +66,7 @@ Folder *folder_open(const char *path, const LinkSender *sender, GError **error) 
     g_autoptr(Folder) folder = g_new0(Folder, 1);
     folder->lock_fd = -1;
     folder->reports = g_build_filename(path, REPORTS, NULL);
-    if (!take_lock(folder, path, error) || !succeed(folder, path, sender, error))
+    if (!take_lock(folder, path, error) || !replace_incarnation(folder, path, sender, error))
         return NULL;
     g_autoptr(GPtrArray) reports = folder_list_reports(folder);
     if (reports->len > 0)

@@ -3,7 +3,7 @@
 #include "sdk/run.h"
 
 typedef struct {
-    BelfryHandler call; /* NULL for a dataflow */
+    BelfryHandler call; /* NULL for a dataflow. */
     void *data;
     bool is_type;
     char **required;

@@ -40,7 +40,8 @@ static void on_wake(evutil_socket_t fd, short events G_GNUC_UNUSED, void *data) 
     eventfd_read(fd, &count);
     SdkTime now = sdk_now();
     GQueue ended = runner_take_ended(executor->runner);
-    for (BelfryRun *run; (run = g_queue_pop_head(&ended));) {
+    while (ended.length > 0) {
+        BelfryRun *run = g_queue_pop_head_link(&ended)->data;
         LinkResult result = run_result(run);
         sdk_core_run_ended(executor->core, &result, now);
         if (executor->wire->note_ended)
@@ -105,7 +106,8 @@ static void *turn_loop(void *data) {
     return NULL;
 }
 
-/* The thread blocks every signal, so that the host's reach the host and SIGPIPE harms no one. */
+/* The thread blocks every signal, so that the host's own threads get them, and SIGPIPE is harmless.
+ */
 static bool start_thread(BelfryExecutor *executor, GError **error) {
     sigset_t all;
     sigfillset(&all);

@@ -14,7 +14,8 @@ enum {
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     const json_t *resources = json_object_get(offer->task, "resources");
     const json_t *limit = json_object_get(offer->task, "output_limit");
-    BelfryRun *run = g_new(BelfryRun, 1);
+    size_t size = strlen(offer->job) + strlen(offer->params) + strlen(offer->shard_param) + 3;
+    BelfryRun *run = g_malloc(sizeof *run + size);
     *run = (BelfryRun){
         .executor = executor,
         .offer = *offer,
@@ -25,10 +26,15 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
         .cancel_fd = -1,
         .output_lock = PTHREAD_MUTEX_INITIALIZER,
         .output_limit = json_is_integer(limit) ? json_integer_value(limit) : DEFAULT_OUTPUT_LIMIT,
+        .link.data = run,
     };
-    run->offer.job = g_strdup(offer->job);
-    run->offer.params = g_strdup(offer->params);
-    run->offer.shard_param = g_strdup(offer->shard_param);
+    char *end = run->texts;
+    const char **texts[] = { &run->offer.job, &run->offer.params, &run->offer.shard_param };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        char *copy = end;
+        end = stpcpy(copy, *texts[i]) + 1;
+        *texts[i] = copy;
+    }
     run->offer.when_cut_off = NULL;
     json_incref(offer->task);
     json_incref(offer->needs);
@@ -36,9 +42,6 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
 }
 
 void run_free(BelfryRun *run) {
-    g_free((char *)run->offer.job);
-    g_free((char *)run->offer.params);
-    g_free((char *)run->offer.shard_param);
     json_decref(run->offer.task);
     json_decref(run->offer.needs);
     if (run->cancel_fd >= 0)

@@ -5,27 +5,30 @@
 
 struct BelfryRun {
     BelfryExecutor *executor;
-    LinkOffer offer; /* with strings and references of its own */
-    double cpu;      /* what the job reserves */
+    LinkOffer offer; /* With strings and references of its own. */
+    double cpu;      /* What the job reserves. */
     int64_t memory;
     atomic_bool reshard_wanted;
 
-    pthread_mutex_t lock; /* of this group; never held for long */
+    pthread_mutex_t lock; /* Of this group of fields. Never held for long. */
     pthread_cond_t woken;
-    const char *cancel_cause; /* static text; NULL until it is cancelled */
+    const char *cancel_cause; /* Static text; NULL until the run is cancelled. */
     LinkState cancel_state;
     bool cancel_seen;
     int cancel_fd;
     char *message;
 
-    pthread_mutex_t output_lock; /* of this group; held while output waits for room */
+    pthread_mutex_t output_lock; /* Of this group. Held while output waits for room. */
     int64_t output_size, output_limit, output_dropped;
     bool output_cut;
-    char partial[4]; /* a character whose end is yet to be written */
+    char partial[4]; /* A character whose end is yet to be written. */
     size_t partial_size;
 
     LinkState state;
     int64_t started_ms, ended_ms;
+
+    GList link;   /* For the runner's queues. */
+    char texts[]; /* The offer's strings. */
 };
 
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    OUTPUT_PIECE = 32 * 1024, /* stays below a chunk's limit even if every byte is repaired */
+    OUTPUT_PIECE = 32 * 1024, /* Below a chunk's limit even if every byte is repaired. */
 };
 
 static bool emit(BelfryRun *run, const char *text, size_t size) {
@@ -15,7 +15,7 @@ static bool emit(BelfryRun *run, const char *text, size_t size) {
     return true;
 }
 
-static bool admit_to_dropping(BelfryRun *run) {
+static bool note_dropped_output(BelfryRun *run) {
     if (run->output_dropped == 0)
         return true;
     g_autofree char *note =
@@ -30,9 +30,9 @@ static bool admit_to_dropping(BelfryRun *run) {
 static void emit_repaired(BelfryRun *run, const char *bytes, size_t size) {
     g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
     size_t fitting = text_fitting_size(text, MAX(run->output_limit - run->output_size, 0));
-    /* The note is held back with the text, or each dropped piece would leave a note behind. */
+    /* The note of dropped output waits for real room, or each dropped piece would leave one. */
     bool has_room = run->output_dropped == 0 || outbox_has_room(run->executor->parts->outbox);
-    if (!has_room || !admit_to_dropping(run) || !emit(run, text, fitting)) {
+    if (!has_room || !note_dropped_output(run) || !emit(run, text, fitting)) {
         run->output_dropped += (int64_t)fitting;
     } else if (text[fitting]) {
         g_autofree char *note =
@@ -79,5 +79,5 @@ void belfry_run_log(BelfryRun *run, const char *format, ...) {
 void run_end_output(BelfryRun *run) {
     if (run->partial_size > 0 && !run->output_cut)
         emit_repaired(run, run->partial, run->partial_size);
-    admit_to_dropping(run);
+    note_dropped_output(run);
 }

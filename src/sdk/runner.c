@@ -7,10 +7,10 @@
 struct Runner {
     BelfryExecutor *executor;
     GArray *threads;
-    GQueue arrived; /* handed over together, or a thread would be woken for each */
+    GQueue arrived; /* Runs are handed over together, or a thread would be woken for each. */
     LoopTimer *hand_over_timer;
 
-    pthread_mutex_t lock; /* of the rest */
+    pthread_mutex_t lock; /* Of the fields below. */
     pthread_cond_t work;
     GQueue waiting, ended;
     unsigned performing;
@@ -46,7 +46,7 @@ void runner_free(Runner *runner) {
 }
 
 static void hand_back_locked(Runner *runner, BelfryRun *run) {
-    g_queue_push_tail(&runner->ended, run);
+    g_queue_push_tail_link(&runner->ended, &run->link);
     if (runner->ended.length == 1)
         executor_wake(runner->executor);
 }
@@ -58,11 +58,11 @@ static void *perform_runs(void *data) {
     pthread_setname_np(pthread_self(), "belfry-handler");
     pthread_mutex_lock(&runner->lock);
     while (!runner->closing) {
-        BelfryRun *run = g_queue_pop_head(&runner->waiting);
-        if (!run) {
+        if (runner->waiting.length == 0) {
             pthread_cond_wait(&runner->work, &runner->lock);
             continue;
         }
+        BelfryRun *run = g_queue_pop_head_link(&runner->waiting)->data;
         runner->performing++;
         pthread_mutex_unlock(&runner->lock);
         handlers_perform(runner->executor, run);
@@ -91,14 +91,15 @@ static void hand_over(void *data) {
     Runner *runner = data;
     unsigned count = runner->arrived.length;
     pthread_mutex_lock(&runner->lock);
-    for (BelfryRun *run; (run = g_queue_pop_head(&runner->arrived));) {
+    while (runner->arrived.length > 0) {
+        BelfryRun *run = g_queue_pop_head_link(&runner->arrived)->data;
         int failure = add_thread_if_needed_locked(runner);
         if (failure && runner->threads->len == 0) {
             run_conclude(run,
                          belfry_run_fail(run, "cannot start a thread: %s", g_strerror(failure)));
             hand_back_locked(runner, run);
         } else {
-            g_queue_push_tail(&runner->waiting, run);
+            g_queue_push_tail_link(&runner->waiting, &run->link);
         }
     }
     pthread_mutex_unlock(&runner->lock);
@@ -107,7 +108,7 @@ static void hand_over(void *data) {
 }
 
 void runner_start(Runner *runner, BelfryRun *run) {
-    g_queue_push_tail(&runner->arrived, run);
+    g_queue_push_tail_link(&runner->arrived, &run->link);
     if (runner->arrived.length == 1)
         loop_timer_start(runner->hand_over_timer, 0);
 }

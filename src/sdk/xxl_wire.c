@@ -22,7 +22,7 @@ typedef struct {
     HttpCall *registry_call;
     unsigned registry_server, registry_failures;
     bool registered, removed;
-    bool wrapped; /* the form of callback that the centre is thought to take */
+    bool wrapped; /* The form of callback that the centre is thought to take. */
 } Centre;
 
 static HttpCall *post(Centre *centre, unsigned server, const char *call, const GString *body,

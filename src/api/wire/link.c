@@ -13,7 +13,7 @@ enum {
 };
 
 void wire_refuse_link(HttpExchange *exchange, const GError *error) {
-    int status = 400; /* Sending it again cannot help. */
+    int status = 400; /* Sending the same message again cannot help. */
     if (error->domain == BELFRY_ERROR && error->code != BELFRY_ERROR_INVALID)
         status = error->code == BELFRY_ERROR_UNAUTHORIZED ? 401
                  : error->code == BELFRY_ERROR_CONFLICT   ? 409
@@ -31,7 +31,7 @@ static AppKey key_of(const Wire *wire, const HttpExchange *exchange) {
     return app_key_of(is_bearer ? header + 7 : NULL, wire->shared_token);
 }
 
-/* The app is named in the body, but a long one is not parsed for a caller whom no app knows. */
+/* The app is named in the body, but a long body is not parsed for a caller whom no app knows. */
 static bool is_worth_reading(const Wire *wire, size_t size, const AppKey *key, GError **error) {
     return size <= STRANGERS_BODY_MAX || wire_knows_key(wire, key) ||
            error_set(error, BELFRY_ERROR_UNAUTHORIZED, "the access token is wrong");
@@ -155,7 +155,7 @@ static void report_results(void *data) {
     owner_report(delivery->wire->owner, events, report->result_count, end_delivery, delivery);
 }
 
-/* The log's readers are told when a run that was stopped has printed its last. */
+/* A stopped run may print after its state is final, so the end of its output is marked. */
 static bool was_stopped(const LinkResult *result) {
     return result->state != LINK_SUCCEEDED && result->state != LINK_FAILED;
 }
@@ -167,7 +167,7 @@ static bool bears_on_output(const LinkReport *report) {
     return report->output_count > 0 || report->progress_count > 0;
 }
 
-/* The mark only serves those readers, so a result does not wait for it. */
+/* The mark only serves the log's readers, so a failure to store it does not hold up a result. */
 static void end_output(Store *store, const Delivery *delivery, int64_t now_ms) {
     const LinkReport *report = &delivery->report;
     g_autofree int64_t *ids = g_new(int64_t, report->result_count);

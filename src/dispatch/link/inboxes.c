@@ -16,15 +16,16 @@ enum {
 typedef struct {
     Effect effect;
     int64_t queued_ms; /* Monotonic. */
+    GList link;
 } Item;
 
 /* One executor's. It exists while it holds a poll, or something for one. */
 typedef struct {
-    char *address;
+    char *address; /* For mail. */
     int32_t app_id;
     char *incarnation;
-    GQueue items;      /* Of Item. */
-    Letter *forwarded; /* From other nodes, for the poll that waits; else NULL. */
+    GQueue items;         /* Of Item. */
+    PollReply *forwarded; /* From other nodes, for the poll that waits; else NULL. */
     void *poll;
     int64_t lease_ms;
     int64_t due_ms; /* When to answer the poll, or without one to pass the items on. */
@@ -36,7 +37,8 @@ struct Inboxes {
     bool is_shared;
     MaySend may_send;
     void *data;
-    GHashTable *by_address, *by_poll; /* Of Inbox. The first owns them. */
+    GHashTable *all; /* A set of Inbox, by app and incarnation. */
+    GHashTable *by_poll;
     GSequence *by_due;
     GQueue output; /* Of InboxOutput. */
 };
@@ -46,10 +48,25 @@ static void item_free(void *item) {
     g_free(item);
 }
 
+static void drop_items(Inbox *inbox) {
+    while (inbox->items.length > 0)
+        item_free(g_queue_pop_head_link(&inbox->items)->data);
+}
+
+static unsigned inbox_hash(const void *inbox) {
+    return g_str_hash(((const Inbox *)inbox)->incarnation);
+}
+
+/* The app counts too, so that no other app's executor can ask for these runs. */
+static gboolean inbox_equal(const void *first, const void *second) {
+    const Inbox *a = first, *b = second;
+    return a->app_id == b->app_id && g_str_equal(a->incarnation, b->incarnation);
+}
+
 static void inbox_free(void *data) {
     Inbox *inbox = data;
-    g_queue_clear_full(&inbox->items, item_free);
-    letter_free(inbox->forwarded);
+    drop_items(inbox);
+    poll_reply_free(inbox->forwarded);
     g_sequence_remove(inbox->place);
     g_free(inbox->address);
     g_free(inbox->incarnation);
@@ -67,21 +84,29 @@ static void set_due(Inbox *inbox, int64_t due_ms) {
     g_sequence_sort_changed(inbox->place, compare_due, NULL);
 }
 
-/* The app is part of the address, so that no other app's executor can ask for these runs. */
+static Inbox *find_inbox(const Inboxes *inboxes, int32_t app_id, const char *incarnation) {
+    return g_hash_table_lookup(inboxes->all,
+                               &(Inbox){ .app_id = app_id, .incarnation = (char *)incarnation });
+}
+
+static Inbox *find_addressee(const Inboxes *inboxes, const char *address) {
+    char *rest;
+    int32_t app_id = (int32_t)g_ascii_strtoll(address, &rest, 10);
+    return *rest == '/' ? find_inbox(inboxes, app_id, rest + 1) : NULL;
+}
+
 static Inbox *ensure_inbox(Inboxes *inboxes, int32_t app_id, const char *incarnation) {
-    char address[320];
-    g_snprintf(address, sizeof address, "%d/%s", app_id, incarnation);
-    Inbox *inbox = g_hash_table_lookup(inboxes->by_address, address);
+    Inbox *inbox = find_inbox(inboxes, app_id, incarnation);
     if (!inbox) {
         inbox = g_new(Inbox, 1);
         *inbox = (Inbox){
-            .address = g_strdup(address),
+            .address = g_strdup_printf("%d/%s", app_id, incarnation),
             .app_id = app_id,
             .incarnation = g_strdup(incarnation),
             .due_ms = INT64_MAX,
             .place = g_sequence_append(inboxes->by_due, inbox),
         };
-        g_hash_table_insert(inboxes->by_address, inbox->address, inbox);
+        g_hash_table_add(inboxes->all, inbox);
     }
     return inbox;
 }
@@ -99,56 +124,55 @@ bool inboxes_next_output(Inboxes *inboxes, InboxOutput *out) {
 
 static int64_t offer_life_ms(const Inboxes *inboxes, const Inbox *inbox, RosterTime now) {
     if (!inbox->poll) /* The node that has the poll knows the lease, and decides. */
-        return LETTER_LIFE_MS;
+        return EFFECT_WAIT_MS;
     return members_offer_life_ms(inboxes->members, inbox->app_id, inbox->incarnation,
-                                 LETTER_LIFE_MS, now);
+                                 EFFECT_WAIT_MS, now);
 }
 
-/* Any offer fits in a letter that has none. */
-static bool fits(const Letter *letter, const Item *item, size_t most_bytes) {
+/* Any offer fits in a reply that has none. */
+static bool fits(const PollReply *reply, const Item *item, size_t most_bytes) {
     const Effect *effect = &item->effect;
     size_t size = effect->kind == EFFECT_START && effect->job ? strlen(job_task(effect->job)) : 0;
-    return !letter_is_full(letter) &&
-           (letter_size(letter) == 0 || letter_size(letter) + size <= most_bytes);
+    return !poll_reply_is_full(reply) &&
+           (poll_reply_size(reply) == 0 || poll_reply_size(reply) + size <= most_bytes);
 }
 
-static void fill(const Inboxes *inboxes, Inbox *inbox, Letter *letter, size_t most_bytes,
+static void fill(const Inboxes *inboxes, Inbox *inbox, PollReply *reply, size_t most_bytes,
                  RosterTime now) {
     int64_t life_ms = offer_life_ms(inboxes, inbox, now);
-    while (inbox->items.length > 0 && fits(letter, g_queue_peek_head(&inbox->items), most_bytes)) {
-        Item *item = g_queue_pop_head(&inbox->items);
+    while (inbox->items.length > 0 && fits(reply, g_queue_peek_head(&inbox->items), most_bytes)) {
+        Item *item = g_queue_pop_head_link(&inbox->items)->data;
         bool is_offer = item->effect.kind == EFFECT_START;
-        if (now.monotonic_ms - item->queued_ms <= (is_offer ? life_ms : LETTER_LIFE_MS) &&
+        if (now.monotonic_ms - item->queued_ms <= (is_offer ? life_ms : EFFECT_WAIT_MS) &&
             inboxes->may_send(inboxes->data, item->effect.run.id))
-            letter_add(letter, &item->effect);
+            poll_reply_add(reply, &item->effect);
         item_free(item);
     }
 }
 
-static void answer(Inboxes *inboxes, Inbox *inbox, Letter *letter, RosterTime now) {
+static void answer(Inboxes *inboxes, Inbox *inbox, PollReply *reply, RosterTime now) {
     g_auto(Renewal) renewal =
         members_renew(inboxes->members, inbox->app_id, inbox->incarnation, inbox->lease_ms, now);
-    letter_set_unshared(letter, renewal.unshared_ms);
     for (unsigned i = 0; renewal.cancels && i < renewal.cancels->len; i++)
-        letter_add(letter, &(Effect){ .kind = EFFECT_KILL,
-                                      .run = { .id = g_array_index(renewal.cancels, int64_t, i),
-                                               .reason = REASON_EXECUTOR_GONE } });
-    char *reply = letter_to_reply(letter, renewal.lease_ms);
-    members_note_reply(inboxes->members, inbox->app_id, inbox->incarnation, reply, now);
+        poll_reply_add(reply, &(Effect){ .kind = EFFECT_KILL,
+                                         .run = { .id = g_array_index(renewal.cancels, int64_t, i),
+                                                  .reason = REASON_EXECUTOR_GONE } });
+    char *text = poll_reply_to_text(reply, renewal.lease_ms, renewal.unshared_ms);
+    members_note_reply(inboxes->members, inbox->app_id, inbox->incarnation, text, now);
     g_hash_table_remove(inboxes->by_poll, inbox->poll);
-    put_out(inboxes, (InboxOutput){ .poll = g_steal_pointer(&inbox->poll), .text = reply });
+    put_out(inboxes, (InboxOutput){ .poll = g_steal_pointer(&inbox->poll), .text = text });
 }
 
 static void answer_with_nothing(Inboxes *inboxes, Inbox *inbox, RosterTime now) {
-    g_autoptr(Letter) nothing = letter_new();
+    g_autoptr(PollReply) nothing = poll_reply_new();
     answer(inboxes, inbox, nothing, now);
 }
 
 static void wait_for_poll(Inboxes *inboxes, Inbox *inbox, RosterTime now) {
     if (inbox->items.length == 0)
-        g_hash_table_remove(inboxes->by_address, inbox->address);
+        g_hash_table_remove(inboxes->all, inbox);
     else
-        set_due(inbox, now.monotonic_ms + (inboxes->is_shared ? FORWARD_AFTER_MS : LETTER_LIFE_MS));
+        set_due(inbox, now.monotonic_ms + (inboxes->is_shared ? FORWARD_AFTER_MS : EFFECT_WAIT_MS));
 }
 
 /* Each offer holds a copy of its script, so those past the bound wait for the engine's repeat. */
@@ -156,15 +180,15 @@ static void forward(Inboxes *inboxes, Inbox *inbox, RosterTime now) {
     size_t bytes = 0;
     while (inboxes->is_shared && inbox->items.length > 0 && bytes < FORWARD_BYTES_MAX) {
         int64_t age_ms = now.monotonic_ms - ((Item *)g_queue_peek_head(&inbox->items))->queued_ms;
-        g_autoptr(Letter) letter = letter_new();
-        fill(inboxes, inbox, letter, MAIL_BYTES, now);
-        if (letter_is_empty(letter))
+        g_autoptr(PollReply) reply = poll_reply_new();
+        fill(inboxes, inbox, reply, MAIL_BYTES, now);
+        if (poll_reply_is_empty(reply))
             continue;
-        char *mail = letter_to_mail(letter, now.clock_ms - age_ms);
+        char *mail = poll_reply_to_mail(reply, now.clock_ms - age_ms);
         bytes += strlen(mail);
         put_out(inboxes, (InboxOutput){ .to = g_strdup(inbox->address), .text = mail });
     }
-    g_queue_clear_full(&inbox->items, item_free);
+    drop_items(inbox);
 }
 
 static Inbox *first_due(const Inboxes *inboxes) {
@@ -180,10 +204,10 @@ int64_t inboxes_due_ms(const Inboxes *inboxes) {
 void inboxes_tick(Inboxes *inboxes, RosterTime now) {
     for (Inbox *inbox; (inbox = first_due(inboxes)) && inbox->due_ms <= now.monotonic_ms;) {
         if (inbox->poll) {
-            g_autoptr(Letter) letter =
-                inbox->forwarded ? g_steal_pointer(&inbox->forwarded) : letter_new();
-            fill(inboxes, inbox, letter, SIZE_MAX, now);
-            answer(inboxes, inbox, letter, now);
+            g_autoptr(PollReply) reply =
+                inbox->forwarded ? g_steal_pointer(&inbox->forwarded) : poll_reply_new();
+            fill(inboxes, inbox, reply, SIZE_MAX, now);
+            answer(inboxes, inbox, reply, now);
             members_expect(inboxes->members, inbox->app_id, inbox->incarnation, NEXT_POLL_WITHIN_MS,
                            now);
         } else {
@@ -196,9 +220,9 @@ void inboxes_tick(Inboxes *inboxes, RosterTime now) {
 void inboxes_add_effect(Inboxes *inboxes, Effect *effect, RosterTime now) {
     Inbox *inbox = ensure_inbox(inboxes, effect->executor->app_id, effect->executor->incarnation);
     Item *item = g_new(Item, 1);
-    *item = (Item){ .effect = *effect, .queued_ms = now.monotonic_ms };
+    *item = (Item){ .effect = *effect, .queued_ms = now.monotonic_ms, .link.data = item };
     *effect = (Effect){ 0 };
-    g_queue_push_tail(&inbox->items, item);
+    g_queue_push_tail_link(&inbox->items, &item->link);
     if (inbox->items.length > 1)
         return;
     if (inbox->poll)
@@ -208,14 +232,14 @@ void inboxes_add_effect(Inboxes *inboxes, Effect *effect, RosterTime now) {
 }
 
 bool inboxes_add_mail(Inboxes *inboxes, const char *to, const char *mail, RosterTime now) {
-    Inbox *inbox = g_hash_table_lookup(inboxes->by_address, to);
-    if (!inbox || !inbox->poll || (inbox->forwarded && letter_is_full(inbox->forwarded)))
+    Inbox *inbox = find_addressee(inboxes, to);
+    if (!inbox || !inbox->poll || (inbox->forwarded && poll_reply_is_full(inbox->forwarded)))
         return false;
     if (!inbox->forwarded)
-        inbox->forwarded = letter_new();
+        inbox->forwarded = poll_reply_new();
     /* Where the lease shortens the life of offers, the mail counts as that much older. */
-    int64_t life_cut_ms = LETTER_LIFE_MS - offer_life_ms(inboxes, inbox, now);
-    letter_add_mail(inbox->forwarded, mail, now.clock_ms + life_cut_ms);
+    int64_t life_cut_ms = EFFECT_WAIT_MS - offer_life_ms(inboxes, inbox, now);
+    poll_reply_add_mail(inbox->forwarded, mail, now.clock_ms + life_cut_ms);
     set_due(inbox, now.monotonic_ms);
     return true;
 }
@@ -236,7 +260,7 @@ void inboxes_hang_up(Inboxes *inboxes, void *poll, RosterTime now) {
     if (!inbox)
         return;
     answer_with_nothing(inboxes, inbox, now);
-    g_clear_pointer(&inbox->forwarded, letter_free);
+    g_clear_pointer(&inbox->forwarded, poll_reply_free);
     members_expect(inboxes->members, inbox->app_id, inbox->incarnation, NEXT_POLL_AFTER_HANG_UP_MS,
                    now);
     wait_for_poll(inboxes, inbox, now);
@@ -246,7 +270,7 @@ void inboxes_answer_all(Inboxes *inboxes, RosterTime now) {
     for (Inbox *inbox; (inbox = first_due(inboxes));) {
         if (inbox->poll)
             answer_with_nothing(inboxes, inbox, now);
-        g_hash_table_remove(inboxes->by_address, inbox->address);
+        g_hash_table_remove(inboxes->all, inbox);
     }
 }
 
@@ -254,7 +278,7 @@ GStrv inboxes_waiting(const Inboxes *inboxes) {
     g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
     GHashTableIter iter;
     void *value;
-    g_hash_table_iter_init(&iter, inboxes->by_address);
+    g_hash_table_iter_init(&iter, inboxes->all);
     while (g_hash_table_iter_next(&iter, NULL, &value)) {
         const Inbox *inbox = value;
         if (inbox->poll)
@@ -267,7 +291,7 @@ PartitionSet inboxes_unsent(const Inboxes *inboxes) {
     PartitionSet partitions = 0;
     GHashTableIter iter;
     void *value;
-    g_hash_table_iter_init(&iter, inboxes->by_address);
+    g_hash_table_iter_init(&iter, inboxes->all);
     while (inboxes->is_shared && g_hash_table_iter_next(&iter, NULL, &value))
         for (const GList *link = ((const Inbox *)value)->items.head; link; link = link->next)
             partitions |= partition_bit(run_id_partition(((Item *)link->data)->effect.run.id));
@@ -281,7 +305,7 @@ Inboxes *inboxes_new(Members *members, bool is_shared, MaySend may_send, void *d
         .is_shared = is_shared,
         .may_send = may_send,
         .data = data,
-        .by_address = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, inbox_free),
+        .all = g_hash_table_new_full(inbox_hash, inbox_equal, NULL, inbox_free),
         .by_poll = g_hash_table_new(NULL, NULL),
         .by_due = g_sequence_new(NULL),
     };
@@ -293,7 +317,7 @@ void inboxes_free(Inboxes *inboxes) {
         g_free(output.to);
         g_free(output.text);
     }
-    g_hash_table_unref(inboxes->by_address);
+    g_hash_table_unref(inboxes->all);
     g_hash_table_unref(inboxes->by_poll);
     g_sequence_free(inboxes->by_due);
     g_free(inboxes);

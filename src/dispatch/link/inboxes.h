@@ -29,7 +29,7 @@ bool inboxes_next_output(Inboxes *inboxes, InboxOutput *out); /* Oldest first. *
 int64_t inboxes_due_ms(const Inboxes *inboxes);
 void inboxes_tick(Inboxes *inboxes, RosterTime now);
 
-/* Takes over the effect's contents. It does not use the members. */
+/* Takes over the effect's contents. It uses neither the members nor `now.clock_ms`. */
 void inboxes_add_effect(Inboxes *inboxes, Effect *effect, RosterTime now);
 /* Takes mail that another node forwarded. False if no poll waits here for it any more. */
 bool inboxes_add_mail(Inboxes *inboxes, const char *to, const char *mail, RosterTime now);

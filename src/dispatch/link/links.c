@@ -54,7 +54,7 @@ static void on_hang_up(HttpExchange *exchange, void *data) {
 }
 
 void links_perform(Links *links, Effect *effect) {
-    RosterTime now = roster_now(links->roster);
+    RosterTime now = { .monotonic_ms = loop_monotonic_ms() };
     inboxes_add_effect(links->inboxes, effect, now);
     set_timer(links, now);
 }
@@ -67,9 +67,9 @@ void links_park(Links *links, const App *app, const char *incarnation, HttpExcha
     unlock_and_send(links, now);
 }
 
-bool links_take_letter(Links *links, const char *to, const char *letter) {
+bool links_take_letter(Links *links, const char *to, const char *mail) {
     RosterTime now = lock(links);
-    bool is_taken = inboxes_add_mail(links->inboxes, to, letter, now);
+    bool is_taken = inboxes_add_mail(links->inboxes, to, mail, now);
     unlock_and_send(links, now);
     return is_taken;
 }

@@ -15,7 +15,7 @@ void links_free(Links *links); /* Answers the polls that wait. */
 void links_perform(Links *links, Effect *effect); /* Takes over the effect's contents. */
 void links_park(Links *links, const App *app, const char *incarnation, HttpExchange *exchange,
                 int64_t wait_ms); /* Takes over the exchange. */
-bool links_take_letter(Links *links, const char *to, const char *letter);
+bool links_take_letter(Links *links, const char *to, const char *mail);
 
 GStrv links_waiting(const Links *links);
 PartitionSet links_unsent(const Links *links);

@@ -18,46 +18,45 @@ typedef enum {
 static const char *const part_names[PART_COUNT] = { "runs", "cancels", "reshards" };
 
 /* Entries are written as text at once: this is the path of every linked run. */
-struct Letter {
+struct PollReply {
     GString *parts[PART_COUNT]; /* The entries of each list, with commas between. */
     unsigned entries;
-    int64_t unshared_ms;
 };
 
-Letter *letter_new(void) {
-    Letter *letter = g_new0(Letter, 1);
+PollReply *poll_reply_new(void) {
+    PollReply *reply = g_new0(PollReply, 1);
     for (int i = 0; i < PART_COUNT; i++)
-        letter->parts[i] = g_string_new(NULL);
-    return letter;
+        reply->parts[i] = g_string_new(NULL);
+    return reply;
 }
 
-void letter_free(Letter *letter) {
-    if (!letter)
+void poll_reply_free(PollReply *reply) {
+    if (!reply)
         return;
     for (int i = 0; i < PART_COUNT; i++)
-        g_string_free(letter->parts[i], true);
-    g_free(letter);
+        g_string_free(reply->parts[i], true);
+    g_free(reply);
 }
 
-bool letter_is_empty(const Letter *letter) {
-    return letter->entries == 0;
+bool poll_reply_is_empty(const PollReply *reply) {
+    return reply->entries == 0;
 }
 
-/* A quarter, since a full mail may be added to a letter that is nearly full. */
-bool letter_is_full(const Letter *letter) {
-    return letter->entries >= LINK_MAX_BATCH / 4 ||
-           letter->parts[PART_RUNS]->len >= LINK_MAX_BODY / 4;
+/* A quarter of the limits, since a full mail may be added to a reply that is nearly full. */
+bool poll_reply_is_full(const PollReply *reply) {
+    return reply->entries >= LINK_MAX_BATCH / 4 ||
+           reply->parts[PART_RUNS]->len >= LINK_MAX_BODY / 4;
 }
 
-size_t letter_size(const Letter *letter) {
-    return letter->parts[PART_RUNS]->len;
+size_t poll_reply_size(const PollReply *reply) {
+    return reply->parts[PART_RUNS]->len;
 }
 
-static GString *begin_entry(Letter *letter, Part part) {
-    GString *out = letter->parts[part];
+static GString *begin_entry(PollReply *reply, Part part) {
+    GString *out = reply->parts[part];
     if (out->len > 0)
         g_string_append_c(out, ',');
-    letter->entries++;
+    reply->entries++;
     return out;
 }
 
@@ -70,13 +69,13 @@ static void append_json(GString *out, const json_t *json) {
     json_dump_callback(json, append_chunk, out, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
-static void append_number(GString *out, const char *lead, int64_t value) {
-    g_string_append(out, lead);
+static inline void append_number(GString *out, const char *lead, int64_t value) {
+    json_text_append_raw(out, lead, strlen(lead));
     json_text_append_integer(out, value);
 }
 
-static void append_text(GString *out, const char *lead, const char *text) {
-    g_string_append(out, lead);
+static inline void append_text(GString *out, const char *lead, const char *text) {
+    json_text_append_raw(out, lead, strlen(lead));
     json_text_append_string(out, text);
 }
 
@@ -89,15 +88,17 @@ static void append_needs(GString *out, const Run *run) {
     append_json(out, needs);
 }
 
-static void add_offer(Letter *letter, const Job *job, const Run *run, int64_t offer) {
-    g_autofree char *name = g_strconcat(job->app, "/", job->name, NULL);
+static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t offer) {
     g_autofree char *params =
         placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
-    GString *out = begin_entry(letter, PART_RUNS);
+    GString *out = begin_entry(reply, PART_RUNS);
     append_number(out, "{\"id\":", run->id);
     append_number(out, ",\"offer\":", offer);
-    append_text(out, ",\"job\":", name);
-    append_number(out, ",\"job_id\":", job->id);
+    g_string_append(out, ",\"job\":\"");
+    json_text_append_unquoted(out, job->app);
+    g_string_append_c(out, '/');
+    json_text_append_unquoted(out, job->name);
+    append_number(out, "\",\"job_id\":", job->id);
     append_number(out, ",\"firing\":", run->firing);
     append_number(out, ",\"due_ms\":", run->due_ms);
     append_number(out, ",\"attempt\":", run->attempt);
@@ -126,54 +127,50 @@ static LinkCancelReason cancel_reason(Reason reason) {
     return reason == REASON_EXECUTOR_GONE ? LINK_CANCEL_LOST : LINK_CANCEL_KILLED;
 }
 
-void letter_add(Letter *letter, const Effect *effect) {
+void poll_reply_add(PollReply *reply, const Effect *effect) {
     if (effect->kind == EFFECT_START && effect->job) {
-        add_offer(letter, effect->job, &effect->run, effect->serial);
+        add_offer(reply, effect->job, &effect->run, effect->serial);
     } else if (effect->kind == EFFECT_KILL) {
-        GString *out = begin_entry(letter, PART_CANCELS);
+        GString *out = begin_entry(reply, PART_CANCELS);
         append_number(out, "{\"id\":", effect->run.id);
         append_text(out, ",\"why\":", link_cancel_reason_name(cancel_reason(effect->run.reason)));
         g_string_append_c(out, '}');
     } else if (effect->kind == EFFECT_RESHARD) {
-        json_text_append_integer(begin_entry(letter, PART_RESHARDS), effect->run.id);
+        json_text_append_integer(begin_entry(reply, PART_RESHARDS), effect->run.id);
     }
 }
 
-void letter_set_unshared(Letter *letter, int64_t unshared_ms) {
-    letter->unshared_ms = unshared_ms;
-}
-
-static char *to_text(const Letter *letter, const char *lead, int64_t value) {
-    GString *out = g_string_sized_new(letter->parts[PART_RUNS]->len + 128);
+static char *to_text(const PollReply *reply, const char *lead, int64_t value, int64_t unshared_ms) {
+    GString *out = g_string_sized_new(reply->parts[PART_RUNS]->len + 128);
     append_number(out, lead, value);
-    if (letter->unshared_ms > 0)
-        append_number(out, ",\"unshared_ms\":", letter->unshared_ms);
+    if (unshared_ms > 0)
+        append_number(out, ",\"unshared_ms\":", unshared_ms);
     for (int i = 0; i < PART_COUNT; i++) {
         append_text(out, ",", part_names[i]);
         g_string_append(out, ":[");
-        g_string_append_len(out, letter->parts[i]->str, (gssize)letter->parts[i]->len);
+        g_string_append_len(out, reply->parts[i]->str, (gssize)reply->parts[i]->len);
         g_string_append_c(out, ']');
     }
     g_string_append_c(out, '}');
     return g_string_free(out, false);
 }
 
-char *letter_to_reply(const Letter *letter, int64_t lease_ms) {
-    return to_text(letter, "{\"lease_ms\":", lease_ms);
+char *poll_reply_to_text(const PollReply *reply, int64_t lease_ms, int64_t unshared_ms) {
+    return to_text(reply, "{\"lease_ms\":", lease_ms, unshared_ms);
 }
 
-char *letter_to_mail(const Letter *letter, int64_t made_ms) {
-    return to_text(letter, "{\"made_ms\":", made_ms);
+char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms) {
+    return to_text(reply, "{\"made_ms\":", made_ms, 0);
 }
 
-void letter_add_mail(Letter *letter, const char *mail, int64_t now_ms) {
+void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms) {
     json_auto_t *json = json_loads(mail, 0, NULL);
-    if (llabs(now_ms - json_integer_value(json_object_get(json, "made_ms"))) > LETTER_LIFE_MS)
+    if (llabs(now_ms - json_integer_value(json_object_get(json, "made_ms"))) > EFFECT_WAIT_MS)
         return;
     for (Part part = 0; part < PART_COUNT; part++) {
         size_t i;
         json_t *entry;
         json_array_foreach(json_object_get(json, part_names[part]), i, entry)
-            append_json(begin_entry(letter, part), entry);
+            append_json(begin_entry(reply, part), entry);
     }
 }

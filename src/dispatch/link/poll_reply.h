@@ -1,26 +1,27 @@
-/* poll_reply.h: effects as the reply to a linked executor's poll. No I/O. */
+/* poll_reply.h: effects as the reply to a linked executor's poll. Pure. */
 #pragma once
 #include "engine/effect.h"
 
 /* An effect waits for at most this long on each of two nodes, which keeps an offer within the life
- * that the link allows it. */
-#define LETTER_LIFE_MS 4000
+ * that the link allows it (LINK_OFFER_LIFE_MS). */
+#define EFFECT_WAIT_MS 4000
+#define LETTER_LIFE_MS EFFECT_WAIT_MS
 
-typedef struct Letter Letter;
+typedef struct PollReply PollReply;
 
-Letter *letter_new(void);
-void letter_free(Letter *letter);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Letter, letter_free)
+PollReply *poll_reply_new(void);
+void poll_reply_free(PollReply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PollReply, poll_reply_free)
 
-bool letter_is_empty(const Letter *letter);
-bool letter_is_full(const Letter *letter); /* Well within the link's limits. */
-size_t letter_size(const Letter *letter);  /* Bytes of its offers. */
+bool poll_reply_is_empty(const PollReply *reply);
+bool poll_reply_is_full(const PollReply *reply); /* Well within the link's limits. */
+size_t poll_reply_size(const PollReply *reply);  /* Bytes of its offers. */
 
-void letter_add(Letter *letter, const Effect *effect);
+void poll_reply_add(PollReply *reply, const Effect *effect);
 
-/* As mail between nodes. One that is unreadable, or too old to be handed out, adds nothing. */
-char *letter_to_mail(const Letter *letter, int64_t made_ms);
-void letter_add_mail(Letter *letter, const char *mail, int64_t now_ms);
+/* As mail between nodes. Mail that is unreadable, or too old to be handed out, adds nothing. */
+char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms);
+void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms);
 
-void letter_set_unshared(Letter *letter, int64_t unshared_ms); /* For a reply: see docs/link.md. */
-char *letter_to_reply(const Letter *letter, int64_t lease_ms);
+/* As the executor gets it. docs/link.md explains both times. */
+char *poll_reply_to_text(const PollReply *reply, int64_t lease_ms, int64_t unshared_ms);

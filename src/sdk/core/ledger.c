@@ -5,13 +5,13 @@ G_STATIC_ASSERT(sizeof(void *) >= sizeof(int64_t));
 
 typedef struct {
     GHashTable *ended;
-    GHashTable *refused; /* the highest offer, plus 1 */
+    GHashTable *refused; /* Run id to its highest refused offer, plus 1. */
 } Generation;
 
 struct Ledger {
     Generation young, old;
-    size_t old_results; /* how many had been made when `old` was closed */
-    int64_t forget_ms;  /* when to drop `old`; 0 until the node has heard all of it */
+    size_t old_results; /* How many results had been made when `old` was closed. */
+    int64_t forget_ms;  /* When to drop `old`; 0 until the node has heard all of it. */
 };
 
 static Generation generation_new(void) {

@@ -1,4 +1,4 @@
-/* ledger.h: the runs that must not start, because they ended or were refused. Reads no clock. */
+/* ledger.h: the runs that must not start, because they ended or were refused. */
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 void ledger_note_ended(Ledger *ledger, int64_t id);
 bool ledger_has_ended(const Ledger *ledger, int64_t id);
 void ledger_note_refused(Ledger *ledger, int64_t id, int64_t offer);
-bool ledger_has_refused(const Ledger *ledger, int64_t id, int64_t offer); /* or a later offer */
+bool ledger_has_refused(const Ledger *ledger, int64_t id, int64_t offer); /* Or a later one. */
 
 /* Forgets what is old. The counts are of all results so far: those made, and those of them that the
  * node has acknowledged. Between two calls, the node must have heard all refusals before the first.

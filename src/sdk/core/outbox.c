@@ -5,11 +5,11 @@
 
 enum {
     ITEM_OVERHEAD = 200,
-    BATCH_WEIGHT = 512 * 1024, /* as JSON, usually below the 1 MB that proxies take by default */
+    BATCH_WEIGHT = 512 * 1024, /* As JSON, usually below proxies' default limit of 1 MB. */
     CHUNK_GROWTH_LIMIT = 64 * 1024,
-    LITTLE_WEIGHT = 128 * 1024, /* of one run */
+    LITTLE_WEIGHT = 128 * 1024, /* A run that holds less may use the reserve. */
     LITTLE_RESERVE = 8 * 1024 * 1024,
-    LAST_WORDS = 128, /* bytes; so little output has a reserve, to say that more was dropped */
+    LAST_WORDS = 128, /* Bytes. The note that output was dropped has a reserve of its own. */
     LAST_WORDS_RESERVE = LITTLE_RESERVE + 1024 * 1024,
 };
 
@@ -19,26 +19,26 @@ typedef enum {
     ITEM_RESULT,
 } ItemKind;
 
-typedef struct Lane Lane;
+typedef struct RunItems RunItems;
 
 typedef struct {
     ItemKind kind;
-    Lane *lane;
-    int64_t number; /* the offset, the percentage, or how many results came before */
+    RunItems *run;
+    int64_t number; /* The offset, the percentage, or how many results came before. */
     LinkResult result;
-    GString *text; /* NULL once it is sealed */
-    GList unsettled_link;
+    GString *text; /* NULL while it is empty, as most results' are, and once the item is sealed. */
+    GList run_link, unsettled_link;
 } Item;
 
 /* One run's items. It lasts until the last of them is released. */
-struct Lane {
+struct RunItems {
     int64_t id;
-    GQueue items; /* not sealed, and in order, so that output goes before the result */
+    GQueue items; /* Those not sealed, in order, so that output goes before the result. */
     size_t weight;
     Item *progress;
-    unsigned results; /* among `items` */
-    unsigned sealed;  /* items in batches */
-    GQueue *turns;    /* the queue that it waits in, while it has items */
+    unsigned results; /* Among `items`. */
+    unsigned sealed;  /* Its items that are in batches. */
+    GQueue *turns;    /* The outbox's queue that it waits in, while it has items. */
     GList turn_link;
 };
 
@@ -48,24 +48,33 @@ struct Outbox {
     void *data;
     pthread_mutex_t lock;
     pthread_cond_t room;
-    GHashTable *lanes;   /* by run id */
-    GQueue ended, going; /* of Lane: those that hold a result, and those that hold other items */
-    GQueue unsettled;    /* of Item: the results that are not released, oldest first */
+    GHashTable *runs;    /* Of RunItems, by id. */
+    GQueue ended, going; /* Of RunItems: those with a result, and those with other items. */
+    GQueue unsettled;    /* Of Item: the results that are not released, oldest first. */
     size_t results_made;
-    size_t weight; /* of the items, and of the batches that are not released */
+    size_t weight; /* Of the items, and of the batches that are not released. */
     bool away;
 };
 
-static void item_free(void *data) {
-    Item *item = data;
+static size_t text_size(const Item *item) {
+    return item->text ? item->text->len : 0;
+}
+
+static void drop_text(Item *item) {
     if (item->text)
-        g_string_free(item->text, true);
+        g_string_free(g_steal_pointer(&item->text), true);
+}
+
+static void item_free(void *item) {
+    drop_text(item);
     g_free(item);
 }
 
-static void lane_free(void *lane) {
-    g_queue_clear_full(&((Lane *)lane)->items, item_free);
-    g_free(lane);
+static void run_items_free(void *data) {
+    RunItems *run = data;
+    while (run->items.length > 0)
+        item_free(g_queue_pop_head_link(&run->items)->data);
+    g_free(run);
 }
 
 Outbox *outbox_open(const LinkSender *sender, void (*filled)(void *data), void *data) {
@@ -76,13 +85,13 @@ Outbox *outbox_open(const LinkSender *sender, void (*filled)(void *data), void *
         .data = data,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .room = PTHREAD_COND_INITIALIZER,
-        .lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, lane_free),
+        .runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, run_items_free),
     };
     return outbox;
 }
 
 void outbox_close(Outbox *outbox) {
-    g_hash_table_unref(outbox->lanes);
+    g_hash_table_unref(outbox->runs);
     pthread_mutex_destroy(&outbox->lock);
     pthread_cond_destroy(&outbox->room);
     g_free(outbox);
@@ -96,46 +105,48 @@ static bool is_empty_locked(const Outbox *outbox) {
     return outbox->ended.length + outbox->going.length == 0;
 }
 
-/* Puts the lane last in the queue that fits what it holds. */
-static void queue_locked(Outbox *outbox, Lane *lane) {
-    if (lane->turns)
-        g_queue_unlink(lane->turns, &lane->turn_link);
-    lane->turns = lane->results > 0 ? &outbox->ended : &outbox->going;
-    if (lane->items.length > 0)
-        g_queue_push_tail_link(lane->turns, &lane->turn_link);
+/* Puts the run last in the queue that fits what it holds. */
+static void queue_locked(Outbox *outbox, RunItems *run) {
+    if (run->turns)
+        g_queue_unlink(run->turns, &run->turn_link);
+    run->turns = run->results > 0 ? &outbox->ended : &outbox->going;
+    if (run->items.length > 0)
+        g_queue_push_tail_link(run->turns, &run->turn_link);
     else
-        lane->turns = NULL;
+        run->turns = NULL;
 }
 
 static Item *push_locked(Outbox *outbox, ItemKind kind, int64_t id, int64_t number) {
     if (is_empty_locked(outbox))
         outbox->filled(outbox->data);
-    Lane *lane = g_hash_table_lookup(outbox->lanes, &id);
-    if (!lane) {
-        lane = g_new(Lane, 1);
-        *lane = (Lane){ .id = id, .turn_link.data = lane };
-        g_hash_table_insert(outbox->lanes, &lane->id, lane);
+    RunItems *run = g_hash_table_lookup(outbox->runs, &id);
+    if (!run) {
+        run = g_new(RunItems, 1);
+        *run = (RunItems){ .id = id, .turn_link.data = run };
+        g_hash_table_insert(outbox->runs, &run->id, run);
     }
     Item *item = g_new(Item, 1);
-    *item = (Item){ .kind = kind, .lane = lane, .number = number, .text = g_string_new(NULL) };
-    g_queue_push_tail(&lane->items, item);
-    lane->results += kind == ITEM_RESULT;
-    lane->weight += ITEM_OVERHEAD;
+    *item = (Item){ .kind = kind, .run = run, .number = number, .run_link.data = item };
+    g_queue_push_tail_link(&run->items, &item->run_link);
+    run->results += kind == ITEM_RESULT;
+    run->weight += ITEM_OVERHEAD;
     outbox->weight += ITEM_OVERHEAD;
-    if (!lane->turns || kind == ITEM_RESULT)
-        queue_locked(outbox, lane);
+    if (!run->turns || kind == ITEM_RESULT)
+        queue_locked(outbox, run);
     return item;
 }
 
 static void append_locked(Outbox *outbox, Item *item, const char *text, size_t size) {
+    if (!item->text)
+        item->text = g_string_sized_new(size);
     g_string_append_len(item->text, text, (gssize)size);
-    item->lane->weight += size;
+    item->run->weight += size;
     outbox->weight += size;
 }
 
 static bool has_room_locked(const Outbox *outbox, int64_t id) {
-    const Lane *lane = g_hash_table_lookup(outbox->lanes, &id);
-    bool holds_little = !lane || lane->weight < LITTLE_WEIGHT;
+    const RunItems *run = g_hash_table_lookup(outbox->runs, &id);
+    bool holds_little = !run || run->weight < LITTLE_WEIGHT;
     return outbox->weight < OUTBOX_OUTPUT_LIMIT + (holds_little ? LITTLE_RESERVE : 0U);
 }
 
@@ -146,9 +157,9 @@ bool outbox_add_output(Outbox *outbox, int64_t id, int64_t offset, const char *t
     bool fits = has_room_locked(outbox, id) ||
                 (size <= LAST_WORDS && outbox->weight < OUTBOX_OUTPUT_LIMIT + LAST_WORDS_RESERVE);
     if (fits) {
-        Lane *lane = g_hash_table_lookup(outbox->lanes, &id);
-        Item *item = lane ? g_queue_peek_tail(&lane->items) : NULL;
-        if (!item || item->kind != ITEM_OUTPUT || item->text->len + size > CHUNK_GROWTH_LIMIT)
+        RunItems *run = g_hash_table_lookup(outbox->runs, &id);
+        Item *item = run ? g_queue_peek_tail(&run->items) : NULL;
+        if (!item || item->kind != ITEM_OUTPUT || text_size(item) + size > CHUNK_GROWTH_LIMIT)
             item = push_locked(outbox, ITEM_OUTPUT, id, offset);
         append_locked(outbox, item, text, size);
     }
@@ -158,16 +169,16 @@ bool outbox_add_output(Outbox *outbox, int64_t id, int64_t offset, const char *t
 
 void outbox_set_progress(Outbox *outbox, const LinkProgress *progress) {
     pthread_mutex_lock(&outbox->lock);
-    const Lane *lane = g_hash_table_lookup(outbox->lanes, &progress->id);
-    Item *item = lane ? lane->progress : NULL;
+    const RunItems *run = g_hash_table_lookup(outbox->runs, &progress->id);
+    Item *item = run ? run->progress : NULL;
     if (!item && has_room_locked(outbox, progress->id))
         item = push_locked(outbox, ITEM_PROGRESS, progress->id, 0);
     if (item) {
-        item->lane->progress = item;
+        item->run->progress = item;
         item->number = progress->percent;
-        item->lane->weight -= item->text->len;
-        outbox->weight -= item->text->len;
-        g_string_truncate(item->text, 0);
+        item->run->weight -= text_size(item);
+        outbox->weight -= text_size(item);
+        drop_text(item);
         append_locked(outbox, item, progress->message, strlen(progress->message));
     }
     pthread_mutex_unlock(&outbox->lock);
@@ -179,7 +190,7 @@ void outbox_add_result(Outbox *outbox, const LinkResult *result) {
     item->result = *result;
     if (result->message)
         append_locked(outbox, item, result->message, strlen(result->message));
-    item->result.message = item->text->str;
+    item->result.message = item->text ? item->text->str : NULL;
     item->unsettled_link.data = item;
     g_queue_push_tail_link(&outbox->unsettled, &item->unsettled_link);
     pthread_mutex_unlock(&outbox->lock);
@@ -244,14 +255,13 @@ static char *encode_items(const LinkSender *sender, const GPtrArray *items) {
     LinkReport report = { *sender, .output = output, .progress = progress, .results = results };
     for (unsigned i = 0; i < items->len; i++) {
         const Item *item = items->pdata[i];
-        const char *text = item->text->str;
+        const char *text = item->text ? item->text->str : NULL;
         switch (item->kind) {
         case ITEM_OUTPUT:
-            output[report.output_count++] = (LinkChunk){ item->lane->id, item->number, text };
+            output[report.output_count++] = (LinkChunk){ item->run->id, item->number, text };
             break;
         case ITEM_PROGRESS:
-            progress[report.progress_count++] =
-                (LinkProgress){ item->lane->id, item->number, text };
+            progress[report.progress_count++] = (LinkProgress){ item->run->id, item->number, text };
             break;
         case ITEM_RESULT:
             results[report.result_count++] = item->result;
@@ -261,16 +271,16 @@ static char *encode_items(const LinkSender *sender, const GPtrArray *items) {
     return link_report_encode(&report);
 }
 
-static void take_item_locked(Outbox *outbox, Lane *lane, OutboxBatch *batch) {
-    Item *item = g_queue_pop_head(&lane->items);
-    if (item == lane->progress)
-        lane->progress = NULL;
-    lane->results -= item->kind == ITEM_RESULT;
-    lane->sealed++;
-    lane->weight -= ITEM_OVERHEAD + item->text->len;
-    batch->weight += ITEM_OVERHEAD + item->text->len;
+static void take_item_locked(Outbox *outbox, RunItems *run, OutboxBatch *batch) {
+    Item *item = g_queue_pop_head_link(&run->items)->data;
+    if (item == run->progress)
+        run->progress = NULL;
+    run->results -= item->kind == ITEM_RESULT;
+    run->sealed++;
+    run->weight -= ITEM_OVERHEAD + text_size(item);
+    batch->weight += ITEM_OVERHEAD + text_size(item);
     g_ptr_array_add(batch->items, item);
-    queue_locked(outbox, lane);
+    queue_locked(outbox, run);
 }
 
 static void take_in_turns_locked(Outbox *outbox, OutboxBatch *batch) {
@@ -282,24 +292,24 @@ static void take_in_turns_locked(Outbox *outbox, OutboxBatch *batch) {
 
 static void take_quick_locked(Outbox *outbox, OutboxBatch *batch) {
     for (GList *link = outbox->ended.head; link && batch->weight < BATCH_WEIGHT;) {
-        Lane *lane = link->data;
+        RunItems *run = link->data;
         link = link->next;
-        if (lane->sealed > 0 || lane->weight > LITTLE_WEIGHT)
+        if (run->sealed > 0 || run->weight > LITTLE_WEIGHT)
             continue;
-        while (lane->items.length > 0)
-            take_item_locked(outbox, lane, batch);
+        while (run->items.length > 0)
+            take_item_locked(outbox, run, batch);
     }
 }
 
-/* The lane stays first until its result is taken. */
+/* The run stays first until its result is taken. */
 static void take_first_ended_locked(Outbox *outbox, OutboxBatch *batch) {
-    Lane *lane = g_queue_peek_head(&outbox->ended);
-    unsigned results = lane->results;
-    while (batch->weight < BATCH_WEIGHT && lane->results == results)
-        take_item_locked(outbox, lane, batch);
-    if (lane->results == results) {
-        g_queue_unlink(&outbox->ended, &lane->turn_link);
-        g_queue_push_head_link(&outbox->ended, &lane->turn_link);
+    RunItems *run = g_queue_peek_head(&outbox->ended);
+    unsigned results = run->results;
+    while (batch->weight < BATCH_WEIGHT && run->results == results)
+        take_item_locked(outbox, run, batch);
+    if (run->results == results) {
+        g_queue_unlink(&outbox->ended, &run->turn_link);
+        g_queue_push_head_link(&outbox->ended, &run->turn_link);
     }
 }
 
@@ -314,7 +324,7 @@ static OutboxBatch *seal(Outbox *outbox, void (*take_locked)(Outbox *outbox, Out
     }
     batch.text = encode_items(outbox->sender, batch.items);
     for (unsigned i = 0; i < batch.items->len; i++)
-        g_string_free(g_steal_pointer(&((Item *)batch.items->pdata[i])->text), true);
+        drop_text(batch.items->pdata[i]);
     return g_memdup2(&batch, sizeof batch);
 }
 
@@ -344,8 +354,8 @@ void outbox_release(Outbox *outbox, OutboxBatch *batch) {
         Item *item = batch->items->pdata[i];
         if (item->kind == ITEM_RESULT)
             g_queue_unlink(&outbox->unsettled, &item->unsettled_link);
-        if (--item->lane->sealed == 0 && item->lane->items.length == 0)
-            g_hash_table_remove(outbox->lanes, &item->lane->id);
+        if (--item->run->sealed == 0 && item->run->items.length == 0)
+            g_hash_table_remove(outbox->runs, &item->run->id);
     }
     outbox->weight -= batch->weight;
     pthread_cond_broadcast(&outbox->room);

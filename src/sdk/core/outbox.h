@@ -4,8 +4,8 @@
 #include "protocol/link.h"
 
 enum {
-    OUTBOX_OUTPUT_LIMIT = 32 * 1024 * 1024, /* bytes held, past which output waits or is dropped */
-    OUTBOX_LIMIT = 48 * 1024 * 1024,        /* bytes held, past which no run is to be taken */
+    OUTBOX_OUTPUT_LIMIT = 32 * 1024 * 1024, /* Bytes past which output waits or is dropped. */
+    OUTBOX_LIMIT = 48 * 1024 * 1024,        /* Bytes past which no run is to be taken. */
 };
 
 typedef struct Outbox Outbox;
@@ -14,9 +14,9 @@ typedef struct Outbox Outbox;
 typedef struct {
     char *text;
     size_t weight;
-    GPtrArray *items; /* the outbox's own; NULL for a batch that an earlier process left */
-    bool is_saved;    /* as far as there was room */
-    char *path;       /* of its copy in the data folder, or NULL */
+    GPtrArray *items; /* The outbox's own; NULL for a batch that an earlier process left. */
+    bool is_saved;    /* In the data folder, as far as there was room. */
+    char *path;       /* Of its copy in the data folder, or NULL. */
 } OutboxBatch;
 
 /* Borrows the sender. Calls `filled` when the first item comes after a seal. */
@@ -34,17 +34,17 @@ void outbox_set_progress(Outbox *outbox, const LinkProgress *progress);
 void outbox_add_result(Outbox *outbox, const LinkResult *result);
 
 void outbox_set_away(Outbox *outbox, bool away);
-bool outbox_has_room(Outbox *outbox); /* for output */
+bool outbox_has_room(Outbox *outbox); /* For output. */
 bool outbox_is_full(Outbox *outbox);
-bool outbox_is_empty(Outbox *outbox);    /* of items to seal */
-bool outbox_has_results(Outbox *outbox); /* to seal */
-bool outbox_is_urgent(Outbox *outbox);   /* it holds a result, or enough for a whole batch */
+bool outbox_is_empty(Outbox *outbox);    /* Of items that are in no batch. */
+bool outbox_has_results(Outbox *outbox); /* That are in no batch. */
+bool outbox_is_urgent(Outbox *outbox);   /* It holds a result, or enough for a whole batch. */
 
 /* Of results so far: all of them, and those before the first that is not released. */
 size_t outbox_results_made(Outbox *outbox);
 size_t outbox_results_settled(Outbox *outbox);
 
-/* Takes some items, first of runs that have ended, or returns NULL if there are none. */
+/* Sealing puts items into a batch. This takes those of ended runs first; NULL if there are none. */
 OutboxBatch *outbox_seal(Outbox *outbox);
 /* Takes only ended runs that hold little and are in no other batch, so it may overtake those. */
 OutboxBatch *outbox_seal_quick(Outbox *outbox);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    LEAST_CHUNK = 256,  /* bytes of output that are not worth dividing */
-    LEAST_MESSAGE = 64, /* nor of a message */
+    LEAST_CHUNK = 256,  /* Bytes of output that are not worth dividing. */
+    LEAST_MESSAGE = 64, /* Bytes of a message that are not worth shortening. */
 };
 
 #define CUT_MARK " [cut]"

@@ -4,10 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Replaces it by two that say the same, output before results. False if it is too small for that.
- */
+/* Replaces the part by two that say the same, output before results. False if it is too small. */
 bool report_parts_split(GQueue *parts);
-/* For one that cannot be split: drops its output or progress, or shortens its result's message.
+/* For a part that cannot be split: drops its output or progress, or shortens its result's message.
  * False if it is a bare result. */
 bool report_parts_give_up_text(GQueue *parts);
 

@@ -3,7 +3,7 @@
 #include "model/fields/definition.h"
 #include "protocol/link.h"
 
-static Letter *letter_of_two(void) {
+static PollReply *reply_of_two(void) {
     json_auto_t *json = json_loads("{\"app\": \"billing\", \"name\": \"sweep\", \"id\": 7,"
                                    " \"zone\": \"UTC\", \"handler\": \"h\", \"timeout\": \"2s\","
                                    " \"params\": \"\\\"{{shard_param}}\\\"\","
@@ -13,21 +13,21 @@ static Letter *letter_of_two(void) {
     g_autoptr(Job) job = job_from_json(json, &error);
     assert_no_error(error);
     g_autoptr(GRefString) detail = g_ref_string_new("{\"needs\": {\"load\": \"12 rows\"}}");
-    Letter *letter = letter_new();
-    letter_add(
-        letter,
+    PollReply *written = poll_reply_new();
+    poll_reply_add(
+        written,
         &(Effect){
             .kind = EFFECT_START,
             .serial = 2,
             .job = job,
             .run = { .id = 901, .firing = 900, .shard = 1, .shard_count = 2, .detail = detail } });
-    letter_add(letter,
-               &(Effect){ .kind = EFFECT_KILL, .run = { .id = 800, .reason = REASON_TIMEOUT } });
-    return letter;
+    poll_reply_add(
+        written, &(Effect){ .kind = EFFECT_KILL, .run = { .id = 800, .reason = REASON_TIMEOUT } });
+    return written;
 }
 
-static void assert_reads_as_two(const Letter *letter) {
-    g_autofree char *body = letter_to_reply(letter, 90000);
+static void assert_reads_as_two(const PollReply *written) {
+    g_autofree char *body = poll_reply_to_text(written, 90000, 0);
     g_auto(LinkReply) reply = { 0 };
     g_autoptr(GError) error = NULL;
     link_reply_decode(body, strlen(body), &reply, &error);
@@ -45,17 +45,17 @@ static void assert_reads_as_two(const Letter *letter) {
 }
 
 static void an_executor_can_read_it(void **state) {
-    g_autoptr(Letter) letter = letter_of_two();
-    assert_reads_as_two(letter);
+    g_autoptr(PollReply) written = reply_of_two();
+    assert_reads_as_two(written);
 }
 
 static void it_survives_the_mailbox_unless_it_is_old(void **state) {
-    g_autoptr(Letter) sent = letter_of_two();
-    g_autofree char *mail = letter_to_mail(sent, 1000);
-    g_autoptr(Letter) read = letter_new();
-    letter_add_mail(read, mail, 1000 + LETTER_LIFE_MS + 1);
-    assert_true(letter_is_empty(read));
-    letter_add_mail(read, mail, 1000 + LETTER_LIFE_MS);
+    g_autoptr(PollReply) sent = reply_of_two();
+    g_autofree char *mail = poll_reply_to_mail(sent, 1000);
+    g_autoptr(PollReply) read = poll_reply_new();
+    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS + 1);
+    assert_true(poll_reply_is_empty(read));
+    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS);
     assert_reads_as_two(read);
 }
 

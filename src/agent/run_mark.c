@@ -1,4 +1,4 @@
-#include "agent/trail.h"
+#include "agent/run_mark.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -13,30 +13,30 @@ enum {
     PAUSE_US = 10000,
 };
 
-#define LEAST_MARK (UINT64_C(1) << 62) /* far above any limit that a person would set */
+#define LEAST_MARK (UINT64_C(1) << 62) /* Far above any limit that a person would set. */
 #define LIMIT_NAME "Max file locks"
 
-Trail trail_begin(const char *data_folder, const char *script) {
-    Trail trail;
-    arc4random_buf(&trail.mark, sizeof trail.mark);
-    trail.mark = LEAST_MARK + trail.mark % LEAST_MARK;
+RunMark run_mark_begin(const char *data_folder, const char *script) {
+    RunMark mark;
+    arc4random_buf(&mark.number, sizeof mark.number);
+    mark.number = LEAST_MARK + mark.number % LEAST_MARK;
     g_autofree char *folder = g_build_filename(data_folder, "runs", NULL);
-    trail.file = g_strdup_printf("%s/%" PRIu64, folder, trail.mark);
-    /* Unsynced, since no process outlasts the machine. A full disk is no reason not to run. */
+    mark.file = g_strdup_printf("%s/%" PRIu64, folder, mark.number);
+    /* The file is not synced, since no process outlasts the machine. A run starts without it. */
     g_mkdir_with_parents(folder, 0700);
-    g_file_set_contents_full(trail.file, script ? script : "", -1, G_FILE_SET_CONTENTS_NONE, 0600,
+    g_file_set_contents_full(mark.file, script ? script : "", -1, G_FILE_SET_CONTENTS_NONE, 0600,
                              NULL);
-    return trail;
+    return mark;
 }
 
-void trail_clear(Trail *trail) {
-    if (trail->file)
-        unlink(trail->file);
-    g_clear_pointer(&trail->file, g_free);
+void run_mark_clear(RunMark *mark) {
+    if (mark->file)
+        unlink(mark->file);
+    g_clear_pointer(&mark->file, g_free);
 }
 
-void trail_take_mark(const Trail *trail) {
-    setrlimit(RLIMIT_LOCKS, &(struct rlimit){ trail->mark, RLIM_INFINITY });
+void run_mark_apply(const RunMark *mark) {
+    setrlimit(RLIMIT_LOCKS, &(struct rlimit){ mark->number, RLIM_INFINITY });
 }
 
 static char *read_proc(const char *pid, const char *name) {
@@ -89,7 +89,7 @@ static void kill_one(void *pid, void *value G_GNUC_UNUSED, void *data G_GNUC_UNU
     kill(GPOINTER_TO_INT(pid), SIGKILL);
 }
 
-void trail_end_processes(uint64_t mark) {
+void run_mark_end_processes(uint64_t mark) {
     for (int64_t until_us = g_get_monotonic_time() + PATIENCE_US;; g_usleep(PAUSE_US)) {
         g_autoptr(GHashTable) family = find_family(mark);
         if (g_hash_table_size(family) == 0)
@@ -103,16 +103,16 @@ void trail_end_processes(uint64_t mark) {
     }
 }
 
-static void remove_script(const char *trail_file) {
+static void remove_script(const char *mark_file) {
     g_autofree char *script = NULL;
-    if (!g_file_get_contents(trail_file, &script, NULL, NULL) || !*script)
+    if (!g_file_get_contents(mark_file, &script, NULL, NULL) || !*script)
         return;
     g_autofree char *folder = g_path_get_dirname(script);
     if (unlink(script) == 0)
         rmdir(folder);
 }
 
-void trail_end_all(const char *data_folder) {
+void run_mark_end_all(const char *data_folder) {
     g_autofree char *folder = g_build_filename(data_folder, "runs", NULL);
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
@@ -120,7 +120,7 @@ void trail_end_all(const char *data_folder) {
         if (!g_ascii_string_to_unsigned(name, 10, LEAST_MARK, 2 * LEAST_MARK - 1, &mark, NULL))
             continue;
         g_autofree char *file = g_build_filename(folder, name, NULL);
-        trail_end_processes(mark);
+        run_mark_end_processes(mark);
         remove_script(file);
         unlink(file);
     }

@@ -1,98 +1,9 @@
+/* Checks a value that Jansson has read against its field, and stores it. */
 #include "protocol/link_fields.h"
 
-#include "protocol/json_text.h"
+G_DEFINE_QUARK(link_error, link_error)
 
-#include <string.h>
-
-/* Text is written directly, since building a document first costs more than a short run does. */
-static void encode(GString *out, const Field *field, const void *base);
-
-static bool is_left_out(const Field *field, const void *base) {
-    switch (field->kind) {
-    case KIND_FLAG:
-        return !AT(bool, base, field->offset);
-    case KIND_TEXT:
-        return !AT(const char *, base, field->offset) || !*AT(const char *, base, field->offset);
-    case KIND_OBJECT:
-    case KIND_STRINGS:
-    case KIND_ARRAY:
-        return !AT(json_t *, base, field->offset);
-    case KIND_LIST:
-        return AT(size_t, base, field->count_offset) == 0;
-    default:
-        return false;
-    }
-}
-
-static void encode_record(GString *out, const Field *record, const void *base) {
-    size_t start = g_string_append_c(out, '{')->len;
-    for (const Field *field = record->fields; field->key; field++) {
-        if (is_left_out(field, base))
-            continue;
-        g_string_append(out, out->len > start ? ",\"" : "\"");
-        g_string_append(out, field->key);
-        g_string_append(out, "\":");
-        encode(out, field, base);
-    }
-    g_string_append_c(out, '}');
-}
-
-static void encode_list(GString *out, const Field *list, const void *base) {
-    const char *items = AT(const char *, base, list->offset);
-    g_string_append_c(out, '[');
-    for (size_t i = 0; i < AT(size_t, base, list->count_offset); i++) {
-        if (i > 0)
-            g_string_append_c(out, ',');
-        encode(out, list->fields, items + i * list->size);
-    }
-    g_string_append_c(out, ']');
-}
-
-static void encode_json(GString *out, const json_t *json) {
-    g_autofree char *text = json_dumps(json, JSON_COMPACT);
-    g_string_append(out, text);
-}
-
-static void encode(GString *out, const Field *field, const void *base) {
-    char real[G_ASCII_DTOSTR_BUF_SIZE];
-    switch (field->kind) {
-    case KIND_NUMBER:
-        json_text_append_integer(out, AT(int64_t, base, field->offset));
-        break;
-    case KIND_REAL:
-        g_string_append(out, g_ascii_dtostr(real, sizeof real, AT(double, base, field->offset)));
-        break;
-    case KIND_FLAG:
-        g_string_append(out, "true");
-        break;
-    case KIND_TEXT:
-        json_text_append_string(out, AT(const char *, base, field->offset));
-        break;
-    case KIND_WORD:
-        json_text_append_string(out, field->words[AT(unsigned, base, field->offset)]);
-        break;
-    case KIND_OBJECT:
-    case KIND_STRINGS:
-    case KIND_ARRAY:
-        encode_json(out, AT(json_t *, base, field->offset));
-        break;
-    case KIND_RECORD:
-        encode_record(out, field, base);
-        break;
-    case KIND_LIST:
-        encode_list(out, field, base);
-        break;
-    }
-}
-
-char *link_fields_encode(const Field *message, const void *base) {
-    GString *out = g_string_new(NULL);
-    encode(out, message, base);
-    size_t size = out->len + 1;
-    return g_realloc(g_string_free(out, false), size); /* A report may be kept for long. */
-}
-
-/* The message starts with ": ", and each caller puts its part of the path before it. */
+/* An error starts with ": ", and each caller puts its part of the path before it. */
 #define REFUSE(error, ...) (g_set_error(error, LINK_ERROR, LINK_ERROR_INVALID, __VA_ARGS__), false)
 
 static bool decode_number(const Field *field, json_t *value, void *base, GError **error) {
@@ -207,36 +118,4 @@ bool link_fields_decode_value(const Field *field, json_t *value, void *base, GEr
         return decode_list(field, value, base, error);
     }
     g_assert_not_reached();
-}
-
-bool link_fields_decode(const Field *message, const char *name, const char *body, size_t length,
-                        void *base, json_t **json, GError **error) {
-    if (length > LINK_MAX_BODY)
-        return REFUSE(error, "%s: is larger than %d bytes", name, LINK_MAX_BODY);
-    *json = json_array();
-    if (link_scan(message, body, length, base, *json))
-        return true;
-    link_fields_clear(message, base, *json);
-
-    json_error_t problem;
-    *json = json_loadb(body ? body : "", length, 0, &problem);
-    if (!*json) {
-        g_autofree char *cause = g_utf8_make_valid(problem.text, -1);
-        return REFUSE(error, "%s: line %d, column %d: %s", name, problem.line, problem.column,
-                      cause);
-    }
-    if (link_fields_decode_value(message, *json, base, error))
-        return true;
-    g_prefix_error(error, "%s", name);
-    return false;
-}
-
-void link_fields_clear(const Field *message, void *base, json_t *json) {
-    if (!json)
-        return; /* It was never decoded, so all that it holds is borrowed. */
-    for (const Field *field = message->fields; field->key; field++)
-        if (field->kind == KIND_LIST)
-            g_free(AT(void *, base, field->offset));
-    json_decref(json);
-    memset(base, 0, message->size);
 }

@@ -1,13 +1,13 @@
-/* spare.h: spare data folders, DIR.2, DIR.3 and so on, in which an agent can start while earlier
- * ones still finish their runs. */
+/* spare_folders.h: spare data folders, DIR.2, DIR.3 and so on, in which an agent can start while
+ * earlier ones still finish their runs. */
 #pragma once
 #include "sdk/executor.h"
 
-/* The first that is not in use, or else DIR itself. The caller frees it. */
+/* The first folder that is not in use, or else DIR itself. The caller frees it. */
 char *spare_choose(const char *data_folder);
 
 typedef struct SpareWatch SpareWatch;
-/* Gives an executor that is set up as the agent is, but runs nothing. */
+/* Gives a courier: an executor that is set up as the agent is, but runs nothing. */
 typedef BelfryExecutor *(*MakeCourier)(const void *data);
 
 /* On a thread of its own, delivers what other agents leave in the folders once they have gone. */

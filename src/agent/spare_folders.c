@@ -1,4 +1,4 @@
-#include "agent/spare.h"
+#include "agent/spare_folders.h"
 
 enum {
     FOLDERS_MAX = 16,
@@ -27,7 +27,8 @@ char *spare_choose(const char *data_folder) {
     return g_strdup(data_folder);
 }
 
-/* One that is finishing from the start reports, names its predecessor as dead, and leaves. */
+/* An executor that starts as finishing sends the folder's reports, names its predecessor as dead,
+ * and leaves. */
 static void deliver(const SpareWatch *watch, const char *path) {
     BelfryExecutor *courier = watch->make_courier(watch->data);
     belfry_executor_set_data(courier, path);

@@ -1,4 +1,4 @@
-/* trail.h: finds a run's processes once its keeper is gone, and ends them.
+/* run_mark.h: finds a run's processes once its keeper is gone, and ends them.
  *
  * They all bear a mark: a random number as their limit on file locks. Linux no longer enforces that
  * limit, and hands it down through fork, exec, setsid and an emptied environment. While the run
@@ -9,17 +9,17 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t mark;
+    uint64_t number;
     char *file;
-} Trail;
+} RunMark;
 
 /* `script` is a file in a folder of its own, to remove with the run's remains; or NULL. */
-Trail trail_begin(const char *data_folder, const char *script);
-void trail_clear(Trail *trail); /* Removes the file: what is left of the run may stay. */
+RunMark run_mark_begin(const char *data_folder, const char *script);
+void run_mark_clear(RunMark *mark); /* Removes the file. It ends no process. */
 
 /* For the run's first process, between fork and exec. */
-void trail_take_mark(const Trail *trail);
+void run_mark_apply(const RunMark *mark);
 /* Kills the marked processes and their descendants, and waits until they are gone. */
-void trail_end_processes(uint64_t mark);
-/* Does so for each run of an earlier agent. The caller must hold the folder's lock. */
-void trail_end_all(const char *data_folder);
+void run_mark_end_processes(uint64_t mark);
+/* Ends what is left of an earlier agent's runs. The caller must hold the folder's lock. */
+void run_mark_end_all(const char *data_folder);
