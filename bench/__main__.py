@@ -95,23 +95,23 @@ def main() -> None:
     print(report.hardware())
     has_earlier = arguments.json and arguments.json.exists()
     results = json.loads(arguments.json.read_text()) if has_earlier else {}
+    headings = {}
     for name in arguments.names:
         scenario = SCENARIOS[name]
         size, seconds = arguments.size or scenario.size, arguments.seconds or scenario.seconds
         length = f"; {seconds} s" if scenario.seconds else ""
         times = f"; median and range of {arguments.repeat}" if arguments.repeat > 1 else ""
-        heading = f"`{name}`: {title(scenario, size)}{length}{times}."
-        print(f"\n{heading}\n", flush=True)
+        headings[name] = f"`{name}`: {title(scenario, size)}{length}{times}."
+        print(f"\n{headings[name]}\n", flush=True)
         trial = Trial(size, seconds, schedulers)
         results[name] = [scenario.run(trial) for _ in range(arguments.repeat)]
-        table = report.table(results[name])
-        print(table, flush=True)
+        print(report.table(results[name]), flush=True)
         if arguments.json:
             arguments.json.write_text(json.dumps(results, indent=1))
         if arguments.chart:
             arguments.chart.write_text(chart.svg(results))
         if arguments.page:
-            report.fill_page(arguments.page, name, f"{heading}\n\n{table}")
+            report.fill_page(arguments.page, results, headings)
 
 
 main()

@@ -144,6 +144,7 @@ def long_faults(trial: Trial) -> Columns:
     print(*found[:20], sep="\n", file=sys.stderr)
     figures: Figures = {"faults": count, "delivered": len(deliveries), "violations": len(found)}
     for run in runs:
-        name = f"instants {run['state']}"
-        figures[name] = figures.get(name, 0) + run.get("count", 1)
+        if run.get("reason") != "paused":  # By stop_jobs, after the load.
+            name = " ".join(["instants", run["state"], run.get("reason") or ""]).strip()
+            figures[name] = figures.get(name, 0) + run.get("count", 1)
     return {"postgres": figures}

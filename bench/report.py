@@ -53,7 +53,28 @@ def table(repeats: list[Columns]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def fill_page(page: Path, name: str, text: str) -> None:
-    """Replaces what stands between <!-- NAME --> and <!-- /NAME -->, if the page has those."""
-    place = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.S)
-    page.write_text(place.sub(lambda found: f"{found[1]}{text}\n{found[2]}", page.read_text()))
+def side_by_side(results: dict[str, list[Columns]]) -> list[Columns]:
+    """Gives each scenario one column: its first."""
+    return [
+        {
+            f"`{name}`": next(iter(columns.values()))
+            for name, columns in zip(results, repeat, strict=True)
+        }
+        for repeat in zip(*results.values(), strict=True)
+    ]
+
+
+def fill_page(page: Path, results: dict[str, list[Columns]], headings: dict[str, str]) -> None:
+    """Replaces what stands between <!-- NAME... --> and <!-- end -->, if each NAME has a heading."""
+
+    def fill(found: re.Match[str]) -> str:
+        names = found[1].split()
+        if not all(name in headings for name in names):
+            return found[0]
+        repeats = side_by_side({name: results[name] for name in names})
+        figures = table(repeats if len(names) > 1 else results[names[0]])
+        legend = "\n".join(headings[name] for name in names)
+        return f"<!-- {found[1]} -->\n{legend}\n\n{figures}\n<!-- end -->"
+
+    place = re.compile(r"<!-- ([a-z -]+) -->\n.*?<!-- end -->", re.S)
+    page.write_text(place.sub(fill, page.read_text()))

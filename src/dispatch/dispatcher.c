@@ -118,7 +118,7 @@ Dispatcher *dispatcher_new(const DispatcherHost *host, const Sink *sink) {
     dispatcher->sink = *sink;
     dispatcher->stock = stock_new(host->loop, host->ca_file, host->roster, host->clock,
                                   &dispatcher->sink, host->shared_token);
-    dispatcher->links = links_new(host->loop, host->roster, host->clock, &dispatcher->sink);
+    dispatcher->links = links_new(host->loop, host->roster, &dispatcher->sink);
     dispatcher->http_jobs =
         http_jobs_new(host->loop, host->guard, host->ca_file, on_http_job_done, dispatcher);
     dispatcher->output_writers = g_thread_pool_new(store_ending, &dispatcher->host, 2, false, NULL);

@@ -82,7 +82,7 @@ PartitionSet links_unsent(const Links *links) {
     return inboxes_unsent(links->inboxes);
 }
 
-Links *links_new(Loop *loop, Roster *roster, const Clock *clock G_GNUC_UNUSED, const Sink *sink) {
+Links *links_new(Loop *loop, Roster *roster, const Sink *sink) {
     Links *links = g_new(Links, 1);
     *links = (Links){
         .roster = roster,

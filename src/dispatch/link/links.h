@@ -9,7 +9,7 @@
 typedef struct Links Links;
 
 /* Borrows all of these, which must outlast it. */
-Links *links_new(Loop *loop, Roster *roster, const Clock *clock, const Sink *sink);
+Links *links_new(Loop *loop, Roster *roster, const Sink *sink);
 void links_free(Links *links); /* Answers the polls that wait. */
 
 void links_perform(Links *links, Effect *effect); /* Takes over the effect's contents. */
