@@ -5,10 +5,11 @@
 #include "store/cluster/ownership.h"
 #include "store/definitions/definitions.h"
 #include "store/history/counts.h"
+#include "store/people/audit.h"
 #include "store/upkeep/upkeep.h"
 
 enum {
-    JOBS_TOGETHER = 10000
+    JOBS_TOGETHER = 100000
 };
 
 void check(bool done, GError *const *error) {
@@ -51,23 +52,44 @@ static Job *daily_job(int id, int jobs, const ReviseContext *context) {
     return job;
 }
 
-void fill_jobs(Store *store, int jobs) {
+static AuditEntry creation_of(const Job *job, const ReviseContext *context) {
+    return (AuditEntry){
+        .at_ms = context->now_ms,
+        .by = g_strdup(context->by),
+        .action = g_strdup("create"),
+        .kind = g_strdup("job"),
+        .name = g_strconcat(job->app, "/", job->name, NULL),
+        .app = g_strdup(job->app),
+        .fields = g_strdup_printf("[{\"field\":\"cron\",\"to\":\"%s\"}]", job->cron),
+    };
+}
+
+double fill_jobs(Store *store, int jobs) {
     ReviseContext context = { .now_ms = g_get_real_time() / 1000,
                               .zone = zone_utc(),
                               .by = "bench" };
     fill_apps(store, &context);
     g_autofree JobPut *puts = g_new0(JobPut, JOBS_TOGETHER);
+    double in_edits = 0;
     for (int done = 0; done < jobs; done += JOBS_TOGETHER) {
         int count = MIN(jobs - done, JOBS_TOGETHER);
-        for (int i = 0; i < count; i++)
+        g_autoptr(GArray) trail = audit_array_new();
+        for (int i = 0; i < count; i++) {
             puts[i].job = daily_job(done + i + 1, jobs, &context);
+            AuditEntry entry = creation_of(puts[i].job, &context);
+            g_array_append_val(trail, entry);
+        }
         GError *error = NULL;
+        double cpu = cpu_seconds();
         g_autoptr(Edit) edit = store_edit(store, context.by, context.now_ms, &error);
-        check(edit && edit_put_jobs(edit, puts, count, &error) && edit_commit(edit, NULL, &error),
+        check(edit && edit_put_jobs(edit, puts, count, &error) &&
+                  store_add_audit(store, trail, &error) && edit_commit(edit, NULL, &error),
               &error);
+        in_edits += cpu_seconds() - cpu;
         for (int i = 0; i < count; i++)
             job_unref(puts[i].job);
     }
+    return in_edits;
 }
 
 typedef struct {

@@ -13,8 +13,8 @@ enum {
 void check(bool done, GError *const *error);
 double cpu_seconds(void);
 
-/* Daily jobs, with the ids 1 to `jobs`. */
-void fill_jobs(Store *store, int jobs);
+/* Daily jobs, with the ids 1 to `jobs`. Returns the seconds of CPU that were spent within edits. */
+double fill_jobs(Store *store, int jobs);
 
 /* Over the last `days`, with one in a thousand failed. With `live`, each run is first stored as
  * running, and its job's state is stored twice. */

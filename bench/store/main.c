@@ -127,9 +127,9 @@ static void time_loading(Store *store) {
 
 static void fill(Store *store) {
     double cpu = cpu_seconds();
-    fill_jobs(store, options.jobs);
-    printf("making %d jobs: %.1f µs of CPU each\n", options.jobs,
-           (cpu_seconds() - cpu) * 1e6 / options.jobs);
+    double in_edits = fill_jobs(store, options.jobs);
+    printf("making %d jobs: %.1f µs of CPU each, %.1f of it within the edit\n", options.jobs,
+           (cpu_seconds() - cpu) * 1e6 / options.jobs, in_edits * 1e6 / options.jobs);
     cpu = cpu_seconds();
     int64_t start_us = g_get_monotonic_time();
     fill_runs(store, options.jobs, options.runs, options.days, options.batch, options.live);

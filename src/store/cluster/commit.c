@@ -1,4 +1,4 @@
-/* commit.c: one batch, as one transaction. On a server it takes three round trips. */
+/* commit.c: one batch, as one transaction. On a server a small batch takes three round trips. */
 #include "store/alerts/notices.h"
 #include "store/cluster/ownership.h"
 #include "store/definitions/job_rows.h"
@@ -128,11 +128,13 @@ static bool write_by_halves(Store *store, const SqlTable *table, SqlWrite how, S
                            error);
 }
 
-static bool write_rows(const Commit *commit, const SqlTable *table, const GArray *values,
-                       GError **error) {
-    SqlWrite how = table->columns[0].type == SQL_SERIAL ? SQL_INSERT : SQL_UPSERT;
-    return commit->wary ? write_by_halves(commit->store, table, how, sql_values(values), error)
-                        : sql_write(commit->store, table, how, sql_values(values), error);
+/* A row that is taken for new may exist after somebody's SQL, so a wary attempt overwrites it. */
+static bool write_rows(const Commit *commit, const SqlTable *table, SqlWrite how,
+                       const GArray *values, GError **error) {
+    if (!commit->wary)
+        return sql_write(commit->store, table, how, sql_values(values), error);
+    how = table->columns[0].type == SQL_SERIAL ? SQL_INSERT : SQL_UPSERT;
+    return write_by_halves(commit->store, table, how, sql_values(values), error);
 }
 
 static bool delete_rows(const Commit *commit, const char *text, const GArray *ids, GError **error) {
@@ -162,21 +164,25 @@ static bool leave_history(const Commit *commit, int64_t *out_rows, GError **erro
 static bool write_runs(const Commit *commit, int64_t left_history, GError **error) {
     const GArray *changes = commit->batch->runs;
     g_autoptr(GArray) closed = numbers_new();
-    g_autoptr(GArray) open = sql_values_new();
+    g_autoptr(GArray) opened = sql_values_new();
+    g_autoptr(GArray) still_open = sql_values_new();
     g_autoptr(GArray) history = sql_values_new();
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {
         RunChange *change = &g_array_index(changes, RunChange, i);
         if (change->was_place == PLACE_OPEN && change->place != PLACE_OPEN)
             g_array_append_val(closed, change->run.id);
-        if (change->place != PLACE_NOWHERE)
-            run_add_row(change->place == PLACE_OPEN ? open : history, &change->run);
-        if (change->place == PLACE_HISTORY)
+        if (change->place == PLACE_OPEN)
+            run_add_row(change->was_place == PLACE_OPEN ? still_open : opened, &change->run);
+        if (change->place == PLACE_HISTORY) {
+            run_add_row(history, &change->run);
             g_ptr_array_add(ended, &change->run);
+        }
     }
     return delete_rows(commit, "DELETE FROM open_runs WHERE id IN ??", closed, error) &&
-           write_rows(commit, &open_runs_table, open, error) &&
-           write_rows(commit, &history_table, history, error) &&
+           write_rows(commit, &open_runs_table, SQL_INSERT, opened, error) &&
+           write_rows(commit, &open_runs_table, SQL_UPSERT, still_open, error) &&
+           write_rows(commit, &history_table, SQL_INSERT, history, error) &&
            run_index_log(commit->store, ended, ended->len - left_history, error) &&
            counts_write(commit->store, commit->fence->node, changes, error);
 }
@@ -185,14 +191,14 @@ static bool write_states(const Commit *commit, GError **error) {
     g_autoptr(GArray) rows = sql_values_new();
     for (guint i = 0; i < commit->batch->states->len; i++)
         job_state_add_row(rows, &g_array_index(commit->batch->states, JobState, i));
-    return write_rows(commit, &job_states_table, rows, error);
+    return write_rows(commit, &job_states_table, SQL_UPSERT, rows, error);
 }
 
 static bool write_notices(const Commit *commit, GError **error) {
     g_autoptr(GArray) rows = sql_values_new();
     for (guint i = 0; i < commit->batch->notices->len; i++)
         notice_add_row(rows, &g_array_index(commit->batch->notices, Notice, i));
-    return write_rows(commit, &notices_table, rows, error);
+    return write_rows(commit, &notices_table, SQL_INSERT, rows, error);
 }
 
 static bool write_mail(const Commit *commit, GError **error) {
@@ -205,7 +211,7 @@ static bool write_mail(const Commit *commit, GError **error) {
     }
     return delete_rows(commit, "DELETE FROM mail WHERE id IN ??", commit->batch->applied_mail,
                        error) &&
-           write_rows(commit, &mail_table, rows, error);
+           write_rows(commit, &mail_table, SQL_INSERT, rows, error);
 }
 
 static bool attempt(const Commit *commit, GError **error) {
@@ -230,7 +236,7 @@ bool store_commit(Store *store, const Batch *batch, const Fence *fence, GError *
     g_autoptr(GError) failure = NULL;
     if (attempt(&commit, &failure))
         return true;
-    commit.wary = failure->code == BELFRY_ERROR_INVALID;
+    commit.wary = failure->code == BELFRY_ERROR_INVALID || failure->code == BELFRY_ERROR_CONFLICT;
     if (commit.wary)
         return attempt(&commit, error);
     g_propagate_error(error, g_steal_pointer(&failure));

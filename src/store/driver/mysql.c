@@ -229,7 +229,7 @@ static bool insert_rows(void *data, const SqlInsert *insert, SqlCall *call, GErr
     spell_on_duplicate(ending, insert);
     for (size_t next = 0; next < call->args.count;) {
         size_t start = text->len;
-        sql_spell_insert(text, insert);
+        sql_spell_target(g_string_append(text, "INSERT INTO "), insert);
         for (size_t first = next; next < call->args.count; next += insert->width) {
             size_t without_row = text->len;
             g_string_append(text, next == first ? "VALUES " : ",");

@@ -1,6 +1,6 @@
-/* postgres.c: PostgreSQL, through libpq. A connection is always in pipeline mode, so deferred
- * statements travel with the next one that is waited for. Values are binary, and the rows of a
- * write go as one array for each column. */
+/* postgres.c: PostgreSQL, through libpq. A connection is in pipeline mode, so deferred
+ * statements travel with the next one that is waited for. Values are binary. The rows of a write go
+ * as one array for each column or, if they are many and new, by COPY. */
 #include <libpq-fe.h>
 #include <poll.h>
 
@@ -12,6 +12,7 @@
 
 enum {
     STATEMENTS_MAX = 256,
+    COPY_ROWS_MIN = 100, /* From here on, what COPY saves is worth its three round trips. */
     IDLE_IN_TRANSACTION_MS = 60000,
 };
 
@@ -196,9 +197,56 @@ static bool run(void *connection, SqlCall *call, GError **error) {
     return send_and_collect(connection, call->text, call->args, &values, call, error);
 }
 
+/* Takes results until the command has no more, and sends `rows` when the server asks for them. */
+static bool feed_copy(PGconn *client, const GString *rows, SqlCall *call, GError **error) {
+    int64_t until_us = g_get_monotonic_time() + call->deadline_ms * 1000;
+    bool failed = false;
+    while (await_result(client, until_us, failed ? NULL : error)) {
+        g_autoptr(PGresult) result = PQgetResult(client);
+        if (!result)
+            return !failed;
+        if (PQresultStatus(result) == PGRES_COPY_IN) {
+            if (PQputCopyData(client, rows->str, (int)rows->len) == 1 &&
+                PQputCopyEnd(client, NULL) == 1)
+                continue;
+            fail_client(client, error);
+            break;
+        }
+        if (PQresultStatus(result) != PGRES_COMMAND_OK && !failed) {
+            fail_result(client, result, call, error);
+            failed = true;
+        }
+    }
+    call->broken = true;
+    return false;
+}
+
+/* COPY fills a page and logs it once, where INSERT logs each row. A pipeline cannot carry it. */
+static bool copy_rows(Connection *connection, const SqlInsert *insert, SqlCall *call,
+                      GError **error) {
+    PGconn *client = connection->client;
+    g_autoptr(GString) rows = postgres_copy_rows(insert, call->args);
+    g_autoptr(GString) text = g_string_new("COPY ");
+    sql_spell_target(text, insert);
+    g_string_append(text, "FROM STDIN (FORMAT binary)");
+    if (!collect(connection, call, error))
+        return false;
+    if (!PQexitPipelineMode(client) || !PQsendQuery(client, text->str)) {
+        call->broken = true;
+        return fail_client(client, error);
+    }
+    bool done = feed_copy(client, rows, call, error);
+    if (call->broken || PQenterPipelineMode(client))
+        return done;
+    call->broken = true;
+    return fail_client(client, done ? error : NULL);
+}
+
 static bool insert_rows(void *connection, const SqlInsert *insert, SqlCall *call, GError **error) {
+    if (insert->how == SQL_INSERT && call->args.count >= COPY_ROWS_MIN * insert->width)
+        return copy_rows(connection, insert, call, error);
     g_autoptr(GString) text = g_string_sized_new(1024);
-    sql_spell_insert(text, insert);
+    sql_spell_target(g_string_append(text, "INSERT INTO "), insert);
     for (size_t i = 0; i < insert->width; i++)
         g_string_append_printf(text, "%s$%zu",
                                i == 0 ? "SELECT * FROM ROWS FROM (unnest(" : "), unnest(", i + 1);
@@ -318,6 +366,12 @@ static bool end_connections(Store *store, const char *node, int32_t mark, GError
                     SQL_ARGS(sql_text(application)), error);
 }
 
+/* A row's new version needs no new index entry if it fits in the same page. A batch may rewrite
+ * every row of a page, so over half is left free. */
+static const char *table_options(const SqlTable *table) {
+    return table->is_rewritten ? " WITH (fillfactor = 45)" : "";
+}
+
 const Driver postgres_driver = {
     .name = "postgres",
     .shared = true,
@@ -326,6 +380,7 @@ const Driver postgres_driver = {
                [SQL_NAME] = "TEXT COLLATE \"C\"",
                [SQL_TEXT] = "TEXT",
                [SQL_BLOB] = "BYTEA" },
+    .table_options = table_options,
     .now_query = "SELECT CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)",
     .read_only_query = "SELECT current_setting('transaction_read_only') = 'on'",
     .lock_schema = "SELECT 1 FROM pg_advisory_lock(hashtext('belfry'))",

@@ -15,36 +15,48 @@ enum {
     OID_NUMERIC = 1700,
 };
 
-static void put_int32(GString *buffer, int32_t number) {
-    uint32_t big_endian = GUINT32_TO_BE(number);
-    g_string_append_len(buffer, (const char *)&big_endian, sizeof big_endian);
+enum {
+    ARRAY_HEADER_BYTES = 20,
+    FIELD_BYTES = 12, /* A length and an integer. */
+};
+
+/* These write into room that was made beforehand, and return where they ended. */
+
+static char *put_bytes(char *at, const void *bytes, size_t length) {
+    return (char *)memcpy(at, bytes, length) + length;
 }
 
-static void put_int64(GString *buffer, int64_t number) {
-    uint64_t big_endian = GUINT64_TO_BE(number);
-    g_string_append_len(buffer, (const char *)&big_endian, sizeof big_endian);
+static char *put_int32(char *at, int32_t number) {
+    return put_bytes(at, &(uint32_t){ GUINT32_TO_BE(number) }, sizeof number);
 }
 
-static GString *array_new(Oid element, size_t count) {
-    GString *array = g_string_sized_new(20 + 12 * count);
-    put_int32(array, 1); /* Dimensions. */
-    put_int32(array, 0); /* Flags, which the server works out itself. */
-    put_int32(array, (int32_t)element);
-    put_int32(array, (int32_t)count);
-    put_int32(array, 1); /* The first index. */
-    return array;
+static char *put_int64(char *at, int64_t number) {
+    return put_bytes(at, &(uint64_t){ GUINT64_TO_BE(number) }, sizeof number);
 }
 
-static void array_add(GString *array, SqlValue value) {
-    if (value.kind == SQL_VALUE_NULL) {
-        put_int32(array, -1);
-    } else if (value.kind == SQL_VALUE_INT) {
-        put_int32(array, sizeof(int64_t));
-        put_int64(array, value.number);
-    } else {
-        put_int32(array, (int32_t)value.number);
-        g_string_append_len(array, value.data, value.number);
-    }
+/* An element of an array, or a field of COPY: its length, and its bytes. */
+static char *put_field(char *at, SqlValue value) {
+    if (value.kind == SQL_VALUE_NULL)
+        return put_int32(at, -1);
+    if (value.kind == SQL_VALUE_INT)
+        return put_int64(put_int32(at, sizeof(int64_t)), value.number);
+    return put_bytes(put_int32(at, (int32_t)value.number), value.data, value.number);
+}
+
+/* The most that put_field needs for every `step`th of the values, from `first` on. */
+static size_t room_for(SqlArgs args, size_t first, size_t step) {
+    size_t size = 0;
+    for (size_t i = first; i < args.count; i += step)
+        size += FIELD_BYTES + (args.values[i].data ? args.values[i].number : 0);
+    return size;
+}
+
+static char *put_array_header(char *at, Oid element, size_t count) {
+    at = put_int32(at, 1); /* Dimensions. */
+    at = put_int32(at, 0); /* Flags, which the server works out itself. */
+    at = put_int32(at, (int32_t)element);
+    at = put_int32(at, (int32_t)count);
+    return put_int32(at, 1); /* The first index. */
 }
 
 static PostgresValues values_new(size_t count) {
@@ -62,13 +74,13 @@ static void values_add(PostgresValues *values, Oid type, const char *bytes, size
     values->formats[values->count++] = 1;
 }
 
-static void values_take(PostgresValues *values, Oid type, GString *buffer) {
-    values_add(values, type, buffer->str, buffer->len);
-    g_ptr_array_add(values->buffers, g_string_free(buffer, FALSE));
+static void values_take(PostgresValues *values, Oid type, char *buffer, const char *end) {
+    values_add(values, type, buffer, end - buffer);
+    g_ptr_array_add(values->buffers, buffer);
 }
 
 static void values_add_argument(PostgresValues *values, const SqlValue *value) {
-    GString *buffer = NULL;
+    char *buffer = NULL, *at = NULL;
     switch (value->kind) {
     case SQL_VALUE_NULL:
         values_add(values, OID_INFERRED, NULL, 0);
@@ -80,15 +92,15 @@ static void values_add_argument(PostgresValues *values, const SqlValue *value) {
         values_add(values, OID_BYTEA, value->data, value->number);
         break;
     case SQL_VALUE_INT:
-        buffer = g_string_new(NULL);
-        put_int64(buffer, value->number);
-        values_take(values, OID_INT8, buffer);
+        buffer = g_malloc(sizeof(int64_t));
+        values_take(values, OID_INT8, buffer, put_int64(buffer, value->number));
         break;
     case SQL_VALUE_LIST:
-        buffer = array_new(OID_INT8, value->number);
+        buffer = g_malloc(ARRAY_HEADER_BYTES + FIELD_BYTES * value->number);
+        at = put_array_header(buffer, OID_INT8, value->number);
         for (int64_t i = 0; i < value->number; i++)
-            array_add(buffer, sql_int(((const int64_t *)value->data)[i]));
-        values_take(values, OID_INT8_ARRAY, buffer);
+            at = put_field(at, sql_int(((const int64_t *)value->data)[i]));
+        values_take(values, OID_INT8_ARRAY, buffer, at);
         break;
     }
 }
@@ -110,12 +122,28 @@ PostgresValues postgres_columns(const SqlInsert *insert, SqlArgs rows) {
     PostgresValues values = values_new(insert->width);
     for (size_t column = 0; column < insert->width; column++) {
         const Oid *type = types[insert->columns[column].type];
-        GString *array = array_new(type[0], rows.count / insert->width);
+        char *array = g_malloc(ARRAY_HEADER_BYTES + room_for(rows, column, insert->width));
+        char *at = put_array_header(array, type[0], rows.count / insert->width);
         for (size_t i = column; i < rows.count; i += insert->width)
-            array_add(array, rows.values[i]);
-        values_take(&values, type[1], array);
+            at = put_field(at, rows.values[i]);
+        values_take(&values, type[1], array, at);
     }
     return values;
+}
+
+GString *postgres_copy_rows(const SqlInsert *insert, SqlArgs rows) {
+    static const char header[19] = "PGCOPY\n\377\r\n"; /* Zeroes follow: no flags, no extension. */
+    uint16_t width = GUINT16_TO_BE(insert->width), end = UINT16_MAX;
+    GString *out = g_string_sized_new(sizeof header + room_for(rows, 0, 1) +
+                                      rows.count / insert->width * sizeof width + sizeof end);
+    char *at = put_bytes(out->str, header, sizeof header);
+    for (size_t row = 0; row < rows.count; row += insert->width) {
+        at = put_bytes(at, &width, sizeof width);
+        for (size_t i = row; i < row + insert->width; i++)
+            at = put_field(at, rows.values[i]);
+    }
+    at = put_bytes(at, &end, sizeof end);
+    return g_string_set_size(out, at - out->str);
 }
 
 void postgres_values_clear(PostgresValues *values) {

@@ -18,4 +18,7 @@ PostgresValues postgres_columns(const SqlInsert *insert, SqlArgs rows); /* An ar
 void postgres_values_clear(PostgresValues *values);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PostgresValues, postgres_values_clear)
 
+/* All that COPY reads for these rows. The caller owns it. */
+GString *postgres_copy_rows(const SqlInsert *insert, SqlArgs rows);
+
 void postgres_read_rows(const PGresult *result, SqlRows *rows);

@@ -5,6 +5,7 @@
 
 enum {
     STATEMENTS_MAX = 256,
+    ROWS_TOGETHER = 16, /* In one INSERT: starting a statement costs half as much as a row. */
 };
 
 typedef struct {
@@ -117,8 +118,8 @@ static bool is_same(const SqlValue *a, const SqlValue *b) {
     return a->kind == b->kind && a->number == b->number && a->data == b->data;
 }
 
-/* `bound` is the row before, or NULL. Most values of a batch repeat from row to row, and those
- * need not be bound again. */
+/* `bound` is what the statement last ran with, or NULL. Most values of a batch repeat from row
+ * to row, and those need not be bound again. */
 static bool execute(sqlite3_stmt *statement, SqlArgs args, const SqlValue *bound, SqlRows *rows,
                     GError **error) {
     int status = SQLITE_OK;
@@ -198,14 +199,28 @@ static bool run(void *connection, SqlCall *call, GError **error) {
     return run_repeated(connection, call->text, call->args.count, call, error);
 }
 
-static bool insert_rows(void *connection, const SqlInsert *insert, SqlCall *call, GError **error) {
-    g_autoptr(GString) text = g_string_sized_new(1024);
-    sql_spell_insert(text, insert);
-    for (size_t i = 0; i < insert->width; i++)
-        g_string_append(text, i == 0 ? "VALUES (?" : ", ?");
-    g_string_append_c(text, ')');
+static bool insert_in_groups(Connection *connection, const SqlInsert *insert, size_t group_rows,
+                             SqlCall *call, GError **error) {
+    if (call->args.count == 0)
+        return true;
+    g_autoptr(GString) text = g_string_sized_new(2048);
+    sql_spell_target(g_string_append(text, "INSERT INTO "), insert);
+    for (size_t row = 0; row < group_rows; row++) {
+        g_string_append(text, row == 0 ? "VALUES (" : ",(");
+        for (size_t i = 1; i <= insert->width; i++)
+            g_string_append_c(g_string_append_c(text, '?'), i < insert->width ? ',' : ')');
+    }
     sql_spell_on_conflict(text, insert, "MAX");
-    return run_repeated(connection, text->str, insert->width, call, error);
+    return run_repeated(connection, text->str, group_rows * insert->width, call, error);
+}
+
+static bool insert_rows(void *connection, const SqlInsert *insert, SqlCall *call, GError **error) {
+    size_t rest = call->args.count % (ROWS_TOGETHER * insert->width);
+    call->args.count -= rest;
+    if (!insert_in_groups(connection, insert, ROWS_TOGETHER, call, error))
+        return false;
+    call->args = (SqlArgs){ call->args.values + call->args.count, rest };
+    return insert_in_groups(connection, insert, 1, call, error);
 }
 
 /* Rows are best kept in the order of their key, unless they are large. */

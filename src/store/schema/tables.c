@@ -61,6 +61,7 @@ const SqlTable partitions_table = {
     .name = "partitions",
     .columns = SQL_COLUMNS({ "id", SQL_INT }, { "owner", SQL_NAME }, { "epoch", SQL_INT },
                            { "seq", SQL_INT }, { "high_tick", SQL_INT }),
+    .is_rewritten = true,
     .transient = true,
 };
 
@@ -96,6 +97,7 @@ const SqlTable job_states_table = {
                     { "next_ms", SQL_INT }, { "last_firing", SQL_INT },
                     { "last_ended_ms", SQL_INT }, { "last_success_ms", SQL_INT },
                     { "recent", SQL_INT }, { "failing", SQL_INT }, { "detail", SQL_TEXT }),
+    .is_rewritten = true,
 };
 
 /* Runs. */

@@ -1,7 +1,7 @@
 #include "store/sql/spell.h"
 
-void sql_spell_insert(GString *text, const SqlInsert *insert) {
-    g_string_append_printf(text, "INSERT INTO %s (", insert->table->name);
+void sql_spell_target(GString *text, const SqlInsert *insert) {
+    g_string_append(g_string_append(text, insert->table->name), " (");
     for (size_t i = 0; i < insert->width; i++) {
         g_string_append(text, i > 0 ? ", " : "");
         g_string_append(text, insert->columns[i].name);

@@ -2,8 +2,8 @@
 #pragma once
 #include "store/sql/driver.h"
 
-/* Appends "INSERT INTO table (a, b) ". */
-void sql_spell_insert(GString *text, const SqlInsert *insert);
+/* Appends "table (a, b) ". */
+void sql_spell_target(GString *text, const SqlInsert *insert);
 
 /* How a dialect spells an upsert. */
 typedef struct {

@@ -41,6 +41,8 @@ typedef struct {
     const SqlColumn *columns; /* Ends with a NULL name. */
     int key_count;            /* The first columns make the primary key; 0 means 1. */
     SqlIndex indexes[4];
+    bool is_rewritten; /* Its rows are updated all the time, so its pages should keep room for that.
+                        */
     bool transient; /* Its rows are about running processes, or can be made anew: not in backups. */
 } SqlTable;
 

@@ -2,6 +2,8 @@
 #include "store/fixture.h"
 #include "store/history/counts.h"
 
+#define BULK_ROWS 250 /* Enough for the bulk path of each driver. */
+
 static void add_mail(Batch *batch, int32_t partition, const char *to, const char *body) {
     Mail mail = {
         .kind = MAIL_EVENTS, .partition = partition, .to = g_strdup(to), .body = g_strdup(body)
@@ -119,6 +121,24 @@ static void a_batch_sent_again_is_written_once(void **state) {
     assert_int_equal(total_counts(fixture->store).runs[RUN_SUCCEEDED], 3);
 }
 
+static void a_row_that_is_already_there_does_not_hold_up_a_batch(void **state) {
+    Fixture *fixture = *state;
+    for (RunPlace place = PLACE_OPEN; place <= PLACE_HISTORY; place++) {
+        g_autoptr(Batch) batch = batch_new();
+        for (int i = 0; i < BULK_ROWS; i++) {
+            Run run = new_run(fixture, 1, RUN_FAILED, NOW_MS);
+            add_change(batch, &run, place, NULL, PLACE_NOWHERE);
+        }
+        Run stale = g_array_index(batch->runs, RunChange, 7).run;
+        stale.state = RUN_LOST;
+        commit_run(fixture, &stale, place, NULL, PLACE_NOWHERE);
+        commit(fixture, batch);
+    }
+    RunQuery failed = { .states = 1 << RUN_FAILED };
+    g_autoptr(GArray) runs = must(store_query_runs(fixture->store, &failed, &must_error));
+    assert_int_equal(runs->len, 2 * BULK_ROWS);
+}
+
 static void a_refused_row_does_not_hold_up_the_others(void **state) {
     Fixture *fixture = *state;
     exec(fixture->store,
@@ -127,20 +147,21 @@ static void a_refused_row_does_not_hold_up_the_others(void **state) {
              : "CREATE TRIGGER picky BEFORE INSERT ON history WHEN NEW.message = 'poison'"
                " BEGIN SELECT RAISE(ABORT, 'no'); END");
     g_autoptr(Batch) batch = batch_new();
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < BULK_ROWS; i++) {
         g_auto(Run) run = new_run(fixture, 1, RUN_FAILED, NOW_MS);
-        run.message = g_ref_string_new(i % 13 == 4 ? "poison" : "fine");
+        run.message = g_ref_string_new(i % 200 == 4 ? "poison" : "fine");
         run.executor = g_ref_string_new("e");
         add_change(batch, &run, PLACE_HISTORY, NULL, PLACE_NOWHERE);
     }
     commit(fixture, batch);
     assert_int_equal(
-        number_of(fixture->store, "SELECT COUNT(*) FROM history WHERE message = 'fine'"), 18);
+        number_of(fixture->store, "SELECT COUNT(*) FROM history WHERE message = 'fine'"),
+        BULK_ROWS - 2);
     assert_int_equal(number_of(fixture->store,
                                "SELECT COUNT(*) FROM history"
                                " WHERE message LIKE '%refused%' AND executor = 'e'"),
                      2);
-    assert_int_equal(total_counts(fixture->store).runs[RUN_FAILED], 20);
+    assert_int_equal(total_counts(fixture->store).runs[RUN_FAILED], BULK_ROWS);
 }
 
 static void mail_reaches_only_its_addressee_until_it_is_applied(void **state) {
@@ -253,6 +274,7 @@ int main(void) {
         store_test(a_stale_owner_writes_nothing),
         store_test(a_takeover_in_progress_fences_the_old_owner),
         store_test(a_batch_sent_again_is_written_once),
+        store_test(a_row_that_is_already_there_does_not_hold_up_a_batch),
         store_test(a_refused_row_does_not_hold_up_the_others),
         store_test(mail_reaches_only_its_addressee_until_it_is_applied),
         store_test(notices_are_taken_once),

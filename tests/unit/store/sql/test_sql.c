@@ -64,6 +64,51 @@ static void values_come_back_as_they_went(void **state) {
     assert_false(sql_next(rows));
 }
 
+/* The counts lie on both sides of where the drivers change to their bulk paths. */
+static void many_rows_keep_their_values_and_order(void **state) {
+    Store *store = store_with_tables(state);
+    const char *const texts[] = { NULL, "", "tab\t\\N\n\\.\n钟楼" }, bytes[] = "\0\xff\n\\";
+    const int counts[] = { 15, 16, 17, 99, 100, 333 };
+    for (size_t round = 0; round < G_N_ELEMENTS(counts); round++) {
+        exec(store, "DELETE FROM samples");
+        g_autoptr(GArray) values = sql_values_new();
+        for (int i = 0; i < counts[round]; i++)
+            sql_values_add(values, SQL_ARGS(sql_text(NULL), sql_int(INT64_MIN + i),
+                                            sql_text(texts[i % 3]), sql_blob(bytes, i % 5)));
+        must(sql_write(store, &samples, SQL_INSERT, sql_values(values), &must_error));
+        g_autoptr(SqlRows) rows =
+            must(sql_query(store, "SELECT number, text, bytes FROM samples ORDER BY id",
+                           SQL_NO_ARGS, &must_error));
+        assert_int_equal(sql_row_count(rows), counts[round]);
+        for (int i = 0; sql_next(rows); i++) {
+            size_t length = 0;
+            assert_true(sql_int_at(rows, 0) == INT64_MIN + i);
+            assert_int_equal(g_strcmp0(sql_text_at(rows, 1), texts[i % 3]), 0);
+            assert_memory_equal(sql_blob_at(rows, 2, &length), bytes, i % 5);
+            assert_int_equal(length, i % 5);
+        }
+    }
+}
+
+static void a_bulk_write_waits_only_until_the_deadline(void **state) {
+    Store *store = store_with_tables(state);
+    g_autoptr(Store) other = store_take(((Fixture *)*state)->pool);
+    g_autoptr(GArray) rows = sql_values_new();
+    for (int i = 0; i < 300; i++)
+        sql_values_add(rows,
+                       SQL_ARGS(sql_text("a"), sql_int(i), sql_int(1), sql_int(0), sql_text(NULL)));
+    SqlTransaction *holder = must(sql_begin(store, &must_error));
+    must(sql_write(store, &pairs, SQL_INSERT, sql_values(rows), &must_error));
+    assert_int_equal(number_of(other, "SELECT 1"), 1);
+    store_set_deadline(other, 200);
+    refused(sql_write(other, &pairs, SQL_INSERT, sql_values(rows), &must_error),
+            BELFRY_ERROR_UNAVAILABLE, "store");
+    sql_transaction_free(holder);
+    store_set_deadline(other, STORE_DEADLINE_MS);
+    must(sql_write(other, &pairs, SQL_INSERT, sql_values(rows), &must_error));
+    assert_int_equal(number_of(store, "SELECT COUNT(*) FROM pairs"), 300);
+}
+
 static void names_compare_bytewise(void **state) {
     Store *store = store_with_tables(state);
     const char *const names[] = { "B", "a", "a ", "a-b", "a/a", "b", "é", NULL };
@@ -181,6 +226,8 @@ static void more_statements_than_the_cache_holds_still_run(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         store_test(values_come_back_as_they_went),
+        store_test(many_rows_keep_their_values_and_order),
+        store_test(a_bulk_write_waits_only_until_the_deadline),
         store_test(names_compare_bytewise),
         store_test(sums_and_lists_work),
         store_test(upserts_merge_by_column),
