@@ -60,17 +60,17 @@ static void add_reference(Writing *writing, const Job *job, DefinitionKind kind,
 }
 
 static void add_references(Writing *writing, const Job *job) {
-    add_reference(writing, job, DEFINITION_CALENDAR, job->calendar);
-    for (GStrv channel = job->alert; channel && *channel; channel++)
+    add_reference(writing, job, DEFINITION_CALENDAR, job->spec->calendar);
+    for (GStrv channel = job->spec->alert; channel && *channel; channel++)
         add_reference(writing, job, DEFINITION_CHANNEL, *channel);
-    for (GStrv next = job->then; next && *next; next++)
+    for (GStrv next = job->spec->then; next && *next; next++)
         add_reference(writing, job, DEFINITION_JOB, *next);
-    for (guint i = 0; job->steps && i < job->steps->len; i++)
-        add_reference(writing, job, DEFINITION_JOB, ((Step *)job->steps->pdata[i])->job);
+    for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++)
+        add_reference(writing, job, DEFINITION_JOB, ((Step *)job->spec->steps->pdata[i])->job);
 }
 
 static bool names_jobs(const Job *job) {
-    return job->then || job->steps;
+    return job->spec->then || job->spec->steps;
 }
 
 static bool add_rows(Writing *writing, const JobPut *put, const char *name, GError **error) {
@@ -80,7 +80,7 @@ static bool add_rows(Writing *writing, const JobPut *put, const char *name, GErr
     if (!edit_admit(edit, DEFINITION_JOB, name, json, error))
         return false;
     const char *spec = keep(writing, json_dumps(json, JSON_COMPACT));
-    const char *const words[] = { name, job->handler, job->description, job->owner };
+    const char *const words[] = { name, job->spec->handler, job->description, job->spec->owner };
     const Pause *pause = job->pause;
     sql_values_add(
         writing->jobs,
@@ -88,9 +88,10 @@ static bool add_rows(Writing *writing, const JobPut *put, const char *name, GErr
                  sql_int(job->version), sql_int(edit->revision), sql_int(job->work == WORK_STEPS),
                  sql_int(pause ? pause->from_ms : 0),
                  sql_int(pause ? (pause->until_ms ? pause->until_ms : INT64_MAX) : 0),
-                 sql_text(job->set), sql_text(job->owner),
-                 sql_text(job->tags ? keep(writing, folded_lines(NULL, 0, job->tags)) : NULL),
-                 sql_text(keep(writing, folded_lines(words, G_N_ELEMENTS(words), job->tags))),
+                 sql_text(job->spec->set), sql_text(job->spec->owner),
+                 sql_text(job->spec->tags ? keep(writing, folded_lines(NULL, 0, job->spec->tags))
+                                          : NULL),
+                 sql_text(keep(writing, folded_lines(words, G_N_ELEMENTS(words), job->spec->tags))),
                  sql_text(spec)));
     if (!stored || stored->version != job->version)
         sql_values_add(writing->versions,

@@ -27,7 +27,7 @@ static void *parse_job(const json_t *spec, const StoredRow *row, GError **error)
         error_set_at(error, job->id != row->id ? "id" : "partition", "is not that of its row");
         return NULL;
     }
-    if (job->work == WORK_HANDLER && !job->handler) {
+    if (job->work == WORK_HANDLER && !job->spec->handler) {
         error_set(error, BELFRY_ERROR_INVALID, "it has no work");
         return NULL;
     }

@@ -145,7 +145,7 @@ static void the_latest_versions_survive_a_rename(void **state) {
     assert_int_equal(versions->len, JOB_VERSIONS_KEPT);
     const JobVersion *oldest = &g_array_index(versions, JobVersion, JOB_VERSIONS_KEPT - 1);
     assert_true(oldest->job->version == 3 && oldest->at_ms == NOW_MS);
-    assert_string_equal(oldest->job->handler, "h3");
+    assert_string_equal(oldest->job->spec->handler, "h3");
     assert_string_equal(oldest->by, "ada");
 }
 
