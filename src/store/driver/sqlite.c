@@ -199,12 +199,14 @@ static bool run(void *connection, SqlCall *call, GError **error) {
     return run_repeated(connection, call->text, call->args.count, call, error);
 }
 
+/* OR FAIL spares SQLite a copy of each page, for undoing half a statement. After an error the
+ * transaction is undone anyway, at least to its savepoint. */
 static bool insert_in_groups(Connection *connection, const SqlInsert *insert, size_t group_rows,
                              SqlCall *call, GError **error) {
     if (call->args.count == 0)
         return true;
     g_autoptr(GString) text = g_string_sized_new(2048);
-    sql_spell_target(g_string_append(text, "INSERT INTO "), insert);
+    sql_spell_target(g_string_append(text, "INSERT OR FAIL INTO "), insert);
     for (size_t row = 0; row < group_rows; row++) {
         g_string_append(text, row == 0 ? "VALUES (" : ",(");
         for (size_t i = 1; i <= insert->width; i++)

@@ -97,16 +97,17 @@ static void a_bulk_write_waits_only_until_the_deadline(void **state) {
     for (int i = 0; i < 300; i++)
         sql_values_add(rows,
                        SQL_ARGS(sql_text("a"), sql_int(i), sql_int(1), sql_int(0), sql_text(NULL)));
-    SqlTransaction *holder = must(sql_begin(store, &must_error));
+    g_autoptr(SqlTransaction) holder = must(sql_begin(store, &must_error));
     must(sql_write(store, &pairs, SQL_INSERT, sql_values(rows), &must_error));
     assert_int_equal(number_of(other, "SELECT 1"), 1);
     store_set_deadline(other, 200);
     refused(sql_write(other, &pairs, SQL_INSERT, sql_values(rows), &must_error),
             BELFRY_ERROR_UNAVAILABLE, "store");
-    sql_transaction_free(holder);
+    must(sql_commit(holder, &must_error));
     store_set_deadline(other, STORE_DEADLINE_MS);
-    must(sql_write(other, &pairs, SQL_INSERT, sql_values(rows), &must_error));
-    assert_int_equal(number_of(store, "SELECT COUNT(*) FROM pairs"), 300);
+    refused(sql_write(other, &pairs, SQL_INSERT, sql_values(rows), &must_error),
+            BELFRY_ERROR_CONFLICT, "store");
+    assert_int_equal(number_of(other, "SELECT COUNT(*) FROM pairs"), 300);
 }
 
 static void names_compare_bytewise(void **state) {
