@@ -70,6 +70,7 @@ void engine_free(Engine *engine) {
     g_array_unref(engine->follow_ups);
     g_queue_clear(&engine->resharding);
     g_queue_clear(&engine->freed);
+    g_queue_clear(&engine->replanned);
     timers_free(engine->spans);
     timers_free(engine->instants);
     for (int partition = 0; partition < PARTITION_COUNT; partition++)
@@ -257,7 +258,7 @@ static bool step_instant(Engine *engine) {
 /* Does one piece of work. Runs that exist go before instants that would make more. */
 static bool step(Engine *engine) {
     return shards_review_step(engine) || placing_step(engine) || step_span(engine) ||
-           step_instant(engine) || due_step_deferred(engine);
+           step_instant(engine) || due_step_deferred(engine) || due_step_replanned(engine);
 }
 
 static int64_t next_work_ms(const Engine *engine) {

@@ -131,7 +131,7 @@ static void define_job(Engine *engine, Job *defined) {
         detail_set(&job->detail, "shards", NULL);
     else if (job->activity->active.head)
         pools_ask_for_reshard(engine, job->app);
-    job->replanned |= job->detail.changed;
+
     due_plan(engine, job);
     notices_plan(engine, job);
     turns_grant(engine, job);

@@ -243,6 +243,7 @@ struct Engine {
     Timers *instants, *spans; /* Of jobs, by the wall clock; of Span. */
     GQueue ready;             /* Of LiveRun: to be placed. */
     GQueue freed;             /* Of LiveExecutor: it may have room for runs that wait. */
+    GQueue replanned;         /* Of job ids: their states are to be stored when there is time. */
     GQueue resharding;        /* Of LiveApp. */
     GQueue deferring;         /* Of Pool: those with deferred jobs, in the order of their turns. */
     int32_t backlog, apps_with_backlog; /* See backlog.h. */

@@ -25,7 +25,7 @@ static bool is_due(const LiveJob *job, int64_t horizon_ms) {
 
 static int64_t wake_time(const Engine *engine, const LiveJob *job) {
     int64_t next_ms = job->state.next_ms;
-    if (job->replanned || (backfills_are_waiting(job) && !job_is_busy(job)))
+    if (backfills_are_waiting(job) && !job_is_busy(job))
         return engine->now_ms;
     if (!next_ms || (job->catching_up && job_is_busy(job)))
         return NEVER;
@@ -43,8 +43,27 @@ static void set_timer(Engine *engine, LiveJob *job) {
                MIN(wake_time(engine, job), backfills_forget_time(engine, job)));
 }
 
-void due_replan(Engine *engine, LiveJob *job) {
+/* Not at once, so that a flood of new jobs neither makes one huge batch nor holds up what is due.
+ */
+static void store_later(Engine *engine, LiveJob *job) {
+    if (!job->replanned)
+        g_queue_push_tail(&engine->replanned, GINT_TO_POINTER(job->state.job_id));
     job->replanned = true;
+}
+
+static void store_plan(Engine *engine, LiveJob *job) {
+    if (job->replanned)
+        changes_store_job(engine, job);
+    job->replanned = false;
+}
+
+/* Its timer comes due when the hold on its partition ends. */
+static void park(Engine *engine, const LiveJob *job) {
+    g_array_append_val(engine->partitions[job->state.partition].parked_jobs, job->state.job_id);
+}
+
+void due_replan(Engine *engine, LiveJob *job) {
+    store_later(engine, job);
     jobs_wake_now(engine, job);
 }
 
@@ -143,13 +162,10 @@ static bool draw(Engine *engine, LiveJob *job, int64_t horizon_ms, Draw how) {
 
 static void account_for_due(Engine *engine, LiveJob *job, Draw how) {
     if (is_held(engine, job->state.partition)) {
-        g_array_append_val(engine->partitions[job->state.partition].parked_jobs, job->state.job_id);
+        park(engine, job);
         return;
     }
-    if (job->replanned) {
-        job->replanned = false;
-        changes_store_job(engine, job);
-    }
+    store_plan(engine, job);
     int64_t horizon_ms = horizon_of(engine, job);
     if (!draw(engine, job, horizon_ms, how) && !job_is_busy(job))
         backfills_draw(engine, job);
@@ -173,6 +189,17 @@ bool due_step_deferred(Engine *engine) {
     if (job)
         account_for_due(engine, job, how);
     return job != NULL;
+}
+
+bool due_step_replanned(Engine *engine) {
+    if (!engine->replanned.head)
+        return false;
+    LiveJob *job = jobs_find(engine, GPOINTER_TO_INT(g_queue_pop_head(&engine->replanned)));
+    if (job && is_held(engine, job->state.partition))
+        park(engine, job);
+    else if (job)
+        store_plan(engine, job);
+    return true;
 }
 
 void due_catch_up_skips(Engine *engine, LiveJob *job) {
@@ -228,9 +255,8 @@ void due_plan(Engine *engine, LiveJob *job) {
     if (job->job->when == WHEN_FIXED_DELAY)
         plan_fixed_delay(engine, job);
 
-    /* The timer stores the new plan, so that a flood of new jobs is stored in batches of the usual
-     * size. */
-    job->replanned |= state->next_ms != stored_ms;
+    if (state->next_ms != stored_ms || job->detail.changed)
+        store_later(engine, job);
     if (job->catching_up)
         jobs_wake_now(engine, job);
     else
@@ -251,8 +277,9 @@ void due_clock_stepped(Engine *engine, LiveJob *job, int64_t by_ms) {
     backlog_wake(engine, job);
     if (job->job->when == WHEN_FIXED_DELAY && job->state.next_ms && !is_fresh(job)) {
         job->state.next_ms = instants_bound(job->job, job->state.next_ms + by_ms);
-        job->replanned = true;
-    }
-    if (job->replanned || job->activity->open_record || backfills_are_waiting(job))
+        store_later(engine, job);
         set_timer(engine, job);
+    } else if (job->activity->open_record || backfills_are_waiting(job)) {
+        set_timer(engine, job);
+    }
 }

@@ -119,6 +119,17 @@ static void a_crowd_costs_few_writes(void **state) {
     assert_int_equal(stored_state(world, last)->last_firing, run_at(world, last, -2)->id);
 }
 
+static void a_flood_of_new_jobs_holds_up_nothing(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{'cron': '1 * * * * ?'}");
+    world_run(world, 999);
+    int32_t last = put_jobs(world, 40000, "{'cron': '0 0 3 * * ?'}") + 39999;
+    world_run(world, 100);
+    assert_in_range(worst_lateness_ms(world, job, 0), 0, 4);
+    assert_int_equal(stored_state(world, last)->next_ms, WORLD_START_MS + 3 * HOUR_MS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(a_surge_is_shed_and_spares_the_rest),
@@ -126,6 +137,7 @@ int main(void) {
         scene(a_burst_that_is_over_in_time_loses_nothing),
         scene(a_deferred_job_outlasts_every_change),
         scene(a_crowd_costs_few_writes),
+        scene(a_flood_of_new_jobs_holds_up_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
