@@ -1,0 +1,42 @@
+package belfry.client;
+
+import belfry.internal.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/** A request to start a job, with what it changes for that one firing. */
+public final class Trigger {
+  final String path;
+  final Json fields = new Json();
+
+  private Trigger(String path) {
+    this.path = path;
+  }
+
+  /** For the job {@code APP/NAME}. */
+  public static Trigger of(String job) {
+    String[] names = job.split("/", -1);
+    if (names.length != 2 || names[0].isEmpty() || names[1].isEmpty()) {
+      throw new IllegalArgumentException("the job '" + job + "' is not named as APP/NAME");
+    }
+    return new Trigger("/apps/" + Api.escape(names[0]) + "/jobs/" + Api.escape(names[1]));
+  }
+
+  /** In place of the job's. */
+  public Trigger params(String params) {
+    fields.put("params", params);
+    return this;
+  }
+
+  /** What the runs take for their due instant. They start at once all the same. */
+  public Trigger due(Instant due) {
+    fields.put("due", due.truncatedTo(ChronoUnit.MILLIS).toString());
+    return this;
+  }
+
+  /** The name of the executor to run on. */
+  public Trigger executor(String name) {
+    fields.put("executor", name);
+    return this;
+  }
+}

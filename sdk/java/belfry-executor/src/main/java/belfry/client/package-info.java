@@ -1,0 +1,2 @@
+/** Triggers jobs and reads their runs. Start at {@link belfry.client.BelfryClient}. */
+package belfry.client;
