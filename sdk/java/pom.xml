@@ -10,6 +10,8 @@
 
   <modules>
     <module>belfry-executor</module>
+    <module>belfry-spring-boot-starter</module>
+    <module>belfry-elasticjob</module>
   </modules>
 
   <properties>
@@ -17,6 +19,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <junit.version>5.12.2</junit.version>
     <!-- Tests are too short for the optimising compiler to pay off. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 
@@ -35,7 +38,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.12.2</version>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -109,6 +112,9 @@
       <id>all</id>
       <modules>
         <module>tests/conformance</module>
+        <module>tests/node</module>
+        <module>tests/plain</module>
+        <module>tests/spring</module>
       </modules>
     </profile>
     <profile>
