@@ -12,7 +12,6 @@
   <description>The program that the conformance suite and the benchmark drive</description>
 
   <properties>
-    <module.name>belfry.conformance</module.name>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -41,6 +40,14 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/conformance.jar</outputFile>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+              </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>belfry.conformance.Main</mainClass>

@@ -12,7 +12,6 @@
   <description>Starts a real node for tests</description>
 
   <properties>
-    <module.name>belfry.testing</module.name>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -62,7 +62,6 @@ public final class BelfryExecutor implements AutoCloseable {
     if (link != null) {
       throw new IllegalStateException("an executor starts only once");
     }
-    Capture.install(Run::currentLog);
     link = new Link(settings, performer::perform);
     link.start();
     return this;

@@ -12,6 +12,8 @@ import java.util.Set;
 
 /** Calls the hooks and the handler for a run, and turns what they throw into its result. */
 final class Performer {
+  private static final Capture CAPTURE = new Capture(Run::currentLog);
+
   private final String executor;
   private final Map<String, Handler> handlers;
   private final List<Hook> hooks;
@@ -32,6 +34,7 @@ final class Performer {
       open.conclude(true);
       return null;
     }
+    CAPTURE.attach();
     Run run = new Run(open);
     Run former = run.enter();
     try {

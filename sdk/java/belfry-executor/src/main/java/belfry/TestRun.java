@@ -108,7 +108,6 @@ public final class TestRun {
   }
 
   private Result call(Performer performer, String handler) {
-    Capture.install(Run::currentLog);
     Recorder recorder = new Recorder();
     OpenRun open = open(handler, recorder);
     Throwable thrown = performer.perform(open);

@@ -13,36 +13,41 @@ import java.util.function.Supplier;
  * backend gets an appender of its own kind.
  */
 public final class Capture {
+  static final String APPENDER = "belfry";
+
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("HH:mm:ss.SSS").withZone(ZoneId.systemDefault());
 
-  private static boolean isInstalled;
-
   private final Supplier<Consumer<String>> currentLog;
+  private volatile Runnable attacher;
 
-  private Capture(Supplier<Consumer<String>> currentLog) {
+  /** One for the JVM. The supplier gives the log of the calling thread's run, or null. */
+  public Capture(Supplier<Consumer<String>> currentLog) {
     this.currentLog = currentLog;
+    this.attacher = attacherFor(Backend.factoryName());
   }
 
-  /** Once for the JVM. The supplier gives the log of the calling thread's run, or null. */
-  public static synchronized void install(Supplier<Consumer<String>> currentLog) {
-    if (isInstalled) {
-      return;
+  /** Lambdas, unlike method references, load no class of a backend that is absent. */
+  private Runnable attacherFor(String factory) {
+    if (factory.startsWith("ch.qos.logback.")) {
+      return () -> LogbackAppender.attach(this);
     }
-    isInstalled = true;
-    Capture capture = new Capture(currentLog);
-    String factory = Backend.factoryName();
+    if (factory.startsWith("org.apache.logging.slf4j.")) {
+      return () -> Log4jAppender.attach(this);
+    }
+    if (factory.isEmpty() || factory.endsWith(".JDK14LoggerFactory")) {
+      return () -> JulHandler.attach(this);
+    }
+    Log.info("SLF4J's output stays out of runs' logs: " + factory + " takes no appender");
+    return () -> {};
+  }
+
+  /** For the start of each run, since reading a configuration anew removes every appender. */
+  public void attach() {
     try {
-      if (factory.startsWith("ch.qos.logback.")) {
-        LogbackAppender.install(capture);
-      } else if (factory.startsWith("org.apache.logging.slf4j.")) {
-        Log4jAppender.install(capture);
-      } else if (factory.isEmpty() || factory.endsWith(".JDK14LoggerFactory")) {
-        JulHandler.install(capture);
-      } else {
-        Log.info("SLF4J's output stays out of runs' logs: " + factory + " takes no appender");
-      }
+      attacher.run();
     } catch (RuntimeException | LinkageError e) {
+      attacher = () -> {};
       Log.warn("SLF4J's output stays out of runs' logs: " + e);
     }
   }

@@ -1,5 +1,6 @@
 package belfry.internal.log;
 
+import java.util.Arrays;
 import java.util.logging.Formatter;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -15,8 +16,11 @@ final class JulHandler extends Handler {
     this.capture = capture;
   }
 
-  static void install(Capture capture) {
-    Logger.getLogger("").addHandler(new JulHandler(capture));
+  static synchronized void attach(Capture capture) {
+    Logger root = Logger.getLogger("");
+    if (Arrays.stream(root.getHandlers()).noneMatch(JulHandler.class::isInstance)) {
+      root.addHandler(new JulHandler(capture));
+    }
   }
 
   @Override

@@ -11,20 +11,13 @@ final class Log4jAppender extends AbstractAppender {
   private final Capture capture;
 
   private Log4jAppender(Capture capture) {
-    super("belfry", null, null, true, Property.EMPTY_ARRAY);
+    super(Capture.APPENDER, null, null, true, Property.EMPTY_ARRAY);
     this.capture = capture;
   }
 
-  static void install(Capture capture) {
-    LoggerContext context = LoggerContext.getContext(false);
-    attach(context, capture);
-    // Reading a configuration anew removes every appender.
-    context.addPropertyChangeListener(event -> attach(context, capture));
-  }
-
-  private static synchronized void attach(LoggerContext context, Capture capture) {
-    LoggerConfig root = context.getConfiguration().getRootLogger();
-    if (root.getAppenders().values().stream().noneMatch(Log4jAppender.class::isInstance)) {
+  static synchronized void attach(Capture capture) {
+    LoggerConfig root = LoggerContext.getContext(false).getConfiguration().getRootLogger();
+    if (!root.getAppenders().containsKey(Capture.APPENDER)) {
       Log4jAppender appender = new Log4jAppender(capture);
       appender.start();
       root.addAppender(appender, null, null);

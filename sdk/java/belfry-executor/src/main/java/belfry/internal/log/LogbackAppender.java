@@ -11,21 +11,22 @@ import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import org.slf4j.LoggerFactory;
 
 /** Unsynchronized, since one run whose output has to wait must not hold up other threads. */
-final class LogbackAppender extends UnsynchronizedAppenderBase<ILoggingEvent>
-    implements LoggerContextListener {
+final class LogbackAppender extends UnsynchronizedAppenderBase<ILoggingEvent> {
   private final Capture capture;
 
   private LogbackAppender(Capture capture) {
     this.capture = capture;
   }
 
-  static void install(Capture capture) {
-    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
-    LogbackAppender appender = new LogbackAppender(capture);
-    appender.setName("belfry");
-    appender.setContext(context);
-    appender.onReset(context);
-    context.addListener(appender);
+  static synchronized void attach(Capture capture) {
+    Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+    if (root.getAppender(Capture.APPENDER) == null) {
+      LogbackAppender appender = new LogbackAppender(capture);
+      appender.setName(Capture.APPENDER);
+      appender.setContext(root.getLoggerContext());
+      appender.start();
+      root.addAppender(appender);
+    }
   }
 
   @Override
@@ -38,25 +39,4 @@ final class LogbackAppender extends UnsynchronizedAppenderBase<ILoggingEvent>
         event::getFormattedMessage,
         proxy instanceof ThrowableProxy ? ((ThrowableProxy) proxy).getThrowable() : null);
   }
-
-  /** Reading a configuration anew removes every appender. */
-  @Override
-  public void onReset(LoggerContext context) {
-    start();
-    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(this);
-  }
-
-  @Override
-  public boolean isResetResistant() {
-    return true;
-  }
-
-  @Override
-  public void onStart(LoggerContext context) {}
-
-  @Override
-  public void onStop(LoggerContext context) {}
-
-  @Override
-  public void onLevelChange(Logger logger, Level level) {}
 }

@@ -1,7 +1,5 @@
 package belfry.spring.scheduled;
 
-import static org.springframework.scheduling.config.TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
-
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -9,6 +7,7 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
 
 /** Hands the {@code @Scheduled} methods to Belfry, if {@code belfry.scheduled.enabled} is set. */
 @AutoConfiguration
@@ -21,11 +20,12 @@ public class ScheduledAutoConfiguration {
   static BeanFactoryPostProcessor belfryScheduledHandOver() {
     return beans -> {
       BeanDefinitionRegistry registry = (BeanDefinitionRegistry) beans;
-      if (registry.containsBeanDefinition(SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME)) {
+      // By its type, since Spring 7 has changed its name.
+for (String name : beans.getBeanNamesForType(ScheduledAnnotationBeanPostProcessor.class, true, false)) {
         BeanDefinition definition = new RootBeanDefinition(ScheduledJobs.class);
         definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
-        registry.removeBeanDefinition(SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME);
-        registry.registerBeanDefinition(SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME, definition);
+        registry.removeBeanDefinition(name);
+        registry.registerBeanDefinition(name, definition);
       }
     };
   }

@@ -85,8 +85,8 @@ class BelfryJobTest {
 
   @Test
   void methodsAndBeansAreHandlers() throws Exception {
-    // A new configuration of the logging system must not end the capture.
-    applications.start(Shop.class, "belfry.enabled=false");
+    // Each application configures logging anew, which must not end the capture.
+    new TestRun().call(run -> {});
     applications.start(Shop.class);
 
     RunRecord greeting = perform("greet", "Ann");

@@ -108,7 +108,8 @@ class LifecycleTest {
     assertThat(node.perform(job, "").state()).isEqualTo(RunState.SUCCEEDED);
   }
 
-  private ConfigurableApplicationContext startWithVariable(String name, String value, String token) {
+  private ConfigurableApplicationContext startWithVariable(
+      String name, String value, String token) {
     Map<String, Object> variables = new HashMap<>();
     variables.put(name, value);
     StandardEnvironment environment = new StandardEnvironment();

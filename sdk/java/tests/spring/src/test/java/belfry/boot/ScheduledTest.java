@@ -67,6 +67,7 @@ class ScheduledTest {
           .await();
     }
 
+    node.awaitJob(app, "ticker.tick");
     Node.await(
         "runs on both instances",
         () ->
