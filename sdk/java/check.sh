@@ -20,7 +20,7 @@ lint)
     for package in api code comp file main model parser processing tree util; do
         MAVEN_OPTS+=" --add-opens=jdk.compiler/com.sun.tools.javac.$package=ALL-UNNAMED"
     done
-    maven --quiet --activate-profiles all,lint test-compile
+    maven --activate-profiles all,lint -Dorg.slf4j.simpleLogger.defaultLogLevel=warn test-compile "${@:2}"
     ;;
 format)
     maven --quiet --non-recursive spotless:apply

@@ -63,6 +63,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Actuator's classes name it, and the compiler warns without it. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.13.5</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

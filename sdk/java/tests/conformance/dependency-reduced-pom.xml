@@ -21,6 +21,14 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/conformance.jar</outputFile>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+              </filters>
               <transformers>
                 <transformer>
                   <mainClass>belfry.conformance.Main</mainClass>
@@ -68,6 +76,5 @@
   </dependencies>
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <module.name>belfry.conformance</module.name>
   </properties>
 </project>

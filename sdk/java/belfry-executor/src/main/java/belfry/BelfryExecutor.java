@@ -6,7 +6,6 @@ import belfry.internal.Json;
 import belfry.internal.Text;
 import belfry.internal.link.Link;
 import belfry.internal.link.Settings;
-import belfry.internal.log.Capture;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;

@@ -5,7 +5,6 @@ import belfry.internal.link.Cancel;
 import belfry.internal.link.Offer;
 import belfry.internal.link.OpenRun;
 import belfry.internal.link.Sink;
-import belfry.internal.log.Capture;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Optional;

@@ -21,7 +21,8 @@ public class ScheduledAutoConfiguration {
     return beans -> {
       BeanDefinitionRegistry registry = (BeanDefinitionRegistry) beans;
       // By its type, since Spring 7 has changed its name.
-for (String name : beans.getBeanNamesForType(ScheduledAnnotationBeanPostProcessor.class, true, false)) {
+      for (String name :
+          beans.getBeanNamesForType(ScheduledAnnotationBeanPostProcessor.class, true, false)) {
         BeanDefinition definition = new RootBeanDefinition(ScheduledJobs.class);
         definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
         registry.removeBeanDefinition(name);
