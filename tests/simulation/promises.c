@@ -5,8 +5,8 @@ enum {
     RECOVERY_MS = 15000,       /* A fault may have effects for so long after its end. */
     CANARY_LATENESS_MS = 1000, /* The app "canary" has an executor that is always well. */
     TIMEOUT_SLACK_MS = 300,
-    /* What a crash may leave in doubt at one stock executor, and some kills and probes. */
-    IN_DOUBT_MAX = 256 + 32,
+    /* What a crash may leave in doubt at the one executor that takes bursts, and at the others. */
+    IN_DOUBT_MAX = 256 + 100,
 };
 
 static bool was_calm_since(const World *world, const Worker *worker, int64_t at) {
@@ -77,10 +77,7 @@ void promises_check_attempt(World *world, const Attempt *attempt) {
 
 void promises_check_effect(Node *node, const Effect *effect) {
     World *world = node->world;
-    unsigned stock_count = 0;
-    for (guint i = 0; i < world->workers->len; i++)
-        stock_count += ((const Worker *)world->workers->pdata[i])->kind != WORKER_LINKED;
-    if (send_queues_count(node->queues) == IN_DOUBT_MAX * stock_count)
+    if (send_queues_count(node->queues) == IN_DOUBT_MAX)
         world_violate(world, 0, "2: a crash of %s would leave %u starts in doubt", node->id,
                       send_queues_count(node->queues));
     if (!effect->job || !effect->job->spec->timeout_ms)
@@ -97,6 +94,19 @@ void promises_check_effect(Node *node, const Effect *effect) {
         world_violate(world, effect->run.id,
                       "3: the run times out %" PRId64 " ms after it was sent",
                       world->now_at - sent_at);
+}
+
+/* A run that is left open so would hold up its job until `lost_after` has passed. */
+void promises_check_stop(World *world, const char *incarnation) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, world->database->open_rows);
+    for (void *row; g_hash_table_iter_next(&iterator, NULL, &row);) {
+        const Run *run = &((const Row *)row)->run;
+        if (run->state == RUN_RUNNING && g_strcmp0(run->incarnation, incarnation) == 0 &&
+            !attempt_of(world, run->id))
+            world_violate(world, run->id, "3: the run is left running, though %s left in order",
+                          incarnation);
+    }
 }
 
 void promises_check_progress(World *world, int64_t since_at) {

@@ -177,6 +177,23 @@ static int64_t lose_store(World *world) {
     return for_ms + (machine->is_store_cut_silent ? STORE_DEADLINE_MS : 0);
 }
 
+/* A machine loses the store, and its executors reach no other. */
+static int64_t isolate_site(World *world) {
+    int site = some_machine(world);
+    int64_t for_ms = world_between(world, LOST_AFTER_MS, FAULT_MAX_MS);
+    world_note(world, "machine %c and its executors are alone for %" PRId64 " ms", 'a' + site,
+               for_ms);
+    world->machines[site].store_cut_until_at = world->now_at + for_ms;
+    for (guint i = 0; i < world->workers->len; i++) {
+        Worker *worker = world->workers->pdata[i];
+        for (int other = 0; worker->home == site && other < world->machine_count; other++)
+            if (other != site)
+                worker->mute_until_at[other] = worker->deaf_until_at[other] =
+                    world->now_at + for_ms;
+    }
+    return for_ms + STORE_DEADLINE_MS;
+}
+
 static int64_t stop_store(World *world) {
     int64_t for_ms = some_span(world) / 2;
     world_note(world, "the store is down for %" PRId64 " ms", for_ms);
@@ -212,9 +229,32 @@ static int64_t leap_clock(World *world) {
     return 0;
 }
 
+/* As with `serve --agent`: the agent stops and then its node, while a start waits for its commit.
+ */
+static int64_t stop_with_agent(World *world) {
+    Worker *agent = world->workers->pdata[HARMED_WORKERS];
+    Node *node = world->machines[0].node;
+    if (world->machine_count > 1 || world->last_trouble_at + 5 * SECOND_MS > world->now_at)
+        return end_node(world);
+    world_note(world, "commits stall, and %s is told to stop with its agent", node->id);
+    world->database->stalls_only_commits = true;
+    world->database->stalled_until_at = world->now_at + 4500;
+    world->last_trouble_at = world->now_at + FAULT_MAX_MS;
+    g_autofree char *incarnation = g_strdup_printf("%s-%d", agent->name, agent->life);
+    world_run(world, 3200);
+    for (linked_stop(agent); agent->is_up;)
+        world_run(world, 10);
+    for (node_stop(node); !node->is_dead;)
+        world_run(world, 10);
+    promises_check_stop(world, incarnation);
+    node_start(world, 0);
+    start_worker(world, agent);
+    return 0;
+}
+
 static int64_t (*const cluster_faults[])(World *) = {
-    end_node,   end_node,    end_node,    freeze_node, lose_store, lose_store,
-    stop_store, stall_store, stall_store, step_clock,  leap_clock,
+    end_node,   stop_with_agent, stop_with_agent, freeze_node, lose_store, isolate_site,
+    stop_store, stall_store,     stall_store,     step_clock,  leap_clock,
 };
 
 static void cut_worker(World *world, Worker *worker, int64_t for_ms) {

@@ -261,6 +261,8 @@ void linked_stop(Worker *worker); /* In order. Clears `is_up` when its process h
 void promises_check_change(World *world, const RunChange *change); /* Before it is applied. */
 void promises_check_attempt(World *world, const Attempt *attempt);
 void promises_check_effect(Node *node, const Effect *effect);
+void promises_check_stop(World *world,
+                         const char *incarnation); /* It and all nodes have stopped. */
 void promises_check_progress(World *world, int64_t since_at);
 void promises_check_at_rest(World *world, int64_t until_ms); /* Schedules were paused then. */
 
