@@ -234,7 +234,7 @@ void linked_start(Worker *worker) {
                          .handlers = handlers,
                          .handler_count = G_N_ELEMENTS(handlers),
                          .heeds_cut_off = true },
-        .servers = server_names + NODES_MAX - world->machine_count,
+        .servers = server_names + NODES_MAX - (worker->knows_only_home ? 1 : world->machine_count),
         .grace_ms = GRACE_MS,
         .seed = g_rand_int(world->random),
     };

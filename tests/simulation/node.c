@@ -59,6 +59,11 @@ static void perform_call(Node *node, const Effect *effect) {
 
 /* Actions. */
 
+static void perform_on_stock(Node *node, Effect *effect) {
+    node->unanswered_starts += effect->kind == EFFECT_START;
+    send_queues_add(node->queues, effect, node->world->now_at);
+}
+
 static void perform(Node *node, Effect *effect) {
     promises_check_effect(node, effect);
     if (effect->job && effect->job->spec->http)
@@ -66,7 +71,7 @@ static void perform(Node *node, Effect *effect) {
     else if (effect->executor && effect->executor->kind == EXECUTOR_LINKED)
         inboxes_add_effect(node->inboxes, effect, node_time(node));
     else if (effect->executor && effect->kind != EFFECT_RESHARD)
-        send_queues_add(node->queues, effect, node->world->now_at);
+        perform_on_stock(node, effect);
 }
 
 static void start_cycle(Node *node, Cycle *cycle) {
@@ -174,6 +179,7 @@ static bool pass_queues(Node *node) {
     bool any = false;
     for (SendStep step; send_queues_next(node->queues, node->world->now_at, &step);) {
         any |= !step.call;
+        node->unanswered_starts -= !step.call && step.withheld.kind == EVENT_WITHHELD;
         if (step.call)
             stock_call(node, step.call);
         else

@@ -77,9 +77,9 @@ void promises_check_attempt(World *world, const Attempt *attempt) {
 
 void promises_check_effect(Node *node, const Effect *effect) {
     World *world = node->world;
-    if (send_queues_count(node->queues) == IN_DOUBT_MAX)
+    if (node->unanswered_starts == IN_DOUBT_MAX)
         world_violate(world, 0, "2: a crash of %s would leave %u starts in doubt", node->id,
-                      send_queues_count(node->queues));
+                      node->unanswered_starts);
     if (!effect->job || !effect->job->spec->timeout_ms)
         return;
     void *key = id_key(effect->run.id);

@@ -137,6 +137,7 @@ static void end_call(Exchange *exchange, HttpOutcome outcome) {
     if (send_queues_take_news(call, answer.was_answered, node->world->now_at))
         members_note_call(node->members, call->effect.executor, answer.was_answered,
                           node_time(node));
+    node->unanswered_starts -= exchange->kind == EFFECT_START;
     Event event;
     if (send_queues_end(node->queues, call, &answer, node->world->now_at, &event))
         core_tell(node->core, &event, node_now_us(node));

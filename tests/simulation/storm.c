@@ -90,8 +90,10 @@ static void populate(World *world, int extra_jobs) {
         database_add_app(database, "app", world_chance(world, 0.2) ? "'exclusive': 'handler'" : "");
     add_worker(world, WORKER_JAVA, "http://java:9999/", app, 0);
     add_worker(world, WORKER_GO, "http://go:9999/", app, 0);
-    add_worker(world, WORKER_LINKED, "wide", app, 30)->body_limit = 8 * 1024;
-    add_worker(world, WORKER_LINKED, "narrow", app, 3);
+    Worker *wide = add_worker(world, WORKER_LINKED, "wide", app, 30);
+    wide->body_limit = (size_t)8 * 1024;
+    wide->knows_only_home = world_chance(world, 0.5);
+    add_worker(world, WORKER_LINKED, "narrow", app, 6)->knows_only_home = world_chance(world, 0.5);
     for (size_t i = 0; i < G_N_ELEMENTS(cast); i++)
         add_job(world, app, cast[i].name, cast[i].takes_ms, cast[i].fields);
 

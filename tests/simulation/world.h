@@ -65,6 +65,7 @@ struct Node {
     /* When it sent each run with a timeout, by id, of those that it has made since a takeover. */
     GHashTable *sent_at;
     int64_t first_run_id;
+    unsigned unanswered_starts; /* To stock executors. */
 };
 
 typedef enum {
@@ -80,7 +81,8 @@ struct Worker {
     const char *name;
     const App *app;
     int capacity;
-    int home; /* The machine that it calls first. */
+    int home;             /* The machine that it calls first. */
+    bool knows_only_home; /* As the agent of `serve --agent`. */
     bool is_up;
     int life; /* Rises when its process ends. */
 

@@ -3,9 +3,12 @@
 #include "dispatch/link/poll_reply.h"
 #include "protocol/link.h"
 
-/* In a cluster. A lone node knows when there is something to read. */
 enum {
-    READ_EVERY_US = 40 * 1000
+    READ_EVERY_US =
+        40 * 1000, /* In a cluster. A lone node knows when there is something to read. */
+    /* A synced commit costs as much as some ten runs, so small ones are kept a little apart. */
+    SMALL_BATCH = 16,
+    SMALL_BATCHES_APART_US = 3 * 1000,
 };
 
 void core_read_by(Core *core, int64_t at_us) {
@@ -21,10 +24,15 @@ static bool has_mail_for(const Batch *batch, PartitionSet partitions) {
     return false;
 }
 
-bool commits_begin_cycle(Core *core, int64_t now_us) {
-    if (core->cycle || !(engine_has_output(core->engine) || mailbox_has_work(&core->mailbox) ||
-                         now_us >= core->read_at_us || handover_is_ready(core)))
-        return false;
+int64_t commits_next_cycle_us(const Core *core) {
+    if (core->cycle)
+        return INT64_MAX;
+    bool has_work = engine_has_output(core->engine) || mailbox_has_work(&core->mailbox) ||
+                    handover_is_ready(core);
+    return MAX(has_work ? 0 : core->read_at_us, core->rests_until_us);
+}
+
+void commits_begin_cycle(Core *core, int64_t now_us) {
     Cycle *cycle = core->cycle = g_new0(Cycle, 1);
     if (handover_is_ready(core))
         handover_complete(core, cycle);
@@ -40,9 +48,11 @@ bool commits_begin_cycle(Core *core, int64_t now_us) {
         core->read_at_us = core->is_shared ? now_us + READ_EVERY_US : INT64_MAX;
     core->effects_informed_us = core->engine_informed_us;
     core->engine_informed_us = core->caught_up_us;
+    const Batch *batch = cycle->batch;
+    if (batch_has_writes(batch) && batch->runs->len + batch->mail->len < SMALL_BATCH)
+        core->rests_until_us = now_us + SMALL_BATCHES_APART_US;
     cycle_begin(cycle, now_us);
     actions_add(core, (Action){ ACTION_CYCLE, .cycle = cycle });
-    return true;
 }
 
 void core_cycle_failed(Core *core, const GError *error) {
@@ -68,7 +78,7 @@ static bool is_stale_offer(const Core *core, const Effect *effect, int64_t now_u
         return false;
     int64_t uninformed_ms = (now_us - core->effects_informed_us) / 1000;
     int64_t run_age_ms = ABS(core_wall_ms(core, now_us) - effect->run.started_ms);
-    return MIN(uninformed_ms, run_age_ms) > LINK_OFFER_LIFE_MS - LETTER_LIFE_MS;
+    return MIN(uninformed_ms, run_age_ms) > LINK_OFFER_LIFE_MS - EFFECT_WAIT_MS;
 }
 
 void core_committed(Core *core, int64_t now_us) {

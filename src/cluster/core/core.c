@@ -75,11 +75,12 @@ int64_t core_turn(Core *core, Outbound outbound, int64_t now_us) {
 
     int64_t now_ms = core_wall_ms(core, now_us);
     int64_t next_ms = engine_advance(core->engine, now_ms);
-    if (commits_begin_cycle(core, now_us))
+    if (commits_next_cycle_us(core) <= now_us) {
+        commits_begin_cycle(core, now_us);
         next_ms = engine_advance(core->engine, now_ms);
+    }
     int64_t delay_ms = MIN(next_ms - now_ms, TURN_EVERY_MS);
-    if (!core->cycle)
-        delay_ms = MIN(delay_ms, (core->read_at_us - now_us) / 1000 + 1);
+    delay_ms = MIN(delay_ms, (commits_next_cycle_us(core) - now_us - 1) / 1000 + 1);
     if (core->owes_stopped || core->handover.leaving || core->held & ~core->behind)
         delay_ms = MIN(delay_ms, core->cycle_trouble ? TURN_EVERY_MS : BUSY_TURN_MS);
     return delay_ms;

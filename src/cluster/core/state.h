@@ -45,8 +45,9 @@ struct Core {
     bool is_cycle_done;
     /* caught_up_us, as it was before those effects were made; and the same for the next batch. */
     int64_t effects_informed_us, engine_informed_us;
-    int64_t read_at_us; /* When a cycle is next to read. */
-    int64_t revision;   /* Of the engine's definitions; -1 while it has none. */
+    int64_t rests_until_us; /* No cycle begins before then. */
+    int64_t read_at_us;     /* When a cycle is next to read. */
+    int64_t revision;       /* Of the engine's definitions; -1 while it has none. */
     Fence fence;
 
     PartitionSet owned;
@@ -92,7 +93,8 @@ bool handover_has_left_nothing(const Core *core, Outbound outbound, int64_t now_
 
 /* commits.c */
 void commits_define(Core *core, Definitions *definitions, int64_t now_us);
-bool commits_begin_cycle(Core *core, int64_t now_us); /* False if none is wanted. */
+int64_t commits_next_cycle_us(const Core *core); /* INT64_MAX while one is in flight. */
+void commits_begin_cycle(Core *core, int64_t now_us);
 void commits_end_cycle(Core *core, int64_t now_us);
 
 static inline int64_t core_wall_ms(const Core *core, int64_t now_us) {
