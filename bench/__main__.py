@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import beside, chart, clustered, console, peers, report, single
+from bench import beside, chart, clustered, console, peers, report, sdks, single
 from bench.belfry import Belfry
 from bench.single import highest, steady
 from bench.trial import Columns, Start, Trial
@@ -42,6 +42,10 @@ SCENARIOS = {
     "idle": Scenario(single.idle, 0, 20, "a node and an agent with nothing to do"),
     "console": Scenario(console.at_scale, 10_000_000, 5, "every page, with {size} runs"),
     "cron": Scenario(single.cron, 0, 0, "cron expressions, beside Quartz"),
+    "sdk-java": Scenario(sdks.rate("java"), 20_000, 10, "{size} runs a second, one Java process"),
+    "sdk-go": Scenario(sdks.rate("go"), 20_000, 10, "{size} runs a second, one Go process"),
+    "sdk-python": Scenario(sdks.rate("python"), 3000, 10, "{size} a second, one Python process"),
+    "sdk-shards": Scenario(sdks.shards, 8, 2, "{size} shards on one process of each SDK"),
     "postgres": Scenario(clustered.one_node("postgres"), 5000, 30, "{size} runs a second"),
     "mariadb": Scenario(clustered.one_node("mariadb"), 5000, 30, "{size} runs a second"),
     "scale-out": Scenario(clustered.scale_out, 5000, 30, "{size} runs a second on PostgreSQL"),
