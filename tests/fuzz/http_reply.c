@@ -24,9 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_auto(ReplyReader) second = { 0 };
     HttpReply whole = read_in_steps(&first, (const char *)data, size, size);
     HttpReply bytewise = read_in_steps(&second, (const char *)data, size, 1);
-    /* http-parser checks some bytes of a header's value only if they start a read. */
-    if (whole.error || bytewise.error)
-        return 0;
+    g_assert_cmpint(whole.outcome, ==, bytewise.outcome);
     g_assert_cmpint(whole.status, ==, bytewise.status);
     g_assert_cmpmem(whole.body, whole.body_size, bytewise.body, bytewise.body_size);
     return 0;
