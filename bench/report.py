@@ -65,7 +65,7 @@ def side_by_side(results: dict[str, list[Columns]]) -> list[Columns]:
 
 
 def fill_page(page: Path, results: dict[str, list[Columns]], headings: dict[str, str]) -> None:
-    """Replaces what stands between <!-- NAME... --> and <!-- end -->, if each NAME has a heading."""
+    """Replaces what stands between <!-- NAME... --> and <!-- end -->, once all are measured."""
 
     def fill(found: re.Match[str]) -> str:
         names = found[1].split()
