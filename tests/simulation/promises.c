@@ -23,7 +23,7 @@ void promises_check_change(World *world, const RunChange *change) {
     if (change->place == PLACE_HISTORY && !run_state_is_final(run->state))
         world_violate(world, run->id, "3: the run went to history while open");
     if (!before && run->cause == CAUSE_BACKFILL && run->id == run->firing &&
-        !g_hash_table_add(world->backfilled, id_key(run->due_ms)))
+        !g_hash_table_add(world->backfilled, id_key(run->due_ms * 1000 + run->job_id)))
         world_violate(world, run->id, "2: two backfills have fired the same instant");
     RunState was = before ? before->run.state : RUN_PENDING;
     if (was == run->state)

@@ -144,7 +144,7 @@ struct World {
     GPtrArray *facts;       /* Of JobFacts, at the job's id - 1. */
     GHashTable *attempts;   /* By run id. */
     GHashTable *retried;    /* The firings that somebody has asked to retry. */
-    GHashTable *backfilled; /* The instants that a backfill has fired. */
+    GHashTable *backfilled; /* The jobs and instants that backfills have fired. */
     GArray *answered;       /* Of int64_t: runs that the reply to a command has named. */
 };
 
