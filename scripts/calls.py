@@ -1,6 +1,7 @@
 """Checks that src/ can be read from the bottom up: small folders, and calls that go one way.
 
 No files may call each other in a circle, and no folders may do so by calls or by includes.
+Code that decides may use no clock, store, loop, thread or shared randomness.
 """
 
 import re
@@ -18,6 +19,22 @@ DEFINITION = re.compile(r"^(static )?\w[\w \n*]*?\b(\w+)(?:\([^;{]*\) \{|(?:\[\w
 # A name that is called, or whose address is passed on. A struct's member is neither.
 USE = re.compile(r"(?<![\w.>])(\w+_\w+)(?=[(,)\[.;]| \})")
 INCLUDE = re.compile(r'^#include "([^"]+/[^"]+)"', re.M)
+
+PURE = [
+    "engine/",
+    "cluster/core/",
+    "sdk/core/",
+    "roster/member",
+    "roster/heartbeats",
+    "roster/lease",
+    "dispatch/link/inboxes",
+    "dispatch/link/intake",
+    "dispatch/stock/send_queues",
+]
+IMPURE = re.compile(
+    r"\b(g_get_\w+_time|clock_now_ms|g_random_\w+|g_usleep|g_thread_\w+|loop_\w+|sql_\w+"
+    r"|store_\w+|http_(?:client|exchange)_\w+)\("
+)
 
 # For each file or folder: those that it uses, with one reason each.
 Graph = dict[Path, dict[Path, str]]
@@ -63,6 +80,10 @@ def faults(root: Path) -> Iterator[str]:
     for folder, count in Counter(path.parent for path in root.rglob("*.c")).items():
         if count > MOST_FILES:
             yield f"{folder} has {count} source files: split it, to {MOST_FILES} at most"
+    for start in PURE:
+        for path in root.glob(start + ("**/*.c" if start.endswith("/") else "*.c")):
+            for name in IMPURE.findall(NOT_CODE.sub("", path.read_text())):
+                yield f"{path} must be pure, but calls {name}"
     files = calls(root)
     folders = between_folders(root, files)
     yield from circles(files)

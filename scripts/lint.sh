@@ -10,10 +10,12 @@ if [[ ${1:-} == --fix ]]; then
     shift
 fi
 
-c=() python=() shell=() go=() console=false
+c=() python=() shell=() go=() console=false sdks=false
 while read -r file; do
     [[ -e $file ]] || continue
+    [[ $file != sdk/* ]] || sdks=true
     case $file in
+    sdk/*.py | sdk/*.go) ;;
     *.[ch] | *.cc | *.cpp) c+=("$file") ;;
     *.py) python+=("$file") ;;
     *.sh | dev | .ci/run | scripts/need) shell+=("$file") ;;
@@ -22,7 +24,7 @@ while read -r file; do
     esac
 done < <(git ls-files --cached --others --exclude-standard -- "$@")
 
-if ((${#c[@]} + ${#python[@]} + ${#shell[@]} + ${#go[@]} == 0)) && ! $console; then
+if ((${#c[@]} + ${#python[@]} + ${#shell[@]} + ${#go[@]} == 0)) && ! $console && ! $sdks; then
     say "Nothing to check in: $*"
     exit 2
 fi
@@ -42,6 +44,7 @@ if ((${#c[@]})); then
     ! $fix || clang-format-14 -i "${c[@]}"
     check clang-format clang-format-14 --dry-run --Werror "${c[@]}"
     check layers python scripts/layers.py "${c[@]}"
+    check calls python scripts/calls.py src
     configure build/lint
     cmake build/lint >/dev/null # Sees files that are new since the last time.
     check clang-tidy python scripts/tidy.py build/lint "${cache:?}/tidy" "${c[@]}"
@@ -59,6 +62,9 @@ fi
 if ((${#go[@]})); then
     scripts/need gofmt=golang-go
     check gofmt go_is_formatted "${go[@]}"
+fi
+if $sdks; then
+    check SDKs bash -euo pipefail -c 'source scripts/common.sh && source scripts/sdk-lint.sh'
 fi
 if $console && [[ -e console/package.json ]]; then
     scripts/need node=nodejs npm

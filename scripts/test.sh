@@ -25,6 +25,10 @@ integration)
     (($#)) || [[ -v BELFRY_TEST_BINARY ]] || test_threads --numprocesses 3 \
         tests/e2e/test_{first_job,node_life,api_jobs,discovery,metrics,history}.py
     ;;
+sdk)
+    shift
+    source scripts/sdk-test.sh
+    ;;
 threads)
     shift
     test_threads "$@"
