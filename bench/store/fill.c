@@ -73,17 +73,21 @@ double fill_jobs(Store *store, int jobs) {
     double in_edits = 0;
     for (int done = 0; done < jobs; done += JOBS_TOGETHER) {
         int count = MIN(jobs - done, JOBS_TOGETHER);
+        g_autoptr(GHashTable) prepared = prepared_jobs_new();
         g_autoptr(GArray) trail = audit_array_new();
         for (int i = 0; i < count; i++) {
             puts[i].job = daily_job(done + i + 1, jobs, &context);
+            prepared_jobs_add(prepared, puts[i].job);
             AuditEntry entry = creation_of(puts[i].job, &context);
             g_array_append_val(trail, entry);
         }
         GError *error = NULL;
         double cpu = cpu_seconds();
         g_autoptr(Edit) edit = store_edit(store, context.by, context.now_ms, &error);
-        check(edit && edit_put_jobs(edit, puts, count, &error) &&
-                  store_add_audit(store, trail, &error) && edit_commit(edit, NULL, &error),
+        check(edit, &error);
+        edit_use_prepared(edit, prepared);
+        check(edit_put_jobs(edit, puts, count, &error) && store_add_audit(store, trail, &error) &&
+                  edit_commit(edit, NULL, &error),
               &error);
         in_edits += cpu_seconds() - cpu;
         for (int i = 0; i < count; i++)

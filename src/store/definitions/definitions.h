@@ -90,6 +90,12 @@ typedef struct {
 /* As edit_put_job, for many jobs in few round trips. */
 bool edit_put_jobs(Edit *edit, const JobPut *puts, size_t count, GError **error);
 
+/* Turning jobs into text is a third of an edit's work, and may be done before the edit begins. A
+ * job must not be changed once it is added. The caller owns the table, and the edit borrows it. */
+GHashTable *prepared_jobs_new(void);
+void prepared_jobs_add(GHashTable *prepared, Job *job);
+void edit_use_prepared(Edit *edit, GHashTable *prepared);
+
 /* An app that has jobs is BELFRY_ERROR_CONFLICT. A job's name stays known to its history. */
 bool edit_remove(Edit *edit, DefinitionKind kind, const char *name, GError **error);
 

@@ -37,6 +37,10 @@ void edit_filter_names(Edit *edit, NameFilter may_name, const void *data) {
     edit->may_name_data = data;
 }
 
+void edit_use_prepared(Edit *edit, GHashTable *prepared) {
+    edit->prepared = prepared;
+}
+
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error) {
     Store *store = edit->store;
     if ((!edit->changed && !counter_add(store, COUNTER_REVISION, -1, error)) ||

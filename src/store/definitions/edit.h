@@ -11,6 +11,7 @@ struct Edit {
     int format;          /* The store's format, as far as edit_admit has raised it. */
     NameFilter may_name; /* NULL: every name. */
     const void *may_name_data;
+    GHashTable *prepared; /* Job to JobTexts; may be NULL. */
     bool changed, changed_calendars, changed_targets;
 };
 

@@ -1,5 +1,6 @@
 /* edit_jobs.c: writes jobs, many to a statement. */
 #include "store/definitions/edit.h"
+#include "store/definitions/job_texts.h"
 #include "store/history/runs.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 /* The rows that are being gathered for up to WRITE_TOGETHER jobs. */
 typedef struct {
     Edit *edit;
-    GStringChunk *texts;
+    GPtrArray *texts, *job_texts; /* What the values point to. */
     const char *names[WRITE_TOGETHER];
     GArray *created, *replaced; /* Of int64_t. */
     GArray *jobs, *versions, *references;
@@ -17,7 +18,8 @@ typedef struct {
 
 static Writing writing_for(Edit *edit) {
     return (Writing){ .edit = edit,
-                      .texts = g_string_chunk_new(1 << 16),
+                      .texts = g_ptr_array_new_with_free_func(g_free),
+                      .job_texts = g_ptr_array_new_with_free_func((GDestroyNotify)job_texts_free),
                       .created = numbers_new(),
                       .replaced = numbers_new(),
                       .jobs = sql_values_new(),
@@ -26,7 +28,8 @@ static Writing writing_for(Edit *edit) {
 }
 
 static void writing_clear(Writing *writing) {
-    g_string_chunk_free(writing->texts);
+    g_ptr_array_unref(writing->texts);
+    g_ptr_array_unref(writing->job_texts);
     g_array_unref(writing->created);
     g_array_unref(writing->replaced);
     g_array_unref(writing->jobs);
@@ -36,21 +39,10 @@ static void writing_clear(Writing *writing) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writing, writing_clear)
 
-/* Takes the text, and gives one that lasts as long as the writing. */
+/* Takes the text, which then lasts as long as the writing. */
 static const char *keep(Writing *writing, char *text) {
-    g_autofree char *owned = text;
-    return text ? g_string_chunk_insert(writing->texts, text) : NULL;
-}
-
-/* Puts each text on a line of its own, in folded case, for LIKE to match. */
-static char *folded_lines(const char *const *texts, size_t count, GStrv more) {
-    g_autoptr(GString) lines = g_string_new("\n");
-    for (size_t i = 0; i < count; i++)
-        if (texts[i])
-            g_string_append_c(g_string_append(lines, texts[i]), '\n');
-    for (; more && *more; more++)
-        g_string_append_c(g_string_append(lines, *more), '\n');
-    return g_utf8_casefold(lines->str, (gssize)lines->len);
+    g_ptr_array_add(writing->texts, text);
+    return text;
 }
 
 static void add_reference(Writing *writing, const Job *job, DefinitionKind kind, const char *name) {
@@ -76,23 +68,20 @@ static bool names_jobs(const Job *job) {
 static bool add_rows(Writing *writing, const JobPut *put, const char *name, GError **error) {
     Edit *edit = writing->edit;
     const Job *job = put->job, *stored = put->stored;
-    json_auto_t *json = job_to_json(job, VIEW_STORED);
-    if (!edit_admit(edit, DEFINITION_JOB, name, json, error))
+    JobTexts *texts = edit->prepared ? g_hash_table_lookup(edit->prepared, job) : NULL;
+    if (!texts)
+        g_ptr_array_add(writing->job_texts, texts = job_texts_new(put->job));
+    if (texts->to_admit && !edit_admit(edit, DEFINITION_JOB, name, texts->to_admit, error))
         return false;
-    const char *spec = keep(writing, json_dumps(json, JSON_COMPACT));
-    const char *const words[] = { name, job->spec->handler, job->description, job->spec->owner };
+    const char *spec = keep(writing, job_texts_spec(texts));
     const Pause *pause = job->pause;
-    sql_values_add(
-        writing->jobs,
-        SQL_ARGS(sql_int(job->id), sql_text(name), sql_int(job->app_id), sql_int(job->partition),
-                 sql_int(job->version), sql_int(edit->revision), sql_int(job->work == WORK_STEPS),
-                 sql_int(pause ? pause->from_ms : 0),
-                 sql_int(pause ? (pause->until_ms ? pause->until_ms : INT64_MAX) : 0),
-                 sql_text(job->spec->set), sql_text(job->spec->owner),
-                 sql_text(job->spec->tags ? keep(writing, folded_lines(NULL, 0, job->spec->tags))
-                                          : NULL),
-                 sql_text(keep(writing, folded_lines(words, G_N_ELEMENTS(words), job->spec->tags))),
-                 sql_text(spec)));
+    sql_values_add(writing->jobs,
+                   SQL_ARGS(sql_int(job->id), sql_text(name), sql_int(job->app_id),
+                            sql_int(job->partition), sql_int(job->version), sql_int(edit->revision),
+                            sql_int(job->work == WORK_STEPS), sql_int(pause ? pause->from_ms : 0),
+                            sql_int(pause ? (pause->until_ms ? pause->until_ms : INT64_MAX) : 0),
+                            sql_text(job->spec->set), sql_text(job->spec->owner),
+                            sql_text(texts->tags), sql_text(texts->words), sql_text(spec)));
     if (!stored || stored->version != job->version)
         sql_values_add(writing->versions,
                        SQL_ARGS(sql_int(job->id), sql_int(job->version), sql_int(edit->now_ms),

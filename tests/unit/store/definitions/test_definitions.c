@@ -188,6 +188,33 @@ static void many_jobs_are_written_together_and_load_in_order(void **state) {
     assert_string_equal(g_array_index(last, JobEntry, 1).job->name, "j999");
 }
 
+static void jobs_that_were_prepared_get_their_place_in_the_edit(void **state) {
+    Fixture *fixture = *state;
+    int32_t app_id = add_app(fixture, "a");
+    g_autoptr(Job) fresh =
+        revised_job(NULL, "{'app':'a','name':'fresh','handler':'h','tags':['X']}");
+    g_autoptr(Job) given = revised_job(NULL, "{'app':'a','name':'given','id':64,'handler':'h'}");
+    g_autoptr(Job) late = revised_job(NULL, "{'app':'a','name':'late','handler':'h'}");
+    g_autoptr(GHashTable) prepared = prepared_jobs_new();
+    prepared_jobs_add(prepared, fresh);
+    prepared_jobs_add(prepared, given);
+    g_autoptr(Edit) edit = must(store_edit(fixture->store, "ada", NOW_MS, &must_error));
+    edit_use_prepared(edit, prepared);
+    JobPut puts[] = { { NULL, fresh }, { NULL, given }, { NULL, late } };
+    must(edit_put_jobs(edit, puts, G_N_ELEMENTS(puts), &must_error));
+    must(edit_commit(edit, NULL, &must_error));
+    for (size_t i = 0; i < G_N_ELEMENTS(puts); i++) {
+        g_autoptr(Job) read = must(store_find_job_id(fixture->store, puts[i].job->id, &must_error));
+        json_auto_t *expected = job_to_json(puts[i].job, VIEW_STORED);
+        json_auto_t *found = job_to_json(read, VIEW_STORED);
+        assert_true(json_equal(found, expected));
+        assert_int_equal(read->app_id, app_id);
+    }
+    int64_t tagged = 0;
+    must(store_count_jobs(fixture->store, &(JobQuery){ .tag = "x" }, &tagged, &must_error));
+    assert_int_equal(tagged, 1);
+}
+
 enum {
     EDITORS = 4,
     EDITS = 15
@@ -298,6 +325,7 @@ int main(void) {
         store_test(history_keeps_a_removed_jobs_name_and_id),
         store_test(the_latest_versions_survive_a_rename),
         store_test(a_job_that_cannot_be_read_does_not_stop_the_others),
+        store_test(jobs_that_were_prepared_get_their_place_in_the_edit),
         store_test(many_jobs_are_written_together_and_load_in_order),
         store_test(following_the_revision_misses_no_concurrent_edit),
         store_test(jobs_are_found_by_each_filter),
