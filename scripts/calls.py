@@ -82,7 +82,8 @@ def faults(root: Path) -> Iterator[str]:
             yield f"{folder} has {count} source files: split it, to {MOST_FILES} at most"
     for start in PURE:
         for path in root.glob(start + ("**/*.c" if start.endswith("/") else "*.c")):
-            for name in IMPURE.findall(NOT_CODE.sub("", path.read_text())):
+            code = NOT_CODE.sub("", path.read_text())
+            for name in set(IMPURE.findall(code)) - {own for _, own in DEFINITION.findall(code)}:
                 yield f"{path} must be pure, but calls {name}"
     files = calls(root)
     folders = between_folders(root, files)
