@@ -136,11 +136,15 @@ json_t *json_text_parse(const char *text, size_t size, GError **error) {
     return value;
 }
 
+static bool needs_escape(guchar byte) {
+    return byte < ' ' || byte == '"' || byte == '\\';
+}
+
 static void append_escaped(GString *out, const char *text, const char *end) {
     const char *plain = text;
     for (; text < end; text++) {
         guchar byte = (guchar)*text;
-        if (byte >= ' ' && byte != '"' && byte != '\\')
+        if (!needs_escape(byte))
             continue;
         g_string_append_len(out, plain, text - plain);
         plain = text + 1;
@@ -155,7 +159,10 @@ static void append_escaped(GString *out, const char *text, const char *end) {
 }
 
 static void append_repaired(GString *out, const char *text, size_t size) {
-    const char *end = text + size;
+    const char *start = text, *end = text + size;
+    while (text < end && (guchar)*text < 0x80 && !needs_escape(*text))
+        text++; /* Most text is plain ASCII, which needs no second pass. */
+    json_text_append_raw(out, start, text - start);
     for (const char *valid_end; text < end; text = valid_end + 1) {
         bool is_valid = g_utf8_validate_len(text, (gsize)(end - text), &valid_end);
         append_escaped(out, text, valid_end);

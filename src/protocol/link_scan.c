@@ -118,35 +118,46 @@ static bool scan_word(Scanner *scanner, const Field *field, void *base) {
 
 static bool scan(Scanner *scanner, const Field *field, void *base);
 
-static const Field *find_field(const Field *record, const char *key, size_t size) {
-    for (const Field *field = record->fields; field->key; field++)
-        if (field->key_size == size && field->key[0] == key[0] &&
-            memcmp(field->key, key, size) == 0)
+/* Takes the key of one of the fields from `first` on. */
+static const Field *take_key(Scanner *scanner, const Field *first) {
+    skip_space(scanner);
+    const char *at = scanner->at;
+    size_t left = scanner->end - at;
+    for (const Field *field = first; field->key; field++) {
+        size_t size = field->key_size;
+        if (left >= size + 2 && at[size + 1] == '"' && at[0] == '"' &&
+            memcmp(at + 1, field->key, size) == 0) {
+            scanner->at += size + 2;
             return field;
+        }
+    }
     return NULL;
 }
 
-/* `seen` has a bit for each field. */
-static bool scan_member(Scanner *scanner, const Field *record, void *base, uint64_t *seen) {
-    size_t size;
-    const char *key = take_plain_text(scanner, &size);
-    if (!key || !take(scanner, ':'))
-        return false;
-    const Field *field = find_field(record, key, size);
+/* `seen` has a bit for each field. Keys mostly come in the table's order, so `next` is tried first.
+ */
+static bool scan_member(Scanner *scanner, const Field *record, void *base, const Field **next,
+                        uint64_t *seen) {
+    const Field *field = take_key(scanner, *next);
     if (!field)
-        return take_value(scanner) != NULL;
+        field = take_key(scanner, record->fields);
+    size_t size;
+    if (!field)
+        return take_plain_text(scanner, &size) && take(scanner, ':') && take_value(scanner);
+    *next = field + 1;
     uint64_t bit = UINT64_C(1) << (field - record->fields);
     bool repeated = *seen & bit;
     *seen |= bit;
-    return !repeated && scan(scanner, field, base);
+    return !repeated && take(scanner, ':') && scan(scanner, field, base);
 }
 
 static bool scan_record(Scanner *scanner, const Field *record, void *base) {
     if (!take(scanner, '{'))
         return false;
     uint64_t seen = 0;
+    const Field *next = record->fields;
     do {
-        if (!scan_member(scanner, record, base, &seen))
+        if (!scan_member(scanner, record, base, &next, &seen))
             return false;
     } while (take(scanner, ','));
     for (const Field *field = record->fields; field->key; field++, seen >>= 1) {

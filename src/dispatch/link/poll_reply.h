@@ -5,7 +5,6 @@
 /* An effect waits for at most this long on each of two nodes, which keeps an offer within the life
  * that the link allows it (LINK_OFFER_LIFE_MS). */
 #define EFFECT_WAIT_MS 4000
-#define LETTER_LIFE_MS EFFECT_WAIT_MS
 
 typedef struct PollReply PollReply;
 
