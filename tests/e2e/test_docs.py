@@ -132,7 +132,7 @@ def test_the_plugin_builds_and_deals(rig, shell, tmp_path):
 
 
 def test_the_sdks_fragments_compile(shell, tmp_path):
-    fragments = "".join(text for text in blocks("docs/sdk.md", "c") if "#include" not in text)
+    fragments = "".join(text for text in blocks("docs/sdk-c.md", "c") if "#include" not in text)
     assert fragments
     source = f"#include <belfry.h>\nvoid set_up(BelfryExecutor *executor) {{\n{fragments}}}\n"
     (tmp_path / "fragments.c").write_text(source)
@@ -224,7 +224,7 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_path_that_is_named_exists():
-    folders = "src|tests|bench|scripts|examples|packaging|include|cmake|docs|console"
+    folders = "src|sdk|tests|bench|scripts|examples|packaging|include|cmake|docs|console"
     paths = {
         path for page in PAGES for path in re.findall(rf"`((?:{folders})/[\w./-]*)`", prose(page))
     }

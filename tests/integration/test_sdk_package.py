@@ -48,7 +48,7 @@ def test_it_defines_the_functions_of_its_header_and_nothing_else(prefix):
 def test_the_manuals_first_program_builds_as_cxx_with_pkg_config(rig, prefix, package):
     need("g++")
     source, program = rig.folder / "greet.cpp", rig.folder / "greet"
-    source.write_text(re.search(r"```c\n(.*?)```", (TOP / "docs/sdk.md").read_text(), re.S)[1])
+    source.write_text(re.search(r"```c\n(.*?)```", (TOP / "docs/sdk-c.md").read_text(), re.S)[1])
     folder = next(prefix.rglob("belfry.pc")).parent
     flags = run("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(folder)).split()
     run("g++", "-Wall", "-Werror", "-pedantic", source, "-o", program, *flags)

@@ -7,10 +7,9 @@ import { Copyable } from "../ui/Copyable";
 import { openDialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
 import { Card } from "../ui/Page";
-import { Segments } from "../ui/Tabs";
 import { Time } from "../ui/Time";
+import { FirstProgram } from "./FirstProgram";
 import { RotateDialog } from "./RotateDialog";
-import { SNIPPET_NAMES, SNIPPETS } from "./snippets";
 import { text } from "./text";
 
 type Token = Schemas["AppToken"];
@@ -19,7 +18,6 @@ const ABOUT_AUTH = { token: text.tokenHidden, shared: text.tokenShared, none: te
 
 export function Connect({ app: { name: app, auth = "token" } }: { app: App }) {
   const [shown, setShown] = useState<Token>();
-  const [kind, setKind] = useState<keyof typeof SNIPPETS>("agent");
   if (app === LOCAL_APP) return <Notice tone="info">{text.local}</Notice>;
 
   const show = () =>
@@ -34,9 +32,6 @@ export function Connect({ app: { name: app, auth = "token" } }: { app: App }) {
       />
     </>
   );
-  const kinds = (
-    <Segments label={text.dialect} choices={SNIPPET_NAMES} value={kind} onChange={setKind} />
-  );
   return (
     <>
       <Card title={text.token} actions={actions} padded>
@@ -47,11 +42,7 @@ export function Connect({ app: { name: app, auth = "token" } }: { app: App }) {
           </p>
         )}
       </Card>
-      <Card title={text.snippet} actions={kinds} padded>
-        <Copyable
-          text={SNIPPETS[kind]({ url: nodeUrl, app, token: shown?.token ?? "APP_TOKEN" })}
-        />
-      </Card>
+      <FirstProgram url={nodeUrl} app={app} token={shown?.token ?? "APP_TOKEN"} />
     </>
   );
 }

@@ -50,6 +50,24 @@ export const text = catalog({
   rotate: ["Rotate", "轮换"],
   rotateTitle: ["Rotate the token", "轮换令牌"],
   snippet: ["Connect an executor", "接入执行器"],
+  aboutSdk: [
+    "With a clone of Belfry in ~/belfry, this program runs the jobs whose handler is “hello”. It needs no open port.",
+    "将 Belfry 克隆到 ~/belfry 后，下面的程序即可运行处理器为“hello”的任务，无需开放端口。",
+  ],
+  aboutC: [
+    "With libbelfry-dev installed, this program runs the jobs whose handler is “hello”. It needs no open port.",
+    "安装 libbelfry-dev 后，下面的程序即可运行处理器为“hello”的任务，无需开放端口。",
+  ],
+  aboutAgent: [
+    "The agent runs scripts and commands. It needs no open port.",
+    "agent 用于运行脚本和命令，无需开放端口。",
+  ],
+  aboutStock: [
+    "An existing XXL-JOB executor works unmodified. The node must be able to reach its port.",
+    "现有的 XXL-JOB 执行器无需改动即可接入，但节点必须能访问它的端口。",
+  ],
+  stockLanguage: ["Its language", "执行器语言"],
+  terminal: ["Terminal", "终端"],
   local: [
     "This app is the node's own agent, started by --agent. Nothing else can join it.",
     "该应用是节点通过 --agent 启动的内置 agent，不接受其他执行器接入。",
@@ -103,8 +121,8 @@ export const appLabels = catalog({
     ["预期的执行器", "广播时，每缺席一个就记一次失败"],
   ],
   exclusive: [
-    ["One run at a time of each", "Go executors need “handler”"],
-    ["串行粒度", "Go 执行器需要选“按处理器”"],
+    ["One run at a time of each", "XXL-JOB’s Go executors need “handler”"],
+    ["串行粒度", "XXL-JOB 的 Go 执行器需要选“按处理器”"],
   ],
   lost_after: [
     ["Lost after", "The wait for a missing result"],
