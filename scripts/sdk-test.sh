@@ -31,12 +31,15 @@ for language; do
     case $language in
     c) executors+=("c='${BELFRY_TEST_BINARY%/*}/tests/executor/sdk_executor'") ;;
     go)
-        executors+=("go=$(sdk_executor go -race)")
+        program=$(sdk_executor go -race)
+        executors+=("go=$program")
         go test -C sdk/go -race -count=1 ./...
         ;;
     java)
-        executors+=("java=$(sdk_executor java)")
+        need_java
         sdk/java/check.sh test
+        program=$(sdk_executor java)
+        executors+=("java=${program/#java/java -XX:TieredStopAtLevel=1}")
         ;;
     python)
         python=$(oldest_python)

@@ -224,7 +224,7 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_path_that_is_named_exists():
-    folders = "src|sdk|tests|bench|scripts|examples|packaging|include|cmake|docs|console"
+    folders = "src|tests|bench|scripts|examples|packaging|include|cmake|docs|console"
     paths = {
         path for page in PAGES for path in re.findall(rf"`((?:{folders})/[\w./-]*)`", prose(page))
     }

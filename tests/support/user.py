@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 from .basics import TOP
+from .node import job_path
 from .process import BINARY
 
 
@@ -61,8 +62,9 @@ class User:
         """The SDKs' examples all do the same."""
         self.executor.wait_until(lambda: self.node.list("/jobs", q="count-orders"), "its job")
         self.type("belfry job trigger demo/count-orders --wait")
-        runs = sorted(self.node.runs("demo/count-orders"), key=lambda run: run["shard"])
+        runs = sorted(self.node.runs("demo/count-orders")[-3:], key=lambda run: run["shard"])
         regions = "north", "south", "west"
         assert [run["message"] for run in runs] == [f"{region}: 5 pages" for region in regions]
         assert self.node.run_log(runs[0]["id"]).count("counted") == 5
         self.stop_executor()
+        self.node.api("DELETE", job_path("demo/count-orders"))
