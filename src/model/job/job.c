@@ -162,10 +162,6 @@ static void share_spec(Job *job, const json_t *stored) {
         spec_release(made);
 }
 
-void job_copy_spec(Job *job) {
-    memcpy(&job->zone, &job->spec->zone, offsetof(JobSpec, task) - offsetof(JobSpec, zone));
-}
-
 Job *job_from_json(const json_t *stored, GError **error) {
     g_autoptr(Job) job = job_read(stored, &(Reading){ .stored = true, .zone = zone_utc() }, error);
     if (!job || !job_make_schedule(job, error))
@@ -174,7 +170,6 @@ Job *job_from_json(const json_t *stored, GError **error) {
         job->pause = g_new0(Pause, 1);
     job->paused = job->pause && !job->pause->until_ms;
     share_spec(job, stored);
-    job_copy_spec(job);
     return g_steal_pointer(&job);
 }
 

@@ -176,53 +176,6 @@ typedef struct Job {
     Calendar *open_days;
     struct Job *original;
 
-#ifndef JOB_SPEC_ONLY /* Copies of the spec's fields, until every layer reads job->spec. */
-    const Zone *zone;
-    CronDialect cron_dialect;
-    CalendarRoll calendar_roll;
-    int64_t every_ms, fixed_delay_ms, at_ms;
-    int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
-    char *calendar;
-    GArray *open_day; /* Of int32_t, ascending. */
-
-    const char *handler;
-    Pairs properties; /* For a custom job type. */
-    Script *script;
-    GStrv command;
-    HttpWork *http;
-    GPtrArray *steps; /* Of Step. */
-
-    char *user, *dir;
-    Pairs env;
-    int64_t cpu_millis, memory_bytes, output_limit_bytes;
-    bool context_argument;
-    GStrv secret_keys; /* Further values to mask, such as env.DATABASE_URL. */
-
-    const char *route; /* NULL with shards. A name, since plugins add their own. */
-    Pairs labels;
-    char *executor;
-    Shards *shards;
-
-    Overlap overlap;
-    OverlapScope overlap_scope;
-    int32_t queue_limit;
-    Misfire misfire;
-    int64_t misfire_after_ms, start_within_ms, timeout_ms;
-    int32_t retries;
-    int64_t retry_delay_ms;
-    double retry_backoff;
-    CutOff when_cut_off;
-    GStrv then; /* Always APP/NAME. */
-
-    GStrv alert; /* NULL: the app's. */
-    AlertOn alert_on;
-    int64_t warn_after_ms, expect_success_within_ms, remind_every_ms;
-
-    char *owner;
-    GStrv tags;
-    char *set; /* The mark of `apply --set`. */
-#endif
-
     When when : 8;
     Work work : 8;
     bool paused; /* It has a pause with no end. To decide anything, ask job_is_paused_at. */

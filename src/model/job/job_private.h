@@ -5,7 +5,6 @@
 
 /* Reads the fields and fills in what follows from them, except the schedule. */
 Job *job_read(const json_t *json, const Reading *reading, GError **error);
-void job_copy_spec(Job *job);
 
 /* The spec of a job that job_read has just made, which nothing else shares yet. */
 static inline JobSpec *job_own_spec(Job *job) {

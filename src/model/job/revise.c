@@ -130,7 +130,6 @@ Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *c
     }
     const char *old_set = stored ? stored->spec->set : NULL;
     job_own_spec(job)->set = g_strdup(context->set ? context->set : old_set);
-    job_copy_spec(job);
     *changed = fields_differ(job_write, stored, job);
     job->version = stored ? stored->version + *changed : 1;
     return g_steal_pointer(&job);
