@@ -46,11 +46,21 @@ static bool may_withdraw(const Engine *engine, const LiveJob *job, const Run *re
            record->reason == instants_closure(engine, job->job, record->due_until_ms).reason;
 }
 
+/* The job's latest pause was ended at a time that the record reaches past. */
+static bool outlasts_its_pause(const Job *job, const Run *record) {
+    return record->reason == REASON_PAUSED && job->pause && job->pause->until_ms &&
+           record->due_until_ms >= job->pause->until_ms;
+}
+
 static void withdraw_record(Engine *engine, LiveRun *record) {
     const LiveJob *job = record->firing->job;
     bool lies_ahead = record->run.count && record->run.due_until_ms > engine->now_ms;
-    if (lies_ahead && job->job && job->is_ahead && may_withdraw(engine, job, &record->run) &&
-        (job->job->when != WHEN_FIXED_DELAY || record->firing == job->activity->open_record))
+    if (!lies_ahead || !job->job || !job->is_ahead ||
+        (job->job->when == WHEN_FIXED_DELAY && record->firing != job->activity->open_record))
+        return;
+    if (outlasts_its_pause(job->job, &record->run))
+        records_withdraw(engine, record, MAX(engine->now_ms + 1, job->job->pause->until_ms));
+    else if (may_withdraw(engine, job, &record->run))
         records_withdraw(engine, record, engine->now_ms + 1);
 }
 

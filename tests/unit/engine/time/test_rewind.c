@@ -98,6 +98,26 @@ static void a_firing_that_has_not_started_waits_for_its_time_again(void **state)
     assert_described(times, world, job, "86400");
 }
 
+/* The instant that ran under the first wrong clock ends the pause's record under the second. */
+static void a_resume_under_the_wrong_clock_frees_a_closed_record(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_JAVA, "a");
+    int32_t job = put_job(world, "j", "{'every': '1h', " FROM_START "}");
+    world_run(world, 30 * MINUTE_MS);
+    set_clock_off(world, WRONG_MS, 4 * SECOND_MS);
+    pause_job(world, job, 0);
+    world_run(world, HOUR_MS);
+    world_step_clock(world, WRONG_MS);
+    world_run(world, 4 * SECOND_MS);
+    resume_job(world, job, world_clock(world) - WRONG_MS);
+    world_run(world, 50);
+    world_step_clock(world, -WRONG_MS);
+    world_run(world, SECOND_MS);
+    guint starts = start_count(world, job);
+    world_run(world, 3 * HOUR_MS);
+    assert_int_equal(start_count(world, job), starts + 3);
+}
+
 static void a_clock_that_is_behind_does_not_undo_an_old_pause(void **state) {
     World *world = *state;
     fake_add(world, FAKE_JAVA, "a");
@@ -177,6 +197,7 @@ int main(void) {
         scene(a_node_that_starts_under_the_right_clock_goes_on),
         scene(pauses_and_waiting_firings_are_withdrawn_too),
         scene(a_firing_that_has_not_started_waits_for_its_time_again),
+        scene(a_resume_under_the_wrong_clock_frees_a_closed_record),
         scene(a_clock_that_is_behind_does_not_undo_an_old_pause),
         scene(a_new_schedule_frees_a_job_that_was_made_under_the_wrong_clock),
         scene(so_does_one_whose_schedule_was_changed_under_it),
