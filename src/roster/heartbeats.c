@@ -131,21 +131,23 @@ void members_sweep(Members *members, bool can_hear, RosterTime now) {
 
 /* A lone node reads only once, for what it had heard before it started. */
 bool members_wants_heartbeats(const Members *members, RosterTime now, int64_t *since_ms) {
-    *since_ms = members->read_ms ? MIN(members->read_ms, now.clock_ms) - READ_AGAIN_MS : 0;
-    return members->is_shared || !members->read_ms;
+    int64_t read_ms = members->read_at.clock_ms;
+    *since_ms = read_ms ? MIN(read_ms, now.clock_ms) - READ_AGAIN_MS : 0;
+    return members->is_shared || !read_ms;
 }
 
 void members_merge(Members *members, const GArray *beats, RosterTime read_at, RosterTime now) {
-    members->read_ms = read_at.clock_ms;
     for (unsigned i = 0; i < beats->len; i++) {
         const Heartbeat *beat = &g_array_index(beats, Heartbeat, i);
         Member *member = members_enrol(members, beat->executor);
         if (!member || member->beat.presence == PRESENCE_DEAD)
             continue;
+        member->stored_order = MAX(member->stored_order, beat->order);
         lease_note_stored(members, member, beat, now);
         if (beat->order > member->beat.order || beat->presence == PRESENCE_DEAD)
             record(members, member, beat, now);
     }
+    stamps_note_read(members, read_at);
 }
 
 const GArray *members_collect(Members *members) {
@@ -159,6 +161,7 @@ const GArray *members_collect(Members *members) {
             continue;
         member->unshared = false;
         member->lease.collected_ms = member->lease.heard_ms;
+        member->collected_order = member->beat.order;
         Heartbeat beat = member->beat;
         executor_ref(beat.executor);
         beat.key = g_strdup(member->key);
@@ -173,6 +176,9 @@ void members_note_written(Members *members, RosterTime share_began, RosterTime n
         return;
     members->shared_ms = share_began.monotonic_ms;
     g_autoptr(GPtrArray) list = members_of(members, 0);
-    for (unsigned i = 0; i < list->len; i++)
-        lease_note_written(members, list->pdata[i], now);
+    for (unsigned i = 0; i < list->len; i++) {
+        Member *member = list->pdata[i];
+        member->stored_order = MAX(member->stored_order, member->collected_order);
+        lease_note_written(members, member, now);
+    }
 }

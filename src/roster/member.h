@@ -25,6 +25,8 @@ typedef struct {
     int64_t sequence;
     bool unshared; /* `beat` is yet to be written to the store. */
     Lease lease;
+    /* Orders of heartbeats: the one being written, the highest stored, and see stamps.c. */
+    int64_t collected_order, stored_order, doubted_order;
 
     Executor *shown;     /* The sources merged; NULL if the executor is not there. */
     Executor *announced; /* As the last news described it. */
@@ -47,7 +49,7 @@ struct Members {
     GQueue news;        /* Of MemberNews. */
 
     int64_t shared_ms;         /* When the last share that succeeded began. Monotonic. */
-    int64_t read_ms;           /* When heartbeats were last read; 0 if never. */
+    RosterTime read_at;        /* When heartbeats were last read; zeroed if never. */
     int64_t read_stoppable_ms; /* Monotonic. */
     GArray *unwritten;         /* Of Heartbeat. */
 };
@@ -84,3 +86,7 @@ void lease_note_poll(const Members *members, Member *member, const Executor *exe
 void lease_note_stored(const Members *members, Member *member, const Heartbeat *beat,
                        RosterTime now);
 void lease_note_written(const Members *members, Member *member, RosterTime now);
+
+/* stamps.c: the heartbeats of that read have been merged. */
+
+void stamps_note_read(Members *members, RosterTime read_at);

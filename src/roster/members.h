@@ -82,6 +82,13 @@ void members_note_written(Members *members, RosterTime share_began, RosterTime n
 GArray *members_wants_stoppable(const Members *members, RosterTime now);
 void members_note_stoppable(Members *members, const GArray *runs, RosterTime read_at);
 
+/* Stamps on the mail for a linked executor. stamps.c explains them. */
+
+int64_t members_stamp(const Members *members, int32_t app_id, const char *incarnation);
+/* Mail whose stamp is not above this may be of any age. */
+int64_t members_doubted_stamp(const Members *members, int32_t app_id, const char *incarnation,
+                              RosterTime now);
+
 /* Leases of linked executors. lease.c explains them. */
 
 /* What the reply to a poll must say. */

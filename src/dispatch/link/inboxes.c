@@ -178,13 +178,14 @@ static void wait_for_poll(Inboxes *inboxes, Inbox *inbox, RosterTime now) {
 /* Each offer holds a copy of its script, so those past the bound wait for the engine's repeat. */
 static void forward(Inboxes *inboxes, Inbox *inbox, RosterTime now) {
     size_t bytes = 0;
+    int64_t stamp = members_stamp(inboxes->members, inbox->app_id, inbox->incarnation);
     while (inboxes->is_shared && inbox->items.length > 0 && bytes < FORWARD_BYTES_MAX) {
         int64_t age_ms = now.monotonic_ms - ((Item *)g_queue_peek_head(&inbox->items))->queued_ms;
         g_autoptr(PollReply) reply = poll_reply_new();
         fill(inboxes, inbox, reply, MAIL_BYTES, now);
         if (poll_reply_is_empty(reply))
             continue;
-        char *mail = poll_reply_to_mail(reply, now.clock_ms - age_ms);
+        char *mail = poll_reply_to_mail(reply, now.clock_ms - age_ms, stamp);
         bytes += strlen(mail);
         put_out(inboxes, (InboxOutput){ .to = g_strdup(inbox->address), .text = mail });
     }
@@ -239,7 +240,9 @@ bool inboxes_add_mail(Inboxes *inboxes, const char *to, const char *mail, Roster
         inbox->forwarded = poll_reply_new();
     /* Where the lease shortens the life of offers, the mail counts as that much older. */
     int64_t life_cut_ms = EFFECT_WAIT_MS - offer_life_ms(inboxes, inbox, now);
-    poll_reply_add_mail(inbox->forwarded, mail, now.clock_ms + life_cut_ms);
+    poll_reply_add_mail(
+        inbox->forwarded, mail, now.clock_ms + life_cut_ms,
+        members_doubted_stamp(inboxes->members, inbox->app_id, inbox->incarnation, now));
     set_due(inbox, now.monotonic_ms);
     return true;
 }

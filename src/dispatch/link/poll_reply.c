@@ -140,11 +140,8 @@ void poll_reply_add(PollReply *reply, const Effect *effect) {
     }
 }
 
-static char *to_text(const PollReply *reply, const char *lead, int64_t value, int64_t unshared_ms) {
-    GString *out = g_string_sized_new(reply->parts[PART_RUNS]->len + 128);
-    append_number(out, lead, value);
-    if (unshared_ms > 0)
-        append_number(out, ",\"unshared_ms\":", unshared_ms);
+/* Appends the lists, closes the object, and frees `out`. */
+static char *end_text(GString *out, const PollReply *reply) {
     for (int i = 0; i < PART_COUNT; i++) {
         append_text(out, ",", part_names[i]);
         g_string_append(out, ":[");
@@ -156,16 +153,26 @@ static char *to_text(const PollReply *reply, const char *lead, int64_t value, in
 }
 
 char *poll_reply_to_text(const PollReply *reply, int64_t lease_ms, int64_t unshared_ms) {
-    return to_text(reply, "{\"lease_ms\":", lease_ms, unshared_ms);
+    GString *out = g_string_sized_new(poll_reply_size(reply) + 128);
+    append_number(out, "{\"lease_ms\":", lease_ms);
+    if (unshared_ms > 0)
+        append_number(out, ",\"unshared_ms\":", unshared_ms);
+    return end_text(out, reply);
 }
 
-char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms) {
-    return to_text(reply, "{\"made_ms\":", made_ms, 0);
+char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms, int64_t stamp) {
+    GString *out = g_string_sized_new(poll_reply_size(reply) + 128);
+    append_number(out, "{\"made_ms\":", made_ms);
+    append_number(out, ",\"stamp\":", stamp);
+    return end_text(out, reply);
 }
 
-void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms) {
+void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms,
+                         int64_t doubted_stamp) {
     json_auto_t *json = json_loads(mail, 0, NULL);
-    if (llabs(now_ms - json_integer_value(json_object_get(json, "made_ms"))) > EFFECT_WAIT_MS)
+    const json_t *stamp = json_object_get(json, "stamp"); /* The first release writes none. */
+    if (llabs(now_ms - json_integer_value(json_object_get(json, "made_ms"))) > EFFECT_WAIT_MS ||
+        (stamp && json_integer_value(stamp) <= doubted_stamp))
         return;
     for (Part part = 0; part < PART_COUNT; part++) {
         size_t i;

@@ -18,9 +18,10 @@ size_t poll_reply_size(const PollReply *reply);  /* Bytes of its offers. */
 
 void poll_reply_add(PollReply *reply, const Effect *effect);
 
-/* As mail between nodes. Mail that is unreadable, or too old to be handed out, adds nothing. */
-char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms);
-void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms);
+/* As mail between nodes. Mail adds nothing if it is unreadable, or may be too old to be handed
+ * out. roster/stamps.c explains the stamps. */
+char *poll_reply_to_mail(const PollReply *reply, int64_t made_ms, int64_t stamp);
+void poll_reply_add_mail(PollReply *reply, const char *mail, int64_t now_ms, int64_t doubted_stamp);
 
 /* As the executor gets it. docs/link.md explains both times. */
 char *poll_reply_to_text(const PollReply *reply, int64_t lease_ms, int64_t unshared_ms);

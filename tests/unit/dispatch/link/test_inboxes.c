@@ -11,18 +11,21 @@ static bool may_send(void *data, int64_t run_id) {
 /* A cluster's node at which no poll waits, so that all is forwarded. */
 typedef struct {
     size_t forwarded_bytes, largest_mail;
+    Members *members;
     Inboxes *inboxes;
 } Node;
 
 static int node_open(void **state) {
     Node *node = *state = g_new0(Node, 1);
-    node->inboxes = inboxes_new(NULL, true, may_send, NULL);
+    node->members = members_new(true, 1, (RosterTime){ 1, 1 });
+    node->inboxes = inboxes_new(node->members, true, may_send, NULL);
     return 0;
 }
 
 static int node_close(void **state) {
     g_autofree Node *node = *state;
     inboxes_free(node->inboxes);
+    members_free(node->members);
     return 0;
 }
 

@@ -51,11 +51,11 @@ static void an_executor_can_read_it(void **state) {
 
 static void it_survives_the_mailbox_unless_it_is_old(void **state) {
     g_autoptr(PollReply) sent = reply_of_two();
-    g_autofree char *mail = poll_reply_to_mail(sent, 1000);
+    g_autofree char *mail = poll_reply_to_mail(sent, 1000, 1);
     g_autoptr(PollReply) read = poll_reply_new();
-    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS + 1);
+    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS + 1, 0);
     assert_true(poll_reply_is_empty(read));
-    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS);
+    poll_reply_add_mail(read, mail, 1000 + EFFECT_WAIT_MS, 0);
     assert_reads_as_two(read);
 }
 
