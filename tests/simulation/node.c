@@ -105,6 +105,15 @@ static void on_stopped(Node *node) {
     node->is_port_closed = true;
 }
 
+static void deliver(Node *node, const Mail *mail) {
+    if (!inboxes_add_mail(node->inboxes, mail->to, mail->body, node_time(node)))
+        return;
+    if (!g_hash_table_add(node->delivered, id_key(mail->key)))
+        world_violate(node->world, 0, "2: %s delivers a mail twice", node->id);
+    core_delivered(node->core, mail->key);
+    wake_at(node, &node->turn_at, 0, turn);
+}
+
 static void carry_out(Node *node, const Action *action) {
     switch (action->kind) {
     case ACTION_CYCLE:
@@ -122,8 +131,7 @@ static void carry_out(Node *node, const Action *action) {
             g_array_append_val(node->world->answered, action->reply.run_id);
         break;
     case ACTION_DELIVER:
-        if (inboxes_add_mail(node->inboxes, action->mail.to, action->mail.body, node_time(node)))
-            core_delivered(node->core, action->mail.key);
+        deliver(node, &action->mail);
         break;
     case ACTION_DEFINE:
         if (action->is_first)
@@ -257,6 +265,7 @@ static void node_free(void *data) {
     g_ptr_array_unref(node->requests);
     g_ptr_array_unref(node->calls);
     g_hash_table_unref(node->sent_at);
+    g_hash_table_unref(node->delivered);
     g_free(node->id);
     g_free(node);
 }
@@ -283,6 +292,7 @@ void node_start(World *world, int machine) {
         .queues_at = NEVER_MS,
         .requests = g_ptr_array_new(),
         .calls = g_ptr_array_new(),
+        .delivered = g_hash_table_new(NULL, NULL),
         .sent_at = g_hash_table_new(NULL, NULL),
     };
     world_note(world, "%s starts", node->id);

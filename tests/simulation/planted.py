@@ -74,6 +74,13 @@ FAULTS = [
         "starts in doubt",
     ),
     Fault(
+        "mail is delivered twice",
+        "cluster/core/mailbox.c",
+        "    g_hash_table_add(core->mailbox.taken_in, as_key(mail_key));",
+        "",
+        "delivers a mail twice",
+    ),
+    Fault(
         "a batch is not fenced for its partitions",
         "cluster/core/commits.c",
         "    mailbox_fill(core, cycle->batch);",

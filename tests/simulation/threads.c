@@ -99,6 +99,7 @@ static void send_cycle_step(World *world, void *data) {
     if (cycle->step == CYCLE_DONE) {
         if (cycle->takeover || cycle->is_fenced) {
             g_hash_table_remove_all(node->sent_at);
+            g_hash_table_remove_all(node->delivered);
             node->first_run_id = (world->database->high_tick + 1) * PARTITION_COUNT;
         }
         core_cycle_done(node->core, node_now_us(node));

@@ -65,6 +65,7 @@ struct Node {
     /* When it sent each run with a timeout, by id, of those that it has made since a takeover. */
     GHashTable *sent_at;
     int64_t first_run_id;
+    GHashTable *delivered;      /* The keys of mail that it has given to polls since then. */
     unsigned unanswered_starts; /* To stock executors. */
 };
 

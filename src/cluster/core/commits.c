@@ -78,6 +78,8 @@ static bool is_stale_offer(const Core *core, const Effect *effect, int64_t now_u
         return false;
     int64_t uninformed_ms = (now_us - core->effects_informed_us) / 1000;
     int64_t run_age_ms = ABS(core_wall_ms(core, now_us) - effect->run.started_ms);
+    if (core->stepped_us >= core->effects_informed_us) /* Then the run's age proves nothing. */
+        run_age_ms = INT64_MAX;
     return MIN(uninformed_ms, run_age_ms) > LINK_OFFER_LIFE_MS - EFFECT_WAIT_MS;
 }
 
@@ -173,8 +175,6 @@ static void catch_up(Core *core, int64_t read_us, int64_t now_ms) {
 }
 
 static void take_in_reads(Core *core, const Cycle *cycle, int64_t now_us) {
-    if (cycle->takeover)
-        take_over(core, cycle, core_wall_ms(core, now_us));
     for (unsigned i = 0; i < cycle->mail->len; i++)
         mailbox_take_in(core, &g_array_index(cycle->mail, Mail, i), now_us);
     if (cycle->mail->len < STORE_MAIL_MAX && cycle->has_apps)
@@ -184,6 +184,11 @@ static void take_in_reads(Core *core, const Cycle *cycle, int64_t now_us) {
 }
 
 void commits_end_cycle(Core *core, int64_t now_us) {
+    if (core->cycle->takeover && !core->cycle->is_fenced) {
+        take_over(core, core->cycle, core_wall_ms(core, now_us));
+        g_clear_pointer(&core->cycle->takeover, takeover_free);
+        return;
+    }
     Cycle *cycle = g_steal_pointer(&core->cycle);
     core->is_cycle_done = false;
     if (cycle->reads && !cycle->is_fenced)

@@ -65,6 +65,8 @@ static void check_stopped(Core *core, Outbound outbound, int64_t now_us) {
 int64_t core_turn(Core *core, Outbound outbound, int64_t now_us) {
     if (core->is_cycle_done)
         commits_end_cycle(core, now_us);
+    if (core->is_cycle_done) /* A takeover can take seconds, so the rest needs the time anew. */
+        return 0;
     handover_step(core, outbound, now_us);
     hold_what_must_wait(core, now_us);
     if (now_us - core->turned_us >= FROZEN_AFTER_US)
@@ -95,6 +97,7 @@ static int64_t follow_clock(Clock *clock, const ClockReading *reading) {
 static void step_clock(Core *core, int64_t by_ms, int64_t now_us) {
     int64_t now_ms = core_wall_ms(core, now_us);
     actions_log(core, G_LOG_LEVEL_WARNING, "the clock has stepped by %.1f s", (double)by_ms / 1000);
+    core->stepped_us = now_us;
     engine_clock_stepped(core->engine, by_ms, now_ms);
     if (ABS(by_ms) >= CLOCK_STEP_TOLD_MS)
         actions_add(core, (Action){ ACTION_CLOCK_STEPPED, .step = { by_ms, now_ms } });
@@ -167,6 +170,7 @@ Core *core_new(const char *node, bool is_shared, Clock *clock, const ClockReadin
         .actions = g_array_new(false, false, sizeof(Action)),
         .turned_us = reading->until_us,
         .shared_us = reading->until_us,
+        .stepped_us = -1,
         .revision = -1,
         .dead = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref),
         .fence.node = node,

@@ -274,6 +274,7 @@ static void take_for_partition(Core *core, const Mail *mail, int64_t now_us) {
 }
 
 void core_delivered(Core *core, int64_t mail_key) {
+    g_hash_table_add(core->mailbox.taken_in, as_key(mail_key));
     g_array_append_val(core->mailbox.applied, mail_key);
 }
 

@@ -1,6 +1,7 @@
 #include "cluster/core/node_lease.h"
 
 #include "cluster/core/balance.h"
+#include "store/format.h"
 
 enum {
     ROUND_EVERY_US = 200 * 1000,
@@ -39,11 +40,8 @@ void node_lease_begin(NodeLease *lease, int64_t now_us) {
     lease->step = lease->is_withdrawn ? LEASE_READ_NODES : LEASE_READ_CLOCK;
 }
 
-/* The node stops sending a sixth of its lease before the others may count it dead. */
 static LeaseStep after_clock(NodeLease *lease, int64_t now_us) {
     lease->report.clock = (ClockReading){ lease->store_ms, lease->began_us, now_us };
-    lease->report.lease_until_us =
-        lease->is_shared ? lease->began_us + lease->record.lease_ms * 1000 * 5 / 6 : INT64_MAX;
     lease->record.seen_ms = lease->store_ms;
     lease->record.pulses++;
     return LEASE_WRITE_NODE;
@@ -156,14 +154,26 @@ static LeaseStep fail_to_settle(NodeLease *lease, GError *error, int64_t now_us)
     return LEASE_DONE;
 }
 
+/* A node stops sending a sixth of its lease before the others may count it dead. The first release
+ * reads no announcement, and grants each node 3 s. */
+static int64_t may_send_until_us(const NodeLease *lease) {
+    int64_t lease_ms = lease->record.lease_ms;
+    for (unsigned i = 0; i < lease->nodes->len; i++)
+        if (g_array_index(lease->nodes, NodeRecord, i).format == STORE_FIRST_FORMAT)
+            lease_ms = MIN(lease_ms, FIRST_RELEASE_LEASE_MS);
+    return lease->is_shared ? lease->began_us + lease_ms * 1000 * 5 / 6 : INT64_MAX;
+}
+
 /* Heartbeats are not forgotten before a node has run for as long as they are kept, so that
  * executors can beat again after downtime. */
 static LeaseStep after_settling(NodeLease *lease, int64_t now_us) {
-    lease->failing_since_us = 0;
     if (lease->is_withdrawn) {
         node_lease_begin(lease, now_us);
-        return lease->step;
+        lease->is_withdrawn = false;
+        return LEASE_READ_CLOCK;
     }
+    lease->failing_since_us = 0;
+    lease->report.lease_until_us = may_send_until_us(lease);
     if (now_us - lease->forgot_us < HEARTBEATS_KEPT_MS * 1000)
         return LEASE_DONE;
     lease->forgot_us = now_us;

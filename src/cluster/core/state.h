@@ -38,7 +38,7 @@ struct Core {
     Engine *engine;
     GArray *actions; /* Of Action; those before next_action have been taken. */
     unsigned next_action;
-    int64_t turned_us;
+    int64_t turned_us, stepped_us; /* The last turn, and the last step of the clock. */
 
     Cycle *cycle;    /* In flight; else NULL. */
     GArray *effects; /* Of its batch, until that is committed. */
@@ -95,7 +95,7 @@ bool handover_has_left_nothing(const Core *core, Outbound outbound, int64_t now_
 void commits_define(Core *core, Definitions *definitions, int64_t now_us);
 int64_t commits_next_cycle_us(const Core *core); /* INT64_MAX while one is in flight. */
 void commits_begin_cycle(Core *core, int64_t now_us);
-void commits_end_cycle(Core *core, int64_t now_us);
+void commits_end_cycle(Core *core, int64_t now_us); /* With a takeover, it takes two calls. */
 
 static inline int64_t core_wall_ms(const Core *core, int64_t now_us) {
     return (now_us + core->clock->offset_us) / 1000;

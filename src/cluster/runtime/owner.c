@@ -1,8 +1,11 @@
 /* The core's host on the loop: it gives the core its inputs, and carries out its actions. */
+#include <malloc.h>
+
 #include "cluster/runtime/state.h"
 
 enum {
-    PARKED_READ_US = 5 * 1000 /* Mail may already wait for a poll that has just come. */
+    PARKED_READ_US = 5 * 1000, /* Mail may already wait for a poll that has just come. */
+    TRIM_AFTER_JOBS = 50 * 1000,
 };
 
 static void start_cycle(Owner *owner, Cycle *cycle) {
@@ -63,6 +66,13 @@ static void publish(Owner *owner) {
     owner->does_chores = status.does_chores;
 }
 
+static void deliver(Owner *owner, const Mail *mail) {
+    if (!links_take_letter(dispatcher_links(owner->dispatcher), mail->to, mail->body))
+        return;
+    core_delivered(owner->core, mail->key);
+    owner_wake(owner);
+}
+
 static void carry_out(Owner *owner, const Action *action) {
     switch (action->kind) {
     case ACTION_CYCLE:
@@ -79,9 +89,7 @@ static void carry_out(Owner *owner, const Action *action) {
         requests_answer(&owner->requests, &action->reply);
         break;
     case ACTION_DELIVER:
-        if (links_take_letter(dispatcher_links(owner->dispatcher), action->mail.to,
-                              action->mail.body))
-            core_delivered(owner->core, action->mail.key);
+        deliver(owner, &action->mail);
         break;
     case ACTION_DEFINE:
         define(owner, action->definitions, action->is_first);
@@ -129,6 +137,9 @@ static void turn(void *data) {
     loop_timer_start(owner->timer, delay_ms - (g_get_monotonic_time() - now_us) / 1000);
     act(owner);
     requests_expire(&owner->requests, now_us);
+    if (owner->must_trim) /* The arrays of a large takeover have just been freed. */
+        malloc_trim(0);
+    owner->must_trim = false;
 }
 
 static void on_committed(void *data) {
@@ -145,6 +156,8 @@ static void on_cycle_done(void *data) {
     Owner *owner = data;
     if (owner->is_closed)
         return;
+    const Takeover *takeover = owner->cycle->takeover;
+    owner->must_trim |= takeover && takeover->jobs->len >= TRIM_AFTER_JOBS;
     core_cycle_done(owner->core, g_get_monotonic_time());
     after_input(owner);
 }

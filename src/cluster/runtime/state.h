@@ -28,7 +28,7 @@ struct Owner {
 
     LoopTimer *timer; /* For the core's next turn. */
     bool is_woken;    /* That turn is due at once. */
-    bool is_acting, does_chores;
+    bool is_acting, does_chores, must_trim;
     const Cycle *cycle; /* The last that the writer was given. */
     LoopFunc stopped;
     void *stopped_data;
