@@ -247,10 +247,9 @@ static bool insert_rows(void *connection, const SqlInsert *insert, SqlCall *call
         return copy_rows(connection, insert, call, error);
     g_autoptr(GString) text = g_string_sized_new(1024);
     sql_spell_target(g_string_append(text, "INSERT INTO "), insert);
+    /* In the select list the arrays are read in step; in FROM, each would be copied first. */
     for (size_t i = 0; i < insert->width; i++)
-        g_string_append_printf(text, "%s$%zu",
-                               i == 0 ? "SELECT * FROM ROWS FROM (unnest(" : "), unnest(", i + 1);
-    g_string_append(text, "))");
+        g_string_append_printf(text, "%s unnest($%zu)", i == 0 ? "SELECT" : ",", i + 1);
     sql_spell_on_conflict(text, insert, "GREATEST");
     g_autoptr(SqlRows) serial = insert->wants_serial ? sql_rows_new() : NULL;
     if (serial)
