@@ -128,6 +128,17 @@ static bool remove_all(const Plan *plan, Edit *edit, DefinitionKind kind, GError
     return true;
 }
 
+/* Does what can be done for the jobs before the edit begins, since others wait for that. */
+static GHashTable *prepare_jobs(const Plan *plan) {
+    GHashTable *prepared = prepared_jobs_new();
+    for (guint i = 0; i < plan->changes->len; i++) {
+        const Entry *entry = plan->changes->pdata[i];
+        if (entry->after.kind == DEFINITION_JOB && entry->after.job)
+            prepared_jobs_add(prepared, entry->after.job);
+    }
+    return prepared;
+}
+
 static bool may_name(const char *name, const void *caller) {
     return caller_sees_job(caller, name);
 }
@@ -160,6 +171,7 @@ Plan *plan_commit(Call *call, Planner planner, void *data, GError **error) {
                    : NULL;
     g_autoptr(GArray) trail = audit_plan(plan);
 
+    g_autoptr(GHashTable) prepared = prepare_jobs(plan);
     g_autoptr(Edit) edit = store_edit(call->store, call->caller->by, call->now_ms, error);
     int64_t revision = 0;
     if (!edit || !store_revision(call->store, &revision, error))
@@ -171,6 +183,8 @@ Plan *plan_commit(Call *call, Planner planner, void *data, GError **error) {
             return NULL;
         g_array_unref(trail);
         trail = audit_plan(plan);
+    } else {
+        edit_use_prepared(edit, prepared);
     }
     if (!write_plan(plan, edit, error))
         return NULL;
