@@ -24,6 +24,8 @@ void job_unref(Job *job) {
         calendar_unref(job->open_days);
         if (!original) {
             spec_release((JobSpec *)g_steal_pointer(&job->spec));
+            if (job->has_packed_name)
+                job->name = NULL;
             shape_clear(&job_shape, job);
         }
         g_free(job);
@@ -162,6 +164,16 @@ static void share_spec(Job *job, const json_t *stored) {
         spec_release(made);
 }
 
+/* Takes a job that is not yet shared, and moves it. */
+static Job *pack_name(Job *job) {
+    g_autofree char *name = job->name;
+    size_t size = strlen(name) + 1;
+    job = g_realloc(job, sizeof(Job) + size);
+    job->name = memcpy(job->packed_name, name, size);
+    job->has_packed_name = true;
+    return job;
+}
+
 Job *job_from_json(const json_t *stored, GError **error) {
     g_autoptr(Job) job = job_read(stored, &(Reading){ .stored = true, .zone = zone_utc() }, error);
     if (!job || !job_make_schedule(job, error))
@@ -170,7 +182,7 @@ Job *job_from_json(const json_t *stored, GError **error) {
         job->pause = g_new0(Pause, 1);
     job->paused = job->pause && !job->pause->until_ms;
     share_spec(job, stored);
-    return g_steal_pointer(&job);
+    return pack_name(g_steal_pointer(&job));
 }
 
 /* Masks the value that one of `secret_keys` names, if the job has it. */

@@ -179,7 +179,9 @@ typedef struct Job {
     When when : 8;
     Work work : 8;
     bool paused; /* It has a pause with no end. To decide anything, ask job_is_paused_at. */
+    bool has_packed_name; /* `name` is `packed_name`, which saves an allocation. */
     gatomicrefcount references;
+    char packed_name[];
 } Job;
 
 Job *job_ref(Job *job);
