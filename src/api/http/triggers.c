@@ -4,6 +4,11 @@
 #include "api/call/service.h"
 #include "api/http/reply.h"
 
+/* In one transaction. This bounds how long it holds the store, and what its failure loses. */
+enum {
+    RECORDED_TOGETHER = 256
+};
+
 typedef struct {
     Call call; /* What the audit entry needs of the original. */
     Caller *caller;
@@ -13,13 +18,28 @@ typedef struct {
     HttpExchange *exchange;
 } Trigger;
 
-static void trigger_free(void *data) {
-    Trigger *trigger = data;
+static void trigger_free(Trigger *trigger) {
     call_clear(&trigger->call);
     caller_free(trigger->caller);
     g_free(trigger->job);
     json_decref(trigger->reply);
     g_free(trigger);
+}
+
+static void record_and_reply_to_some(Store *store, GQueue *triggers) {
+    g_autoptr(GArray) trail = audit_array_new();
+    for (const GList *link = triggers->head; link && trail->len < RECORDED_TOGETHER;
+         link = link->next) {
+        const Trigger *trigger = link->data;
+        audit_append_command(trail, &trigger->call, "trigger", trigger->job, trigger->firing);
+    }
+    audit_note_all(store, trail);
+    for (guint i = 0; i < trail->len; i++) {
+        Trigger *trigger = g_queue_pop_head(triggers);
+        json_object_set_new(trigger->reply, "firing", json_integer(trigger->firing));
+        reply_json(trigger->exchange, 200, trigger->reply);
+        trigger_free(trigger);
+    }
 }
 
 /* The triggers are stored already, so they are answered even while the node stops. */
@@ -30,17 +50,9 @@ static void record_and_reply(void *data, bool abandoned G_GNUC_UNUSED) {
     g_queue_init(&api->stored_triggers);
     g_mutex_unlock(&api->triggers_lock);
 
-    g_autoptr(GArray) trail = audit_array_new();
-    for (const GList *link = triggers.head; link; link = link->next) {
-        const Trigger *trigger = link->data;
-        audit_append_command(trail, &trigger->call, "trigger", trigger->job, trigger->firing);
-    }
     g_autoptr(Store) store = store_take(api->host.stores);
-    audit_note_all(store, trail);
-    for (Trigger *trigger; (trigger = g_queue_pop_head(&triggers)); trigger_free(trigger)) {
-        json_object_set_new(trigger->reply, "firing", json_integer(trigger->firing));
-        reply_json(trigger->exchange, 200, trigger->reply);
-    }
+    while (!g_queue_is_empty(&triggers))
+        record_and_reply_to_some(store, &triggers);
 }
 
 static void on_answer(int64_t firing, const GError *error, void *data) {

@@ -1,5 +1,5 @@
 /* triggers.h: ends the requests that trigger a job. No worker waits for a job's owner, so thousands
- * of triggers share each commit, and then one more for their audit entries. */
+ * of triggers share each commit, and a few more record them in the audit trail. */
 #pragma once
 #include "api/call/call.h"
 #include "net/server/server.h"
