@@ -37,7 +37,7 @@ bool audit_write(const Call *call, Act act, GError **error) {
 
 void audit_note_all(Store *store, const GArray *trail) {
     g_autoptr(GError) error = NULL;
-    if (store_add_audit(store, trail, &error))
+    if (store_add_audit_alone(store, trail, &error))
         return;
     for (guint i = 0; i < trail->len; i++) {
         const AuditEntry *entry = &g_array_index(trail, AuditEntry, i);

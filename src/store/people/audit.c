@@ -32,6 +32,16 @@ bool store_add_audit(Store *store, const GArray *entries, GError **error) {
     return sql_write(store, &audit_table, SQL_INSERT, sql_values(values), error);
 }
 
+bool store_add_audit_alone(Store *store, const GArray *entries, GError **error) {
+    for (int tries_left = 1; tries_left >= 0; tries_left--) {
+        GError **failure = tries_left ? NULL : error;
+        g_autoptr(SqlTransaction) transaction = sql_begin(store, failure);
+        if (transaction && store_add_audit(store, entries, failure))
+            return sql_commit(transaction, error);
+    }
+    return false;
+}
+
 static void append_filters(SqlBuilder *builder, const AuditQuery *query) {
     if (query->apps) {
         sql_append(builder, " AND app IN (''", SQL_NO_ARGS);

@@ -15,6 +15,10 @@ GArray *audit_array_new(void); /* Of AuditEntry; it clears them. */
 
 bool store_add_audit(Store *store, const GArray *entries, GError **error);
 
+/* The same, outside any edit. A failure before the commit is tried once more. A commit that fails
+ * is not, since it may have taken effect. */
+bool store_add_audit_alone(Store *store, const GArray *entries, GError **error);
+
 /* Absent parts are NULL or 0. */
 typedef struct {
     const char *const *apps; /* Ends with NULL. Absent: all entries. */
