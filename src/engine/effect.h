@@ -23,6 +23,7 @@ typedef struct {
     EffectKind kind;
     int64_t serial; /* For the answer. An offer keeps it when repeated, also by a new owner, and
                        it rises when the run is placed anew. Below 2^53. */
+    bool is_first;  /* Of a start: no node has sent this offer before. */
     Run run;
     Job *job; /* NULL only if the job has been removed. */
     App *app;

@@ -96,6 +96,7 @@ static bool confirm(Engine *engine, Effect *start) {
         return false;
     }
     lifecycle_send(engine, run);
+    start->is_first = true;
     start->run.started_ms = run->run.started_ms;
     return true;
 }
