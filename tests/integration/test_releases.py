@@ -73,7 +73,7 @@ def test_a_new_field_is_refused_until_no_node_is_behind(rig, database):
     app = new.add_app()
     path = "/api/v1" + job_path(f"{app}/backup")
     nodes = {one["name"]: (one["format"], one["lease_ms"]) for one in new.get("/cluster")["nodes"]}
-    assert nodes == {"new": (2, 3000), "laggard": (1, 3000)}
+    assert nodes == {"new": (2, 1500), "laggard": (1, 3000)}
     doctor = rig.belfry("doctor", "--store", database.url, "--data", new.data, status=None)
     assert "node laggard is behind" in doctor.stdout
 

@@ -70,17 +70,11 @@ static void end_trouble(Core *core) {
     g_clear_pointer(&core->cycle_trouble, g_free);
 }
 
-/* An offer is as old as what the engine knew when it made it. Another node may since have taken the
- * run's result, and an executor that has forgotten a run would start it again. */
+/* A repeated offer is as old as what the engine knew when it made it. Another node may since have
+ * taken the run's result, and an executor that has forgotten a run would start it again. */
 static bool is_stale_offer(const Core *core, const Effect *effect, int64_t now_us) {
-    if (!core->is_shared || effect->kind != EFFECT_START || !effect->executor ||
-        effect->executor->kind != EXECUTOR_LINKED)
-        return false;
-    int64_t uninformed_ms = (now_us - core->effects_informed_us) / 1000;
-    int64_t run_age_ms = ABS(core_wall_ms(core, now_us) - effect->run.started_ms);
-    if (core->stepped_us >= core->effects_informed_us) /* Then the run's age proves nothing. */
-        run_age_ms = INT64_MAX;
-    return MIN(uninformed_ms, run_age_ms) > LINK_OFFER_LIFE_MS - EFFECT_WAIT_MS;
+    return core->is_shared && effect->kind == EFFECT_START && !effect->is_first &&
+           (now_us - core->effects_informed_us) / 1000 > LINK_OFFER_LIFE_MS - EFFECT_WAIT_MS;
 }
 
 void core_committed(Core *core, int64_t now_us) {

@@ -97,7 +97,6 @@ static int64_t follow_clock(Clock *clock, const ClockReading *reading) {
 static void step_clock(Core *core, int64_t by_ms, int64_t now_us) {
     int64_t now_ms = core_wall_ms(core, now_us);
     actions_log(core, G_LOG_LEVEL_WARNING, "the clock has stepped by %.1f s", (double)by_ms / 1000);
-    core->stepped_us = now_us;
     engine_clock_stepped(core->engine, by_ms, now_ms);
     if (ABS(by_ms) >= CLOCK_STEP_TOLD_MS)
         actions_add(core, (Action){ ACTION_CLOCK_STEPPED, .step = { by_ms, now_ms } });
@@ -170,7 +169,6 @@ Core *core_new(const char *node, bool is_shared, Clock *clock, const ClockReadin
         .actions = g_array_new(false, false, sizeof(Action)),
         .turned_us = reading->until_us,
         .shared_us = reading->until_us,
-        .stepped_us = -1,
         .revision = -1,
         .dead = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref),
         .fence.node = node,

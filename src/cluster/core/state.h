@@ -38,7 +38,7 @@ struct Core {
     Engine *engine;
     GArray *actions; /* Of Action; those before next_action have been taken. */
     unsigned next_action;
-    int64_t turned_us, stepped_us; /* The last turn, and the last step of the clock. */
+    int64_t turned_us;
 
     Cycle *cycle;    /* In flight; else NULL. */
     GArray *effects; /* Of its batch, until that is committed. */
