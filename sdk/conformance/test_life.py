@@ -157,4 +157,9 @@ def test_a_result_outlasts_a_rotation_of_the_token(stage):
     executor.spawn()
 
     stage.wait_state(run, "succeeded")
+
+    def is_replaced():
+        return any(c.answered and c.message.get("replaces") for c in stage.proxy.named("poll"))
+
+    wait_until(is_replaced, "`replaces`, until which a run may be placed on the old process")
     assert stage.perform("succeed")["state"] == "succeeded"
