@@ -27,8 +27,8 @@ char *spare_choose(const char *data_folder) {
     return g_strdup(data_folder);
 }
 
-/* An executor that starts as finishing sends the folder's reports, names its predecessor as dead,
- * and leaves. */
+/* Starts an executor that takes no runs. It sends the folder's reports, names the folder's last
+ * owner as dead, and leaves. */
 static void deliver(const SpareWatch *watch, const char *path) {
     BelfryExecutor *courier = watch->make_courier(watch->data);
     belfry_executor_set_data(courier, path);

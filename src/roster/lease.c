@@ -1,4 +1,4 @@
-/* How far a node may renew a linked executor's lease. Pure.
+/* How far a node may renew a linked executor's lease. It runs out in heartbeats.c's sweep.
  *
  * Other nodes give the executor up by the polls that reach the store, and may then repeat its runs.
  * An executor that heeds when_cut_off is told how old the last such poll is, and stops those runs
@@ -23,6 +23,7 @@ static bool needs_stopping(const Members *members, const Executor *executor) {
            !executor->heeds_cut_off;
 }
 
+/* Whether the executor has had to stop its runs, as no poll of it has been stored for too long. */
 static bool has_lapsed(const Lease *lease, int64_t at_ms) {
     return lease->shared_ms != 0 && at_ms - lease->shared_ms > lease->length_ms * 2 / 3;
 }

@@ -1,4 +1,4 @@
-/* Whether the age of an offer that came by mail can be told from the time that it bears. Pure.
+/* Decides whether the time on an offer that came by mail can be trusted. Pure.
  *
  * A step back of the clock makes old mail look young, and its runs may have ended or been repeated
  * since. So mail also bears a stamp: the `order` of its executor's latest stored heartbeat. When a

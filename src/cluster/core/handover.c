@@ -1,6 +1,6 @@
-/* Gives partitions to other nodes in order, so that nothing is left in doubt. They are first held,
- * until their starts have been answered; then closed, until their last changes are stored; and
- * then given, by a cycle. */
+/* Hands partitions to other nodes so that no run is left in doubt. They are held until their starts
+ * are answered, closed until their last changes are stored, and then moved after the next commit.
+ */
 #include "cluster/core/state.h"
 
 enum {

@@ -9,10 +9,10 @@
 typedef enum {
     LEASE_READ_CLOCK,        /* Into store_ms. */
     LEASE_WRITE_NODE,        /* `record` */
-    LEASE_SHARE_ROSTER,      /* A failure costs nothing else, or the node would run nothing. */
+    LEASE_SHARE_ROSTER,      /* If this fails, the round goes on and the lease counts. */
     LEASE_READ_NODES,        /* Into `nodes`. */
     LEASE_REMOVE_NODE,       /* `dead` */
-    LEASE_MEND,              /* By `marks`; those without a row go into `partitions`. */
+    LEASE_MEND,              /* Repairs rows from `marks`. Gives the missing `partitions`. */
     LEASE_PUT_BACK,          /* The rows of `partitions`. */
     LEASE_READ_PARTITIONS,   /* Into report.table. */
     LEASE_EVICT,             /* Moves `partitions` as report.plan says. */
@@ -57,7 +57,7 @@ typedef struct {
     int64_t began_us, observed_us, mend_at_us, forgot_us;
     int64_t missing_since_us;        /* Since when partitions have lacked rows; else 0. */
     int64_t epochs[PARTITION_COUNT]; /* Before LEASE_TAKE. */
-    PartitionSet untaken;            /* By the last round, though it tried. */
+    PartitionSet untaken;            /* What the last round tried and failed to take. */
 } NodeLease;
 
 void node_lease_init(NodeLease *lease, const NodeRecord *record, bool is_shared, int64_t now_us);

@@ -100,7 +100,7 @@ static void adopt(Engine *engine, LiveRun *run) {
         run->offered_again = linked;
         run->kill_sent = run->phase == PHASE_STOPPING;
     }
-    if (run->phase != PHASE_RUNNING || (linked && run->executor->presence != PRESENCE_LISTED))
+    if (run->phase != PHASE_RUNNING || (linked && run->executor->presence != EXECUTOR_LISTED))
         run->lost_at = engine->steady;
 }
 

@@ -12,7 +12,7 @@ static bool is_awaited(const LiveExecutor *executor) {
 }
 
 void admission_mark_freed(Engine *engine, LiveExecutor *executor) {
-    if (executor->freed || executor->presence != PRESENCE_LISTED || !is_awaited(executor))
+    if (executor->freed || executor->presence != EXECUTOR_LISTED || !is_awaited(executor))
         return;
     executor->freed = true;
     g_queue_push_tail(&engine->freed, executor);

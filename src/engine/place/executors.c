@@ -91,7 +91,7 @@ LiveExecutor *executors_find_or_add(Engine *engine, LiveApp *app, const char *na
         return executor;
     executor = live_executor_new(app);
     executor->key = g_ref_string_new(key);
-    executor->presence = PRESENCE_UNLISTED;
+    executor->presence = EXECUTOR_UNLISTED;
     g_hash_table_insert(app->executors, executor->key, executor);
     g_ptr_array_add(engine->unlisted, executor);
     return executor;
@@ -117,7 +117,7 @@ LiveExecutor *executors_named_by(Engine *engine, LiveApp *app, const Run *run) {
 LiveExecutor *executors_caller(Engine *engine, LiveApp *app, const char *origin) {
     LiveExecutor *caller =
         executors_find_or_add(engine, app, "", origin); /* No executor has that name. */
-    caller->presence = PRESENCE_LISTED;
+    caller->presence = EXECUTOR_LISTED;
     if (!caller->pools->len)
         add_own_pool(caller);
     return caller;

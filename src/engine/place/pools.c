@@ -61,7 +61,7 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
 }
 
 bool pools_can_run(const LiveExecutor *executor, const Job *job) {
-    return executor->presence == PRESENCE_LISTED && !misfit(executor, job);
+    return executor->presence == EXECUTOR_LISTED && !misfit(executor, job);
 }
 
 Reason pools_shortage(const Pool *pool) {

@@ -42,11 +42,11 @@ static void describe(LiveExecutor *live, Executor *executor) {
         g_hash_table_add(live->handlers, *handler);
 }
 
-static void set_presence(Engine *engine, LiveExecutor *executor, Presence presence) {
-    if (presence == PRESENCE_LISTED) {
+static void set_presence(Engine *engine, LiveExecutor *executor, Listing presence) {
+    if (presence == EXECUTOR_LISTED) {
         g_ptr_array_remove_fast(engine->unlisted, executor);
         g_ptr_array_add(executor->app->listed, executor);
-    } else if (executor->presence == PRESENCE_LISTED) {
+    } else if (executor->presence == EXECUTOR_LISTED) {
         g_ptr_array_remove(executor->app->listed, executor);
         g_ptr_array_add(engine->unlisted, executor);
     }
@@ -56,15 +56,15 @@ static void set_presence(Engine *engine, LiveExecutor *executor, Presence presen
 LiveExecutor *presence_up(Engine *engine, Executor *executor) {
     LiveApp *app = executors_of_app(engine, executor->app_id);
     LiveExecutor *live = executors_find_or_add(engine, app, executor->name, executor->incarnation);
-    if (live->presence == PRESENCE_LISTED && live->executor == executor)
+    if (live->presence == EXECUTOR_LISTED && live->executor == executor)
         return NULL;
     pools_drop(engine, app);
     describe(live, executor);
-    bool is_new = live->presence != PRESENCE_LISTED;
+    bool is_new = live->presence != EXECUTOR_LISTED;
     if (is_new) {
         live->failing = live->refuses_scripts = false;
         executors_end_rest(engine, live);
-        set_presence(engine, live, PRESENCE_LISTED);
+        set_presence(engine, live, EXECUTOR_LISTED);
     }
     move_into_order(app->listed, live);
     if (executor->draining)
@@ -80,6 +80,6 @@ LiveExecutor *presence_down(Engine *engine, const Executor *executor, Departure 
     pools_drop(engine, app);
     bindings_displace_pending(engine, live);
     live->is_dead |= why == DEPARTURE_DEAD;
-    set_presence(engine, live, why == DEPARTURE_LEFT ? PRESENCE_UNLISTED : PRESENCE_GONE);
+    set_presence(engine, live, why == DEPARTURE_LEFT ? EXECUTOR_UNLISTED : EXECUTOR_GONE);
     return live;
 }

@@ -1,7 +1,5 @@
-/* routes.h: how a run's executor is picked: the job's `route`.
- *
- * A new built-in route is a pick function and a row in the table of routes.c; validation reads that
- * table. Name it in docs/jobs.md, docs/policies.md and console/src/form/text.ts too. */
+/* routes.h: how a run's executor is picked: the job's `route`. CONTRIBUTING.md says how to add
+ * one. How shards are spread is in strategies.h. */
 #pragma once
 #include "belfry_plugin.h"
 #include "engine/state/state.h"
@@ -9,7 +7,7 @@
 typedef struct {
     const char *name;
     /* Picks from candidates (LiveExecutor), of which there is at least one. NULL for a route that
-     * takes the first executor to answer `probe` with idle. */
+     * takes the first executor whose answer to `probe` is a success. */
     LiveExecutor *(*pick)(Engine *engine, LiveJob *job, const GPtrArray *candidates);
     EffectKind probe;
     bool is_flexible; /* It is shown only executors with room. Other routes wait for room. */
@@ -20,7 +18,8 @@ extern const Route routes[]; /* Ends with a NULL name. */
 void routes_add(const BelfryRoute *route); /* A plugin's. Call before any thread starts. */
 GStrv routes_names(void);                  /* The built-in ones first. The caller owns the list. */
 
-const Route *routes_find(const char *name); /* NULL unless it is built in. */
+/* NULL unless the route is built in. A NULL name gives the default. */
+const Route *routes_find(const char *name);
 bool routes_is_broadcast(const Job *job);
 
 LiveExecutor *routes_pick_with_plugin(const LiveRun *run, const GPtrArray *candidates,

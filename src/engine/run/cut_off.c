@@ -19,15 +19,15 @@ void cut_off_take_over(LiveRun *run) {
     const Job *job = job_of(run);
     run->stops_when_cut_off = job && job->version == run->run.job_version &&
                               cut_off_rule(job, run->run.attempt) == CUT_OFF_STOP;
-    if (detail_get(&run->detail, "dead") && run->executor->presence != PRESENCE_LISTED) {
-        run->executor->presence = PRESENCE_GONE;
+    if (detail_get(&run->detail, "dead") && run->executor->presence != EXECUTOR_LISTED) {
+        run->executor->presence = EXECUTOR_GONE;
         run->executor->is_dead = true;
     }
 }
 
 static bool is_unheard(const LiveRun *run) {
     return is_linked(run->executor) && run->phase != PHASE_IDLE &&
-           run->executor->presence != PRESENCE_LISTED && !run->executor->is_dead;
+           run->executor->presence != EXECUTOR_LISTED && !run->executor->is_dead;
 }
 
 bool cut_off_goes_on_unheard(const LiveRun *run) {

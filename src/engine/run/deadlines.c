@@ -4,15 +4,15 @@
 #include "engine/state/runs.h"
 
 #define HELD_UP_MS 250 /* After a longer commit, `started` is worth storing again. */
-/* By then a linked executor that is cut off has stopped its runs. */
-#define LINK_LEASE_MS (30 * SECOND_MS)
+/* A floor under `lost_after`, so that an executor that is cut off has stopped the run by then. */
+#define LINKED_LOST_AFTER_MIN_MS (30 * SECOND_MS)
 /* The last owner's offer may never have left, and its job has waited for the takeover already. */
 #define INHERITED_REPEAT_MS 500
 
 int64_t deadlines_lost_after_ms(const LiveRun *run) {
     int64_t lost_after_ms = run->firing->job->app->app->lost_after_ms;
     bool may_be_cut_off = is_linked(run->executor) && run->phase == PHASE_RUNNING;
-    return may_be_cut_off ? MAX(lost_after_ms, LINK_LEASE_MS) : lost_after_ms;
+    return may_be_cut_off ? MAX(lost_after_ms, LINKED_LOST_AFTER_MIN_MS) : lost_after_ms;
 }
 
 void deadlines_expect_news(Engine *engine, LiveRun *run) {
@@ -55,7 +55,7 @@ void deadlines_restart(Engine *engine, LiveRun *run) {
     run->timeout_at = MAX(run->timeout_at, earliest_at);
     if (run->lost_at != NEVER) {
         bool is_gone =
-            run->is_call || (is_linked(run->executor) && run->executor->presence == PRESENCE_GONE);
+            run->is_call || (is_linked(run->executor) && run->executor->presence == EXECUTOR_GONE);
         run->lost_at = is_gone ? earliest_at : engine->steady + deadlines_lost_after_ms(run);
     }
     if (run->act_at != NEVER && (run->probe || run->unanswered))

@@ -14,7 +14,7 @@ void deadlines_take_over(const Engine *engine, LiveRun *run);
 /* After a takeover or a hold, in which nothing could be heard, leaves time for news to come in. */
 void deadlines_restart(Engine *engine, LiveRun *run);
 
-/* The app's `lost_after`, or a linked executor's lease if that is longer and applies. */
+/* The app's `lost_after`, but at least 30 s for a run that is running on a linked executor. */
 int64_t deadlines_lost_after_ms(const LiveRun *run);
 
 /* The run is given up unless there is news of it within that time. */

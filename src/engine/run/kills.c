@@ -59,7 +59,7 @@ void kills_on_answer(Engine *engine, LiveRun *run, const Event *event) {
     bool answered = event->kind == EVENT_KILL_ANSWERED;
     if (is_linked(run->executor)) /* Its result will say when it has stopped. */
         runs_act_in(engine, run, answered ? NEVER : REPEAT_MS);
-    else if (answered || run->executor->presence != PRESENCE_LISTED)
+    else if (answered || run->executor->presence != EXECUTOR_LISTED)
         lifecycle_release(engine, run);
     else
         runs_act_in(engine, run, REPEAT_MS);

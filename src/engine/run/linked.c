@@ -17,7 +17,7 @@ void linked_offer_again(Engine *engine, LiveRun *run) {
         return;
     }
     runs_act_in(engine, run, REPEAT_MS);
-    if (run->executor->presence != PRESENCE_LISTED || run->firing->job->activity->unreadable)
+    if (run->executor->presence != EXECUTOR_LISTED || run->firing->job->activity->unreadable)
         return;
     cut_off_note_offer(engine, run);
     if (run->unanswered)
@@ -45,18 +45,18 @@ void linked_on_lost_after(Engine *engine, LiveRun *run) {
 }
 
 void linked_on_presence(Engine *engine, LiveRun *run) {
-    Presence presence = run->executor->presence;
+    Listing presence = run->executor->presence;
     if (run->executor->is_dead) { /* Stored, since the next owner may never hear of the death. */
         detail_set(&run->detail, "dead", json_true());
         changes_store_run(engine, run);
     }
-    if (presence == PRESENCE_GONE) { /* Its lease has run out. */
+    if (presence == EXECUTOR_GONE) { /* Its lease has run out. */
         run->lost_at = MAX(engine->steady, settled_at(engine, run));
-    } else if (run->phase == PHASE_RUNNING && presence == PRESENCE_LISTED) {
+    } else if (run->phase == PHASE_RUNNING && presence == EXECUTOR_LISTED) {
         run->lost_at = NEVER;
     } else if (run->phase == PHASE_RUNNING) { /* An executor leaves once it has reported all. */
         lifecycle_idle(engine, run);
-    } else if (run->phase == PHASE_STOPPING && presence == PRESENCE_LISTED) {
+    } else if (run->phase == PHASE_STOPPING && presence == EXECUTOR_LISTED) {
         run->lost_at = engine->steady + deadlines_lost_after_ms(run);
         run->act_at = engine->steady; /* It is back, so the kill is repeated. */
     } else if (run->phase == PHASE_STOPPING) {

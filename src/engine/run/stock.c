@@ -54,7 +54,7 @@ static void on_last_probe_answer(Engine *engine, LiveRun *run, EventKind answer)
 }
 
 static void on_silence(Engine *engine, LiveRun *run) {
-    if (run->executor->presence == PRESENCE_GONE)
+    if (run->executor->presence == EXECUTOR_GONE)
         run->lost_at = MAX(engine->steady, settled_at(engine, run));
     else if (run->lost_at == NEVER)
         run->lost_at = engine->steady + deadlines_lost_after_ms(run);
@@ -85,6 +85,6 @@ void stock_on_lost_after(Engine *engine, LiveRun *run) {
 
 void stock_on_presence(Engine *engine, LiveRun *run) {
     bool awaits_nothing = run->phase == PHASE_RUNNING && !run->unanswered && !run->probe;
-    if (run->executor->presence == PRESENCE_GONE && awaits_nothing)
+    if (run->executor->presence == EXECUTOR_GONE && awaits_nothing)
         runs_act_in(engine, run, 0);
 }

@@ -41,10 +41,10 @@ typedef struct {
 } Detail;
 
 typedef enum {
-    PRESENCE_LISTED,   /* The roster has the executor, so it may be given runs. */
-    PRESENCE_UNLISTED, /* The executor left, or only a stored run has named it so far. */
-    PRESENCE_GONE,     /* Its heartbeats expired, or it is dead. */
-} Presence;
+    EXECUTOR_LISTED,   /* The roster has the executor, so it may be given runs. */
+    EXECUTOR_UNLISTED, /* The executor left, or only a stored run has named it so far. */
+    EXECUTOR_GONE,     /* Its heartbeats expired, or it is dead. */
+} Listing;
 
 /* How much may be sent to an executor before it answers. See place/windows.h. */
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
     LiveApp *app;
     GRefString *key;
     Executor *executor; /* NULL for a caller, which stands for this node in calls to one host. */
-    Presence presence;
+    Listing presence;
     bool is_dead;         /* Its process is known to have ended. */
     bool refuses_scripts; /* A stock executor has refused one since it last started. */
     GHashTable *handlers; /* Those it announced, as a set. */
@@ -227,7 +227,9 @@ typedef struct {
 
 struct Engine {
     int64_t now_ms;
-    int64_t steady, stepped_ms; /* now_ms is their sum. */
+    /* Steady time is monotonic, in milliseconds. With the steps of the clock it adds up to now_ms.
+     */
+    int64_t steady, stepped_ms;
     bool has_told_of_step;
     GRand *random;
     int64_t tick, serial; /* Of the last run id; of the last probe or kill. */

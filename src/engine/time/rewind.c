@@ -37,8 +37,8 @@ bool rewind_check(Engine *engine, LiveJob *job) {
     return true;
 }
 
-/* It may be the present clock that is wrong. Then what was skipped for a reason that has passed
- * must not come due again, so such a record goes only with an earlier one that was withdrawn. */
+/* The present clock may be the wrong one. So a record of instants that were skipped for overlap or
+ * a full queue is withdrawn only if an earlier record was. */
 static bool may_withdraw(const Engine *engine, const LiveJob *job, const Run *record) {
     if (record->reason == REASON_OVERLAP || record->reason == REASON_QUEUE_FULL)
         return job->state.next_ms && job->state.next_ms < record->due_ms;

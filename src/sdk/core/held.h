@@ -27,7 +27,7 @@ void held_start(Held *held, const LinkOffer *offer, SdkTime now); /* Its id must
 void held_remove(Held *held, int64_t id);
 void held_reshard(Held *held, int64_t id);
 void held_cancel(Held *held, int64_t id, LinkState state, const char *cause);
-/* Cancels, as lost, the runs that last so. Returns how many were not cancelled before. */
+/* Cancels, as lost, the runs of that Lasting. Returns how many were not cancelled before. */
 unsigned held_give_up(Held *held, Lasting lasting, const char *cause);
 /* Of int64_t: the runs that last for ever and are not cancelled. The caller owns it. */
 GArray *held_list_continuing(const Held *held);

@@ -28,14 +28,14 @@ struct Poller {
 
     int64_t lease_ms;
     int64_t shared_until_ms;                   /* The end of LASTS_WHILE_SHARED. */
-    int64_t cut_heard_at_ms, cut_shared_at_ms; /* When to give up the runs that last so. */
-    bool is_node_cut_off;                      /* From the store, by the node's last reply. */
+    int64_t cut_heard_at_ms, cut_shared_at_ms; /* When to cancel the runs of each Lasting. */
+    bool is_node_cut_off;                      /* Its last reply shows that it lacks the store. */
 
     bool has_replaced; /* A node has been told that the predecessor is dead. */
     int64_t listed_continuing_ms;
     int64_t overtaken_until_ms;
     bool may_leave; /* The node knows of the stop, and has no offer left that leaving would lose. */
-    GArray *accepted, *refused, *cancelled; /* That no answered poll has carried. */
+    GArray *accepted, *refused, *cancelled; /* Acknowledgements that no node has confirmed. */
     unsigned ack_limit;                     /* Of each of those, in one poll. */
 };
 

@@ -3,5 +3,6 @@
 #include "model/batch/batch.h"
 #include "store/store.h"
 
-/* Of Run, by id; the caller owns it. A batch that asks for nothing costs no query. */
+/* Returns the Runs that the batch asks for, sorted by id; the caller owns the array. A batch that
+ * asks for nothing costs no query. */
 GArray *store_recall_for(Store *store, const Batch *batch, GError **error);
