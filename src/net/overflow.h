@@ -12,6 +12,7 @@ typedef enum {
     OVERFLOW_KIND_COUNT,
 } Overflow;
 
-/* Also warns, once a minute for each kind. The log tells of its own lines when it is read again. */
+/* Adds to a count, and logs a warning at most once a minute for each kind. Dropped log lines get no
+ * warning here: the log reports them itself, once it is being read again. */
 void overflow_note(Overflow kind, int64_t count);
 int64_t overflow_count(Overflow kind);

@@ -6,22 +6,22 @@
 
 enum {
     LIVELY_MS = 200,            /* For this long after an answer, a host is taken to keep up. */
-    REMEMBERED_MS = 10 * 60000, /* How long a host with no open call keeps its record. */
+    REMEMBERED_MS = 10 * 60000, /* How long a host with no open call is remembered. */
     APP_WEIGHT = 8,             /* An app leaves one descriptor free for this many that it holds. */
 };
 
 typedef enum {
-    RECORD_NONE,
-    RECORD_ANSWERED,
-    RECORD_UNANSWERED,
-} Record;
+    LAST_NONE,
+    LAST_ANSWERED,
+    LAST_UNANSWERED,
+} LastOutcome;
 
 struct Callee {
     GList link; /* In the share's `resting`, while it has no open call. */
     int32_t app_id;
     char *host;
     unsigned open;
-    Record record;    /* How its last call ended. */
+    LastOutcome last; /* How its last call ended. */
     int64_t ended_ms; /* When that was. */
 };
 
@@ -29,7 +29,7 @@ struct CallShare {
     unsigned size, open;
     GHashTable *callees;  /* A set. */
     GHashTable *app_open; /* App id to its number of open calls, unless that is 0. */
-    GQueue resting;       /* Of Callee, the longest first. */
+    GQueue resting;       /* Of Callee, the longest idle first. */
 };
 
 static guint callee_hash(const void *data) {
@@ -80,12 +80,12 @@ static void count_open(CallShare *share, Callee *callee, int change) {
 
 /* The descriptors that a call must leave free, for calls that are more likely to be answered. */
 static unsigned kept_for_others(const CallShare *share, const Callee *callee, int64_t now_ms) {
-    if (callee->record == RECORD_ANSWERED &&
+    if (callee->last == LAST_ANSWERED &&
         (callee->open == 0 || now_ms - callee->ended_ms < LIVELY_MS))
         return 0;
     if (callee->open > 0)
         return share->size / 2;
-    return callee->record == RECORD_NONE ? share->size / 8 : share->size / 4;
+    return callee->last == LAST_NONE ? share->size / 8 : share->size / 4;
 }
 
 static bool admits(const CallShare *share, const Callee *callee, int64_t now_ms) {
@@ -120,7 +120,7 @@ Callee *call_share_take(CallShare *share, int32_t app_id, const char *host, int6
 
 void call_share_give_back(CallShare *share, Callee *callee, bool was_answered, int64_t now_ms) {
     count_open(share, callee, -1);
-    callee->record = was_answered ? RECORD_ANSWERED : RECORD_UNANSWERED;
+    callee->last = was_answered ? LAST_ANSWERED : LAST_UNANSWERED;
     callee->ended_ms = now_ms;
     if (callee->open == 0)
         g_queue_push_tail_link(&share->resting, &callee->link);

@@ -45,7 +45,7 @@ struct KeepAlive {
     Loop *loop;
     unsigned limit;
     GHashTable *hosts;
-    GQueue busy, idle; /* Of Connection, the longest there first. */
+    GQueue busy, idle; /* Of Connection, in the order in which they joined. */
     LoopTimer *sweep;
     GString *request;
 };
