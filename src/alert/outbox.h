@@ -11,7 +11,7 @@ void outbox_free(Outbox *outbox);            /* Breaks off what is in flight. */
 
 /* Learns what the store holds, as after a start, a takeover or an error. */
 bool outbox_load(Outbox *outbox, Store *store, GError **error);
-/* Drops news that only joins other news in a message, if its channel has no message waiting. */
+/* Drops the news that is never sent alone, if its channel has no message waiting. */
 void outbox_sift(Outbox *outbox, GArray *news);
 void outbox_note(Outbox *outbox, const GArray *news); /* Of news that has just been stored. */
 
