@@ -251,6 +251,9 @@ void node_run(Node *node) {
 void node_free(Node *node) {
     if (!node)
         return;
+    /* The pools' threads cannot be joined. They stay parked, so none is ending as the process
+     * exits, where LeakSanitizer would take GLib's memory for that thread to be lost. */
+    g_thread_pool_set_max_unused_threads(-1);
     node->wire.is_closed = true;
     owner_close(node->owner);
     if (node->api) {

@@ -5,7 +5,7 @@ import pytest
 from support import earlier, wait_until
 from support.by_hand import HandStore
 from support.checker import Load
-from support.cluster import Balancer, frozen
+from support.cluster import Balancer, frozen, wait_known
 from support.node import job_path
 from support.process import BINARY
 from support.sdk import sdk_executor
@@ -38,7 +38,7 @@ def test_a_loaded_cluster_is_upgraded_node_by_node_and_can_go_back(rig, database
     first, second = (earlier.node(rig, store=database.url, name=name) for name in ("a", "b"))
     balancer = rig.own(Balancer([first, second]))
     stock, linked = first.add_app(lost_after="5s"), first.add_app()
-    wait_until(lambda: len(second.list("/apps")) == 2)
+    wait_known([first, second], linked)
     load = Load()
     load.executors += [rig.stock(balancer, stock), rig.linked(balancer, linked)]
     for app in stock, linked:

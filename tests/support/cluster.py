@@ -39,6 +39,16 @@ class Balancer(Proxy):
         super().close()
 
 
+def wait_known(nodes, app):
+    """Waits until each node takes the app's token."""
+    nothing = {"app": app, "executor": "probe", "incarnation": "probe"}
+
+    def knows(node):
+        return node.request("POST", "/link/v1/report", nothing, token=app_token(app)).status == 200
+
+    wait_until(lambda: all(map(knows, nodes)), f"every node to know {app}")
+
+
 class Cluster:
     """`balancer` stands before the nodes. With `proxied`, links[node] leads to the database."""
 
@@ -89,13 +99,7 @@ class Cluster:
     def add_app(self, **fields):
         """Returns its name once every node takes its token, which the others do a moment late."""
         app = self.nodes[0].add_app(**fields)
-        nothing = {"app": app, "executor": "probe", "incarnation": "probe"}
-
-        def knows(node):
-            report = node.request("POST", "/link/v1/report", nothing, token=app_token(app))
-            return report.status == 200
-
-        wait_until(lambda: all(map(knows, self.nodes)), f"every node to know {app}")
+        wait_known(self.nodes, app)
         return app
 
     def jobs_of_every_node(self, app, **fields):
