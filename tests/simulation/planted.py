@@ -92,7 +92,7 @@ FAULTS = [
         "cluster/core/mailbox.c",
         "        hold(core, results, count, done, data, now_us);",
         "        hold(core, results, count, NULL, NULL, now_us), acknowledge(core, done, data, 1);",
-        "acknowledged, but is not stored",
+        "BROKEN",  # Promise 4, or promise 2 if the executor has forgotten the run.
     ),
     Fault(
         "a start in doubt is sent again",

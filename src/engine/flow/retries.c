@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 #include "engine/flow/workflows.h"
+#include "engine/run/deadlines.h"
 #include "engine/run/lifecycle.h"
 #include "engine/state/detail.h"
 #include "engine/state/firings.h"
 #include "engine/state/follow_ups.h"
 #include "engine/state/runs.h"
 
-#define RETRY_DELAY_MAX_MS DAY_MS /* Where back-off stops growing. */
-#define MOVES_MAX 10              /* So that a shard that kills executors cannot go on for ever. */
+#define MOVES_MAX 10 /* So that a shard that kills executors cannot go on for ever. */
 
 static LiveRun *add_attempt(Engine *engine, LiveRun *run, int64_t moves, const char *from_step) {
     LiveRun *retry = runs_add_like(engine, run);
@@ -33,14 +33,6 @@ static bool shard_has_succeeded(const LiveRun *run) {
     return false;
 }
 
-static int64_t delay_after(const Job *job, int64_t failures) {
-    double delay_ms = (double)job->spec->retry_delay_ms;
-    double longest_ms = (double)MAX(job->spec->retry_delay_ms, RETRY_DELAY_MAX_MS);
-    for (int64_t i = 1; i < failures && delay_ms < longest_ms; i++)
-        delay_ms *= job->spec->retry_backoff;
-    return (int64_t)MIN(delay_ms, longest_ms);
-}
-
 void retries_plan(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     RunState state = run->run.state;
@@ -56,7 +48,7 @@ void retries_plan(Engine *engine, LiveRun *run) {
     int64_t failures = run->run.attempt - moves;
     if (failures > job->spec->retries)
         return;
-    int64_t delay_ms = delay_after(job, failures);
+    int64_t delay_ms = deadlines_retry_delay_ms(job, failures);
     LiveRun *retry = add_attempt(engine, run, moves, NULL);
     retry->run.not_before_ms = engine->now_ms + delay_ms;
     lifecycle_delay(engine, retry, delay_ms);

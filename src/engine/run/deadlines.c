@@ -3,7 +3,8 @@
 #include "engine/state/changes.h"
 #include "engine/state/runs.h"
 
-#define HELD_UP_MS 250 /* After a longer commit, `started` is worth storing again. */
+#define RETRY_DELAY_MAX_MS DAY_MS /* Where back-off stops growing. */
+#define HELD_UP_MS 250            /* After a longer commit, `started` is worth storing again. */
 /* A floor under `lost_after`, so that an executor that is cut off has stopped the run by then. */
 #define LINKED_LOST_AFTER_MIN_MS (30 * SECOND_MS)
 /* The last owner's offer may never have left, and its job has waited for the takeover already. */
@@ -13,6 +14,14 @@ int64_t deadlines_lost_after_ms(const LiveRun *run) {
     int64_t lost_after_ms = run->firing->job->app->app->lost_after_ms;
     bool may_be_cut_off = is_linked(run->executor) && run->phase == PHASE_RUNNING;
     return may_be_cut_off ? MAX(lost_after_ms, LINKED_LOST_AFTER_MIN_MS) : lost_after_ms;
+}
+
+int64_t deadlines_retry_delay_ms(const Job *job, int64_t failures) {
+    double delay_ms = (double)job->spec->retry_delay_ms;
+    double longest_ms = (double)MAX(job->spec->retry_delay_ms, RETRY_DELAY_MAX_MS);
+    for (int64_t i = 1; i < failures && delay_ms < longest_ms; i++)
+        delay_ms *= job->spec->retry_backoff;
+    return (int64_t)MIN(delay_ms, longest_ms);
 }
 
 void deadlines_expect_news(Engine *engine, LiveRun *run) {

@@ -16,6 +16,8 @@ void deadlines_restart(Engine *engine, LiveRun *run);
 
 /* The app's `lost_after`, but at least 30 s for a run that is running on a linked executor. */
 int64_t deadlines_lost_after_ms(const LiveRun *run);
+/* How long a retry waits after so many failures. */
+int64_t deadlines_retry_delay_ms(const Job *job, int64_t failures);
 
 /* The run is given up unless there is news of it within that time. */
 void deadlines_expect_news(Engine *engine, LiveRun *run);

@@ -269,8 +269,9 @@ void lifecycle_record(Engine *engine, LiveRun *run, Reason reason) {
 
 /* Never more than the retry's whole delay, though the clock may have been set back. */
 static int64_t delay_left_ms(const Engine *engine, const LiveRun *retry) {
-    int64_t since_ms = MAX(engine->now_ms, retry->previous->run.ended_ms);
-    return MAX(retry->run.not_before_ms - since_ms, 0);
+    const Job *job = job_of(retry);
+    int64_t whole_ms = job ? deadlines_retry_delay_ms(job, retry->previous->run.attempt) : 0;
+    return MAX(MIN(retry->run.not_before_ms - engine->now_ms, whole_ms), 0);
 }
 
 void lifecycle_restore(Engine *engine, LiveRun *run) {

@@ -190,6 +190,25 @@ static void an_instant_that_was_backfilled_early_does_not_fire_again(void **stat
     remove_job(world, job); /* The check of instants knows no backfill that stands for one. */
 }
 
+/* The result bears the executor's own time, which was right. */
+static void a_retry_planned_under_the_wrong_clock_waits_only_its_delay(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{'retries': 1, 'retry_delay': '1m'}");
+    behaviour_of(world, job)->takes_ms = HOUR_MS;
+    nodes_command(world, (Command){ COMMAND_TRIGGER, .job_id = job });
+    world_run(world, 2 * SECOND_MS);
+    Event result = { EVENT_RESULT, run_at(world, job, 0)->id, .state = RUN_FAILED,
+                     .started_ms = WORLD_START_MS + 500, .ended_ms = world_clock(world) };
+    world_step_clock(world, WRONG_MS);
+    nodes_deliver(world, NULL, &result, NULL);
+    world_run(world, SECOND_MS);
+    world_step_clock(world, -WRONG_MS);
+    restart_node(world, SECOND_MS);
+    world_run(world, 2 * MINUTE_MS);
+    assert_int_equal(start_count(world, job), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(jobs_go_on_and_what_ran_early_is_not_repeated),
@@ -200,6 +219,7 @@ int main(void) {
         scene(a_resume_under_the_wrong_clock_frees_a_closed_record),
         scene(a_clock_that_is_behind_does_not_undo_an_old_pause),
         scene(a_new_schedule_frees_a_job_that_was_made_under_the_wrong_clock),
+        scene(a_retry_planned_under_the_wrong_clock_waits_only_its_delay),
         scene(so_does_one_whose_schedule_was_changed_under_it),
         scene(an_instant_that_was_backfilled_early_does_not_fire_again),
     };
