@@ -85,16 +85,16 @@ void core_committed(Core *core, int64_t now_us) {
     engine_committed(core->engine, cycle->batch, effects, cycle->recalled,
                      core_wall_ms(core, now_us));
     actions_add(core, (Action){ ACTION_PERFORM, .effects = effects });
-    /* Those that are not for an executor, or no longer, move to the end and are cut off. */
+    /* Replies and stale offers move to the end of the array, and are cut off. */
     Effect *all = &g_array_index(effects, Effect, 0);
     unsigned kept = 0;
     for (unsigned i = 0; i < effects->len; i++) {
-        if (all[i].kind == EFFECT_REPLY) {
-            mailbox_reply(core, &all[i]);
-        } else if (!is_stale_offer(core, &all[i], now_us) && kept++ != i) {
-            Effect dropped = all[kept - 1];
-            all[kept - 1] = all[i];
-            all[i] = dropped;
+        Effect effect = all[i];
+        if (effect.kind == EFFECT_REPLY) {
+            mailbox_reply(core, &effect);
+        } else if (!is_stale_offer(core, &effect, now_us)) {
+            all[i] = all[kept];
+            all[kept++] = effect;
         }
     }
     g_array_set_size(effects, kept);

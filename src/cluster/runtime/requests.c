@@ -26,8 +26,8 @@ void requests_init(Requests *requests) {
     requests->oldest_number = 1;
 }
 
-static void refuse(CommandDone done, void *data, int code, const char *why) {
-    g_autoptr(GError) error = g_error_new_literal(BELFRY_ERROR, code, why);
+static void refuse(CommandDone done, void *data, const char *why) {
+    g_autoptr(GError) error = g_error_new_literal(BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE, why);
     done(0, error, data);
 }
 
@@ -35,18 +35,19 @@ static Request *take_expired(Requests *requests, int64_t now_us) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&requests->lock);
     for (; requests->oldest_number <= requests->last_number; requests->oldest_number++) {
         Request *request = g_hash_table_lookup(requests->waiting, &requests->oldest_number);
-        if (request)
-            return request->until_us <= now_us &&
-                           g_hash_table_remove(requests->waiting, &request->number)
-                       ? request
-                       : NULL;
+        if (!request)
+            continue;
+        if (request->until_us > now_us)
+            return NULL;
+        g_hash_table_remove(requests->waiting, &request->number);
+        return request;
     }
     return NULL;
 }
 
 void requests_expire(Requests *requests, int64_t now_us) {
     for (Request *request; (request = take_expired(requests, now_us)); g_free(request))
-        refuse(request->done, request->data, BELFRY_ERROR_UNAVAILABLE, UNANSWERED);
+        refuse(request->done, request->data, UNANSWERED);
 }
 
 void requests_close(Requests *requests) {
@@ -141,7 +142,7 @@ void owner_command_start(Owner *owner, const Command *command, CommandDone done,
         .asker = { owner->host.id, add_request(&owner->requests, done, data, &refusal) },
     };
     if (refusal) {
-        refuse(done, data, BELFRY_ERROR_UNAVAILABLE, refusal);
+        refuse(done, data, refusal);
         return;
     }
     UnsentCommand unsent = { owner, command->partition, order_to_mail(&order) };
