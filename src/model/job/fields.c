@@ -61,6 +61,11 @@ static bool method_check(const char *method, GError **error) {
            error_set(error, BELFRY_ERROR_INVALID, "'%s' is not a method such as POST", method);
 }
 
+static bool digest_check(const char *digest, GError **error) {
+    return (strlen(digest) == 64 && !digest[strspn(digest, G_CSET_DIGITS "abcdefABCDEF")]) ||
+           error_set(error, BELFRY_ERROR_INVALID, "must be 64 hex digits, as sha256sum prints");
+}
+
 static json_t *params_from_text(const char *text, const json_t *shards, GError **error) {
     const json_t *given = json_object_get(shards, "count");
     int64_t count = json_is_string(given) ? g_ascii_strtoll(json_string_value(given), NULL, 10)
@@ -79,6 +84,7 @@ static const char *const misfires[] = { "once", "none", "all", NULL };
 static const char *const cut_offs[] = { "stop", "continue", NULL };
 static const char *const troubles[] = { "failed", "timed-out", "lost", "missed", "stalled", NULL };
 static const char *const conditions[] = { "success", "failure", "always", NULL };
+static const char *const senders[] = { "github", "gitlab", "standard", "bearer", NULL };
 
 static const Field pause_fields[] = {
     { FIELD_OF(Pause, "from_ms", FIELD_INT64, from_ms) },
@@ -112,6 +118,32 @@ static const Field http_fields[] = {
       .text_since = placeholders_since, .help = "The request's headers" },
     { FIELD_OF(HttpWork, "body", FIELD_TEXT, body), .flags = FIELD_LINES, .max = SOURCE_BYTES_MAX,
       PLACEHOLDERS, .help = "The request's body" },
+    { 0 },
+};
+
+static const Field hook_fields[] = {
+    { FIELD_OF(Hook, "secret", FIELD_TEXT, secret), .flags = FIELD_REQUIRED | FIELD_SECRET,
+      .max = LINE_BYTES_MAX, .help = "What the sender signs with, or sends" },
+    { FIELD_OF(Hook, "verify", FIELD_CHOICE, verify), .flags = FIELD_REQUIRED | FIELD_ALWAYS,
+      .choices = senders, .help = "How the sender proves itself" },
+    { FIELD_OF(Hook, "events", FIELD_LIST, events), .max = NAME_BYTES_MAX, .max_items = 64,
+      .help = "The events that fire it; all if omitted" },
+    { 0 },
+};
+
+static const Field artifact_fields[] = {
+    { FIELD_OF(Artifact, "url", FIELD_TEXT, url), .flags = FIELD_REQUIRED, .max = URL_BYTES_MAX,
+      .check = shown_url_check, .help = "Where the agent fetches a file, tar or zip" },
+    { FIELD_OF(Artifact, "sha256", FIELD_TEXT, sha256), .flags = FIELD_REQUIRED, .max = 128,
+      .check = digest_check, .help = "Its SHA-256 digest" },
+    { 0 },
+};
+
+static const Field sandbox_fields[] = {
+    { FIELD_OF(Sandbox, "network", FIELD_SWITCH, network), .flags = FIELD_ALWAYS, .fallback = 1,
+      .help = "Let the run use the network" },
+    { FIELD_OF(Sandbox, "write", FIELD_LIST, write), .max = 4096, .max_items = 64,
+      .help = "Folders of the agent's machine that the run may write to" },
     { 0 },
 };
 
@@ -150,6 +182,12 @@ static const Field step_fields[] = {
       .help = "Run if all that it needs succeeded, if any failed, or always" },
     { FIELD_OF(Step, "params", FIELD_TEXT, params), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
       PLACEHOLDERS, .help = "In place of the job's params" },
+    { FIELD_OF(Step, "inputs", FIELD_PAIRS, inputs), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
+      .max_items = 64, .since = 2, .help = "Values for its job's inputs" },
+    { FIELD_OF(Step, "for_each", FIELD_TEXT, for_each), .max = 2 * NAME_BYTES_MAX + 1, .since = 2,
+      .help = "STEP.NAME, an output that is a JSON array: each item is one shard" },
+    { FIELD_OF(Step, "max_parallel", FIELD_INT32, max_parallel), .min = 1, .max = SHARDS_MAX,
+      .since = 2, .help = "How many items run at a time" },
     { 0 },
 };
 
@@ -181,6 +219,10 @@ static const Field fields[] = {
     { DURATION("fixed_delay", fixed_delay_ms), .min = 10,
       .help = "The wait after each firing ends" },
     { SPEC("at", FIELD_INSTANT, at_ms), .help = "Fire once, at this time" },
+    { SPEC("resident", FIELD_SWITCH, resident), .variants = HANDLERS | PROCESSES, .since = 2,
+      .help = "Keep each shard running, in place of a schedule" },
+    { SPEC("hook", FIELD_PART, hook), PART(Hook, hook_fields), .since = 2,
+      .help = "Let a webhook trigger it" },
     { SPEC("zone", FIELD_ZONE, zone), .help = "Its time zone; the node's if omitted at creation" },
     { DURATION("initial_delay", initial_delay_ms),
       .help = "The wait before the first firing of a new schedule" },
@@ -210,6 +252,8 @@ static const Field fields[] = {
       .max_items = STEPS_MAX, PART(Step, step_fields), .help = "The jobs of a workflow" },
     { AT("params", FIELD_TEXT, params), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX, PLACEHOLDERS,
       .help = "Text for the work, with placeholders such as {{due}}" },
+    { SPEC("inputs", FIELD_PAIRS, inputs), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
+      .max_items = 64, .since = 2, .help = "The names that a trigger may give, with defaults" },
     { SPEC("properties", FIELD_PAIRS, properties), .variants = HANDLERS,
       .flags = FIELD_LINES | FIELD_SECRET, .max = TEXT_BYTES_MAX, .max_items = 256,
       .help = "Settings for a custom job type" },
@@ -226,6 +270,13 @@ static const Field fields[] = {
     { SPEC("secret_keys", FIELD_LIST, secret_keys), .variants = JOBS, .since = 2,
       .max = 2 * NAME_BYTES_MAX, .max_items = 512,
       .help = "Further values that are secret, such as env.DATABASE_URL" },
+    { SPEC("artifact", FIELD_PART, artifact), .variants = PROCESSES,
+      PART(Artifact, artifact_fields), .since = 2,
+      .help = "A file or archive, in a private copy of which the run starts" },
+    { SPEC("sandbox", FIELD_PART, sandbox), .variants = PROCESSES, PART(Sandbox, sandbox_fields),
+      .since = 2, .help = "Give the run its own processes and /tmp, and a read-only root" },
+    { SPEC("image", FIELD_TEXT, image), .variants = PROCESSES, .max = LINE_BYTES_MAX, .since = 2,
+      .help = "An OCI image, as the sandbox's root" },
     { .name = "resources",
       .type = FIELD_GROUP,
       .indirect = true,
@@ -278,6 +329,8 @@ static const Field fields[] = {
       .help = "Alert if no firing has succeeded for this long" },
     { DURATION("remind_every", remind_every_ms), .min = SECOND_MS, .fallback = HOUR_MS,
       .help = "How often to repeat an alert while the trouble lasts" },
+    { SPEC("metrics", FIELD_SWITCH, metrics), .since = 2,
+      .help = "Export its last success, duration and state as metrics" },
 
     { AT("app_id", FIELD_INT32, app_id), .flags = FIELD_KEPT },
     { AT("partition", FIELD_INT32, partition), .flags = FIELD_KEPT },

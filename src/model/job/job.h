@@ -12,7 +12,8 @@ typedef enum {
     WHEN_CRON,
     WHEN_EVERY,
     WHEN_FIXED_DELAY,
-    WHEN_AT
+    WHEN_AT,
+    WHEN_RESIDENT
 } When;
 typedef enum {
     WORK_HANDLER,
@@ -46,6 +47,12 @@ typedef enum {
     STEP_ON_FAILURE,
     STEP_ALWAYS
 } StepCondition;
+typedef enum {
+    HOOK_GITHUB,
+    HOOK_GITLAB,
+    HOOK_STANDARD,
+    HOOK_BEARER
+} HookVerify;
 
 typedef enum {
     LANGUAGE_SHELL,
@@ -86,6 +93,21 @@ typedef struct {
 } HttpWork;
 
 typedef struct {
+    char *secret;
+    HookVerify verify;
+    GStrv events; /* NULL: all. */
+} Hook;
+
+typedef struct {
+    char *url, *sha256;
+} Artifact;
+
+typedef struct {
+    bool network;
+    GStrv write;
+} Sandbox;
+
+typedef struct {
     int32_t count;
     GStrv params; /* NULL, or `count` of them; "" for a shard without one. */
     const char *strategy;
@@ -99,6 +121,9 @@ typedef struct {
     char *params;
     GStrv needs;
     StepCondition when;
+    Pairs inputs;
+    char *for_each; /* STEP.NAME */
+    int32_t max_parallel;
 } Step;
 
 /* In these two, text, lists and parts are NULL when absent, and numbers 0. Defaults are filled in.
@@ -116,6 +141,8 @@ typedef struct {
     int64_t initial_delay_ms, starts_ms, ends_ms, jitter_ms;
     char *calendar;
     GArray *open_day; /* Of int32_t, ascending. */
+    bool resident;
+    Hook *hook;
 
     const char *handler;
     Pairs properties; /* For a custom job type. */
@@ -123,11 +150,15 @@ typedef struct {
     GStrv command;
     HttpWork *http;
     GPtrArray *steps; /* Of Step. */
+    Pairs inputs;     /* Names, with their defaults. */
 
     char *user, *dir;
     Pairs env;
     int64_t cpu_millis, memory_bytes, output_limit_bytes;
     bool context_argument;
+    Artifact *artifact;
+    Sandbox *sandbox;
+    char *image;
     GStrv secret_keys; /* Further values to mask, such as env.DATABASE_URL. */
 
     const char *route; /* NULL with shards. A name, since plugins add their own. */
@@ -149,6 +180,7 @@ typedef struct {
     GStrv alert; /* NULL: the app's. */
     AlertOn alert_on;
     int64_t warn_after_ms, expect_success_within_ms, remind_every_ms;
+    bool metrics;
 
     char *owner;
     GStrv tags;
