@@ -133,6 +133,10 @@ BELFRY_API const char *belfry_run_shard_param(const BelfryRun *run);
 BELFRY_API const char *belfry_run_property(const BelfryRun *run, const char *name);
 /* In a workflow, the result message of a step that this one needs, or NULL. */
 BELFRY_API const char *belfry_run_need(const BelfryRun *run, const char *step);
+/* One of the firing's `inputs`, or NULL. */
+BELFRY_API const char *belfry_run_input(const BelfryRun *run, const char *name);
+/* What was posted to the job's hook, or "". */
+BELFRY_API const char *belfry_run_body(const BelfryRun *run);
 
 /* Each adds to the run's output: a line, or bytes as they are. They wait while the node is slower
  * than the output. What is not UTF-8 becomes U+FFFD. */
@@ -144,6 +148,10 @@ BELFRY_API void belfry_run_set_progress(BelfryRun *run, int percent, const char 
 BELFRY_API void belfry_run_set_message(BelfryRun *run, const char *format, ...) BELFRY_PRINTF(2);
 /* The same, and returns 1: `return belfry_run_fail(run, "no such account");` */
 BELFRY_API int belfry_run_fail(BelfryRun *run, const char *format, ...) BELFRY_PRINTF(2);
+/* Sets a value for later steps of a workflow to read. A name has up to 255 ASCII letters, digits,
+ * '_' and '-'. A run has up to 64 outputs, of 256 KiB in all. False if this one breaks a rule: the
+ * run then fails with the cause, whatever its handler returns. */
+BELFRY_API bool belfry_run_set_output(BelfryRun *run, const char *name, const char *value);
 
 /* Whether the handler should return now: the run was killed or timed out, or the executor is cut
  * off or stopping. Once a handler has been told so, its run cannot count as succeeded. */

@@ -38,6 +38,7 @@ static const Field poll_message = { .size = sizeof(LinkPoll), RECORD(
     { FLAG(LinkPoll, scripts) },
     { FLAG(LinkPoll, commands) },
     { FLAG(LinkPoll, heeds_cut_off) },
+    { LIST(LinkPoll, abilities, ability_count, name_item) },
     { FLAG(LinkPoll, draining) },
     { FLAG(LinkPoll, leaving) },
     { FIELD(LinkPoll, wait_ms, .kind = KIND_NUMBER, .limit = LINK_MAX_WAIT_MS) },
@@ -61,7 +62,9 @@ static const Field offer_item = { RECORD(
     { NUMBER(LinkOffer, timeout_ms) },
     { TEXT(LinkOffer, when_cut_off, LINK_MAX_NAME) },
     { FIELD(LinkOffer, task, .kind = KIND_OBJECT, .limit = LINK_MAX_BATCH), .required = true },
-    { FIELD(LinkOffer, needs, .kind = KIND_STRINGS, .limit = LINK_MAX_BATCH) }) };
+    { FIELD(LinkOffer, needs, .kind = KIND_STRINGS, .limit = LINK_MAX_BATCH) },
+    { FIELD(LinkOffer, inputs, .kind = KIND_STRINGS, .limit = LINK_MAX_BATCH) },
+    { TEXT(LinkOffer, body, LINK_MAX_BODY) }) };
 
 static const Field cancel_item = { RECORD(
     { NUMBER(LinkCancel, id), .required = true },
@@ -89,7 +92,8 @@ static const Field result_item = { RECORD(
     { FIELD(LinkResult, state, .kind = KIND_WORD, .words = state_names), .required = true },
     { TEXT(LinkResult, message, LINK_MAX_MESSAGE) },
     { NUMBER(LinkResult, started_ms) },
-    { NUMBER(LinkResult, ended_ms) }) };
+    { NUMBER(LinkResult, ended_ms) },
+    { FIELD(LinkResult, outputs, .kind = KIND_STRINGS, .limit = LINK_MAX_BATCH) }) };
 
 static const Field report_message = { .size = sizeof(LinkReport), RECORD(
     { SENDER(app) },

@@ -15,6 +15,8 @@
 #define LINK_REPORT_PATH "/link/v1/report"
 #define LINK_DECLARE_PATH "/link/v1/declare"
 
+#define LINK_OUTPUT_NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-"
+
 #define LINK_CUT_OFF_STOP "stop"
 #define LINK_CUT_OFF_CONTINUE "continue"
 
@@ -26,6 +28,8 @@ enum {
     LINK_MAX_CAPACITY = 1000000,
     LINK_MAX_MESSAGE = 16 * 1024, /* bytes of a result's or a progress's message */
     LINK_MAX_CHUNK = 256 * 1024,  /* bytes of one chunk of output */
+    LINK_MAX_OUTPUTS = 64,
+    LINK_MAX_OUTPUTS_SIZE = 256 * 1024, /* bytes of the names and values of one run's outputs */
     LINK_MAX_WAIT_MS = 30000,
     LINK_OFFER_LIFE_MS = 10000, /* a node hands out no offer that was made longer ago */
 };
@@ -70,8 +74,10 @@ typedef struct {
     bool scripts;
     bool commands;
     bool heeds_cut_off; /* it follows `when_cut_off` in an offer, and `unshared_ms` in a reply */
-    bool draining;      /* offer nothing more */
-    bool leaving;       /* the last poll: answer at once, and forget the incarnation */
+    const char **abilities; /* words, such as "inputs" and "sandbox": see docs/link.md */
+    size_t ability_count;
+    bool draining; /* offer nothing more */
+    bool leaving;  /* the last poll: answer at once, and forget the incarnation */
     int64_t wait_ms;
     LinkAck *accepted;
     size_t accepted_count;
@@ -100,6 +106,8 @@ typedef struct {
     const char *when_cut_off; /* LINK_CUT_OFF_STOP, LINK_CUT_OFF_CONTINUE or "" */
     json_t *task;             /* the job's own fields: see docs/link.md */
     json_t *needs;            /* for a workflow step, {step: result message}; else NULL */
+    json_t *inputs;           /* an object of strings, or NULL */
+    const char *body;         /* what was posted to the job's hook */
 } LinkOffer;
 
 typedef enum {
@@ -140,6 +148,7 @@ typedef struct {
     const char *message;
     int64_t started_ms; /* 0 if it never started */
     int64_t ended_ms;
+    json_t *outputs; /* an object of strings, or NULL */
 } LinkResult;
 
 typedef struct {

@@ -68,6 +68,8 @@ static LinkPoll describe(const BelfryExecutor *executor) {
         .type_count = executor->type_names->len,
         .scripts = executor->processes != NULL,
         .commands = executor->processes != NULL,
+        .abilities = (const char **)executor->abilities->pdata,
+        .ability_count = executor->abilities->len,
     };
 }
 

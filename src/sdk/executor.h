@@ -58,6 +58,7 @@ struct BelfryExecutor {
     BelfryHandler processes;
     void *processes_data;
     const char *limits;
+    GPtrArray *abilities; /* Static words. The agent adds to those of every executor. */
     void (*take_over)(
         const char *data); /* Clears up after a dead predecessor, before a node is told. */
 

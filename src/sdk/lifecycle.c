@@ -126,6 +126,10 @@ BelfryExecutor *belfry_executor_new(const char *app) {
     executor->labels = json_object();
     executor->capacity = DEFAULT_CAPACITY;
     executor->grace_ms = DEFAULT_GRACE_MS;
+    executor->abilities = g_ptr_array_new();
+    g_ptr_array_add(executor->abilities, "inputs");
+    g_ptr_array_add(executor->abilities, "body");
+    g_ptr_array_add(executor->abilities, "outputs");
     executor->handlers = handlers_new();
     executor->hooks = hooks_new();
     executor->declared = declared_new();
@@ -179,6 +183,7 @@ void belfry_executor_free(BelfryExecutor *executor) {
         g_free(texts[i]);
     g_strfreev(executor->servers);
     json_decref(executor->labels);
+    g_ptr_array_unref(executor->abilities);
     g_hash_table_unref(executor->handlers);
     g_array_unref(executor->hooks);
     g_ptr_array_unref(executor->declared);

@@ -14,7 +14,8 @@ enum {
 BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     const json_t *resources = json_object_get(offer->task, "resources");
     const json_t *limit = json_object_get(offer->task, "output_limit");
-    size_t size = strlen(offer->job) + strlen(offer->params) + strlen(offer->shard_param) + 3;
+    size_t size = strlen(offer->job) + strlen(offer->params) + strlen(offer->shard_param) +
+                  strlen(offer->body) + 4;
     BelfryRun *run = g_malloc(sizeof *run + size);
     *run = (BelfryRun){
         .executor = executor,
@@ -29,7 +30,8 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
         .link.data = run,
     };
     char *end = run->texts;
-    const char **texts[] = { &run->offer.job, &run->offer.params, &run->offer.shard_param };
+    const char **texts[] = { &run->offer.job, &run->offer.params, &run->offer.shard_param,
+                             &run->offer.body };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         char *copy = end;
         end = stpcpy(copy, *texts[i]) + 1;
@@ -38,18 +40,22 @@ BelfryRun *run_new(BelfryExecutor *executor, const LinkOffer *offer) {
     run->offer.when_cut_off = NULL;
     json_incref(offer->task);
     json_incref(offer->needs);
+    json_incref(offer->inputs);
     return run;
 }
 
 void run_free(BelfryRun *run) {
     json_decref(run->offer.task);
     json_decref(run->offer.needs);
+    json_decref(run->offer.inputs);
+    json_decref(run->outputs);
     if (run->cancel_fd >= 0)
         close(run->cancel_fd);
     pthread_mutex_destroy(&run->lock);
     pthread_mutex_destroy(&run->output_lock);
     pthread_cond_destroy(&run->woken);
     g_free(run->message);
+    g_free(run->bad_output);
     g_free(run);
 }
 
@@ -97,6 +103,14 @@ const char *belfry_run_need(const BelfryRun *run, const char *step) {
     return json_string_value(json_object_get(run->offer.needs, step));
 }
 
+const char *belfry_run_input(const BelfryRun *run, const char *name) {
+    return json_string_value(json_object_get(run->offer.inputs, name));
+}
+
+const char *belfry_run_body(const BelfryRun *run) {
+    return run->offer.body;
+}
+
 bool belfry_run_reshard_wanted(const BelfryRun *run) {
     return atomic_load(&run->reshard_wanted);
 }
@@ -128,6 +142,41 @@ int belfry_run_fail(BelfryRun *run, const char *format, ...) {
     set_message(run, format, arguments);
     va_end(arguments);
     return 1;
+}
+
+/* Why the output cannot be set, or NULL. */
+static char *judge_output(json_t *outputs, const char *name, const char *value) {
+    size_t size = strlen(name);
+    if (size == 0 || size > LINK_MAX_NAME || name[strspn(name, LINK_OUTPUT_NAME_CHARACTERS)])
+        return g_strdup_printf("output '%.64s': a name has 1 to %d letters, digits, '_' and '-'",
+                               name, LINK_MAX_NAME);
+    if (!value || !g_utf8_validate(value, -1, NULL))
+        return g_strdup_printf("output '%s': its value must be UTF-8 text", name);
+    if (!json_object_get(outputs, name) && json_object_size(outputs) == LINK_MAX_OUTPUTS)
+        return g_strdup_printf("output '%s': a run has at most %d outputs", name, LINK_MAX_OUTPUTS);
+    size += strlen(value);
+    const char *other;
+    json_t *text;
+    json_object_foreach(outputs, other, text)
+        size += g_str_equal(other, name) ? 0 : strlen(other) + json_string_length(text);
+    if (size > LINK_MAX_OUTPUTS_SIZE)
+        return g_strdup_printf("output '%s': a run's outputs have at most %d KiB in all", name,
+                               LINK_MAX_OUTPUTS_SIZE / 1024);
+    return NULL;
+}
+
+bool belfry_run_set_output(BelfryRun *run, const char *name, const char *value) {
+    pthread_mutex_lock(&run->lock);
+    g_autofree char *refusal = judge_output(run->outputs, name ? name : "", value);
+    bool is_set = !refusal;
+    if (is_set && !run->outputs)
+        run->outputs = json_object();
+    if (is_set)
+        json_object_set_new(run->outputs, name, json_string(value));
+    else if (!run->bad_output)
+        run->bad_output = g_steal_pointer(&refusal);
+    pthread_mutex_unlock(&run->lock);
+    return is_set;
 }
 
 void belfry_run_set_progress(BelfryRun *run, int percent, const char *message) {
@@ -184,13 +233,15 @@ void run_conclude(BelfryRun *run, int status) {
     g_autofree char *text = NULL;
     if (cut_short)
         text = g_strjoin(": ", run->cancel_cause, run->message, NULL);
+    else if (run->bad_output && (status == 0 || !run->message))
+        text = g_strdup(run->bad_output);
     else if (status != 0 && !run->message)
         text = g_strdup_printf("the handler returned %d", status);
     if (text) {
         g_free(run->message);
         run->message = message_new(text);
     }
-    run->state = status == 0 ? LINK_SUCCEEDED : LINK_FAILED;
+    run->state = status == 0 && !run->bad_output ? LINK_SUCCEEDED : LINK_FAILED;
     if (cut_short)
         run->state = run->cancel_state;
     run->ended_ms = MAX(wall_ms(), run->started_ms);
@@ -202,5 +253,6 @@ LinkResult run_result(const BelfryRun *run) {
                          .state = run->state,
                          .message = run->message,
                          .started_ms = run->started_ms,
-                         .ended_ms = run->ended_ms };
+                         .ended_ms = run->ended_ms,
+                         .outputs = run->outputs };
 }

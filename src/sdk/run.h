@@ -17,6 +17,8 @@ struct BelfryRun {
     bool cancel_seen;
     int cancel_fd;
     char *message;
+    json_t *outputs;  /* NULL while there are none. */
+    char *bad_output; /* Why the first output that was refused was; it fails the run. */
 
     pthread_mutex_t output_lock; /* Of this group. Held while output waits for room. */
     int64_t output_size, output_limit, output_dropped;
@@ -40,4 +42,4 @@ void run_cancel(BelfryRun *run, LinkState state, const char *cause);
 void run_conclude(BelfryRun *run, int status);
 /* Writes out what belfry_run_write has held back. */
 void run_end_output(BelfryRun *run);
-LinkResult run_result(const BelfryRun *run); /* Borrows the message. */
+LinkResult run_result(const BelfryRun *run); /* Borrows the message and the outputs. */

@@ -98,6 +98,7 @@ static BelfryRun *run_from_request(BelfryExecutor *executor, const XxlRun *reque
                                            .attempt = 1,
                                            .shard = request->shard,
                                            .shard_count = MAX(request->shard_count, 1),
+                                           .body = "",
                                            .shard_param = "",
                                            .params = request->params,
                                            .timeout_ms = request->timeout_seconds * INT64_C(1000),

@@ -33,6 +33,8 @@ static Executor *executor_of(const App *app, const LinkPoll *poll, const char *i
     executor->runs_scripts = poll->scripts;
     executor->runs_commands = poll->commands;
     executor->heeds_cut_off = poll->heeds_cut_off;
+    for (size_t i = 0; i < poll->ability_count; i++)
+        executor_add_ability(executor, poll->abilities[i]);
     executor->draining = poll->draining;
     if (poll->handler_count > 0)
         executor->handlers = g_new0(char *, poll->handler_count + 1);

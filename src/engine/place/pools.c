@@ -52,8 +52,9 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
         return why;
     if (!is_linked(live) && (job->spec->user || job->spec->dir || job->spec->env))
         return "is a stock executor, which cannot set user, dir or env";
-    if (is_linked(live) && job->spec->when_cut_off == CUT_OFF_CONTINUE && !executor->heeds_cut_off)
-        return "is too old for when_cut_off: continue, and needs an upgrade";
+    why = executor_lack(executor, job);
+    if (why)
+        return why;
     if (job->spec->cpu_millis > executor->cpu_millis ||
         job->spec->memory_bytes > executor->memory_bytes)
         return "declares less CPU or memory than the job's resources";

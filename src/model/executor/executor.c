@@ -28,16 +28,6 @@ static const Field fields[] = {
 };
 static const Shape shape = { .fields = fields, .size = sizeof(Executor) };
 
-static const struct {
-    const char *word;
-    size_t offset;
-} abilities[] = {
-    { "scripts", offsetof(Executor, runs_scripts) },
-    { "commands", offsetof(Executor, runs_commands) },
-    { "when-cut-off", offsetof(Executor, heeds_cut_off) },
-};
-#define ABILITY(executor, i) G_STRUCT_MEMBER(bool, executor, abilities[i].offset)
-
 Executor *executor_new(void) {
     Executor *executor = g_atomic_rc_box_new0(Executor);
     executor->weight = 1;
@@ -81,25 +71,4 @@ Executor *executor_from_json(const json_t *json, GError **error) {
         return NULL;
     executor->runs_commands = executor->runs_scripts;
     return g_steal_pointer(&executor);
-}
-
-char *executor_write_abilities(const Executor *executor) {
-    GString *words = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(abilities); i++)
-        if (ABILITY(executor, i))
-            g_string_append_printf(words, "%s%s", words->len ? " " : "", abilities[i].word);
-    return g_string_free(words, false);
-}
-
-void executor_read_abilities(Executor *executor, const char *words) {
-    g_auto(GStrv) list = g_strsplit(words, " ", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(abilities); i++)
-        ABILITY(executor, i) = g_strv_contains((const char *const *)list, abilities[i].word);
-}
-
-bool executor_has_same_abilities(const Executor *a, const Executor *b) {
-    for (size_t i = 0; i < G_N_ELEMENTS(abilities); i++)
-        if (ABILITY(a, i) != ABILITY(b, i))
-            return false;
-    return true;
 }

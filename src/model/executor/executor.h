@@ -24,10 +24,15 @@ typedef struct Executor {
     int32_t capacity; /* 0: not stated. */
     double weight;    /* 1, unless discovery says otherwise. */
     int64_t cpu_millis, memory_bytes;
-    GStrv handlers;    /* As announced; NULL when it announces none. */
-    bool runs_scripts; /* This and the next two are a linked executor's abilities. */
-    bool runs_commands;
+    GStrv handlers; /* As announced; NULL when it announces none. */
+
+    /* A linked executor's abilities, which abilities.c lists. */
+    bool runs_scripts, runs_commands;
     bool heeds_cut_off; /* It follows a job's when_cut_off. */
+    bool takes_inputs, takes_body, gives_outputs;
+    bool fetches_artifacts, makes_sandboxes, runs_images;
+    bool requires_sandbox; /* It takes only runs in a sandbox. */
+
     bool draining;      /* It keeps its runs, and gets no new ones. */
     bool names_app;     /* It registered as XXL-JOB 3.5 does, so it serves /trigger. */
     int32_t token_mark; /* The app_key_mark of the token that it registered with, or 0. */
@@ -48,3 +53,8 @@ Executor *executor_from_json(const json_t *json, GError **error);
 char *executor_write_abilities(const Executor *executor);
 void executor_read_abilities(Executor *executor, const char *words); /* Ignores unknown ones. */
 bool executor_has_same_abilities(const Executor *a, const Executor *b);
+void executor_add_ability(Executor *executor, const char *word); /* Ignores an unknown one. */
+
+/* What keeps the executor from understanding all of the job, as static words to follow its name;
+ * NULL if nothing does. The kind of work is not judged here. */
+const char *executor_lack(const Executor *executor, const Job *job);

@@ -251,7 +251,8 @@ json_t *job_diff_versions(const Job *before, const Job *after, const Job *newest
 
 static char *task_write(const Job *job) {
     static const char *const keys[] = { "handler",          "properties", "script", "command",
-                                        "context_argument", "user",       "dir",    "env" };
+                                        "context_argument", "user",       "dir",    "env",
+                                        "artifact",         "sandbox",    "image",  "resident" };
     json_auto_t *all = job_to_json(job, VIEW_SECRETS);
     json_auto_t *task = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

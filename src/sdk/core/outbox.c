@@ -24,8 +24,9 @@ typedef struct RunItems RunItems;
 typedef struct {
     ItemKind kind;
     RunItems *run;
-    int64_t number; /* The offset, the percentage, or how many results came before. */
-    LinkResult result;
+    int64_t number;    /* The offset, the percentage, or how many results came before. */
+    LinkResult result; /* It holds a reference to its outputs, until the item is sealed. */
+    size_t outputs_size;
     GString *text; /* NULL while it is empty, as most results' are, and once the item is sealed. */
     GList run_link, unsettled_link;
 } Item;
@@ -57,12 +58,13 @@ struct Outbox {
 };
 
 static size_t text_size(const Item *item) {
-    return item->text ? item->text->len : 0;
+    return (item->text ? item->text->len : 0) + item->outputs_size;
 }
 
 static void drop_text(Item *item) {
     if (item->text)
         g_string_free(g_steal_pointer(&item->text), true);
+    json_decref(g_steal_pointer(&item->result.outputs));
 }
 
 static void item_free(void *item) {
@@ -188,6 +190,10 @@ void outbox_add_result(Outbox *outbox, const LinkResult *result) {
     pthread_mutex_lock(&outbox->lock);
     Item *item = push_locked(outbox, ITEM_RESULT, result->id, (int64_t)outbox->results_made++);
     item->result = *result;
+    if (json_incref(result->outputs))
+        item->outputs_size = json_dumpb(result->outputs, NULL, 0, JSON_COMPACT);
+    item->run->weight += item->outputs_size;
+    outbox->weight += item->outputs_size;
     if (result->message)
         append_locked(outbox, item, result->message, strlen(result->message));
     item->result.message = item->text ? item->text->str : NULL;

@@ -80,8 +80,10 @@ bool report_parts_give_up_text(GQueue *parts) {
     }
     const char *message = report.results->message;
     size_t size = strlen(message);
-    if (size == 0)
+    if (size == 0 && !report.results->outputs)
         return false;
+    if (size == 0)
+        report.results->outputs = NULL;
     g_autofree char *front = g_strndup(message, text_fitting_size(message, size / 2));
     g_autofree char *shorter = size > LEAST_MESSAGE ? g_strconcat(front, CUT_MARK, NULL) : NULL;
     report.results->message = shorter;
