@@ -26,7 +26,9 @@ Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GE
         return refuse(failure, "this is not an API token of this installation", error);
     if (principal->expires_ms && principal->expires_ms <= owner_now_ms(auth->owner))
         return refuse(NULL, "this token has expired", error);
-    return caller_new(CALLER_TOKEN, principal->name, principal->roles);
+    Caller *caller = caller_new(CALLER_TOKEN, principal->name, principal->roles);
+    caller->jobs = json_incref(principal->jobs);
+    return caller;
 }
 
 Caller *caller_of_user(const Principal *user, const char *session) {

@@ -35,6 +35,7 @@ void caller_free(Caller *caller) {
     g_free(caller->by);
     g_free(caller->session);
     json_decref(caller->roles);
+    json_decref(caller->jobs);
     g_free(caller);
 }
 
@@ -67,6 +68,22 @@ bool caller_has_anywhere(const Caller *caller, Role role) {
             return true;
     }
     return role == ROLE_NONE;
+}
+
+bool caller_triggers(const Caller *caller, int32_t app_id, int32_t job_id) {
+    for (size_t i = 0; i < json_array_size(caller->jobs); i++) {
+        const json_t *job = json_array_get(caller->jobs, i);
+        if (json_integer_value(json_object_get(job, "id")) == job_id &&
+            json_integer_value(json_object_get(job, "app_id")) == app_id)
+            return true;
+    }
+    return false;
+}
+
+bool refuse_trigger_token(GError **error) {
+    return error_set(error, BELFRY_ERROR_FORBIDDEN,
+                     "this token may only trigger and cancel the jobs that it was made for, and "
+                     "read their firings");
 }
 
 bool caller_require(const Caller *caller, const char *app, Role role, GError **error) {

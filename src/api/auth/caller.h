@@ -27,6 +27,7 @@ typedef struct {
     char *name;
     char *by;      /* As records show it: "ann", "token:ci", "app:billing". */
     json_t *roles; /* An app's name, or ALL_APPS, to a role's name. */
+    json_t *jobs;  /* Of a trigger token, which has no roles: as in Principal. Else NULL. */
     char *session; /* The cookie's secret, for a user. */
 } Caller;
 
@@ -42,6 +43,11 @@ const char *role_name(Role role);
 bool caller_has(const Caller *caller, const char *app, Role role);
 bool caller_sees_job(const Caller *caller, const char *full_name); /* APP/NAME, or an app's. */
 bool caller_has_anywhere(const Caller *caller, Role role);
+
+/* Whether it is a trigger token that was made for this job. */
+bool caller_triggers(const Caller *caller, int32_t app_id, int32_t job_id);
+/* Sets BELFRY_ERROR_FORBIDDEN, for a trigger token that asks for anything else. */
+bool refuse_trigger_token(GError **error);
 
 /* As caller_has, with BELFRY_ERROR_FORBIDDEN. On the app `local`, whose jobs run on the node's own
  * machine, all but reading needs an admin. */

@@ -4,6 +4,7 @@
 #include "api/auth/secret.h"
 #include "api/call/audit.h"
 #include "api/people/operations.h"
+#include "api/people/trigger_tokens.h"
 #include "store/definitions/definitions.h"
 
 enum {
@@ -55,13 +56,22 @@ bool principal_find(Store *store, PrincipalKind kind, const char *name, Principa
     return false;
 }
 
+/* What a principal is given, or what is taken away with it, for the audit trail. */
+static json_t *audit_rights(const Principal *principal, bool given) {
+    json_auto_t *rights =
+        principal->jobs ? trigger_jobs_names(principal->jobs) : json_incref(principal->roles);
+    return audit_field(principal->jobs ? "jobs" : "roles", given ? NULL : rights,
+                       given ? rights : NULL);
+}
+
 bool principal_put(const Call *call, const Principal *before, const Principal *after,
                    GError **error) {
     json_t *fields = json_array();
     json_auto_t *mask = json_string(SECRET_MASK);
-    if (!before || !json_equal(before->roles, after->roles))
-        json_array_append_new(fields,
-                              audit_field("roles", before ? before->roles : NULL, after->roles));
+    if (!before)
+        json_array_append_new(fields, audit_rights(after, true));
+    else if (!json_equal(before->roles, after->roles))
+        json_array_append_new(fields, audit_field("roles", before->roles, after->roles));
     if (before && !g_str_equal(before->hash, after->hash))
         json_array_append_new(
             fields, audit_field(after->kind == PRINCIPAL_USER ? "password" : "token", mask, mask));
@@ -137,10 +147,15 @@ static json_t *list_principals(const Call *call, PrincipalKind kind, GError **er
         call->store, kind, call_text(call, "cursor"), call_limit(call) + 1, error);
     if (!principals || !census_take(call->store, &census, error))
         return NULL;
-    json_t *items = json_array();
-    for (guint i = 0; i < principals->len; i++)
-        json_array_append_new(items, view_principal(call, principals->pdata[i], &census));
-    return call_page(call, items, NULL, "name");
+    json_auto_t *items = json_array();
+    for (guint i = 0; i < principals->len; i++) {
+        const Principal *principal = principals->pdata[i];
+        json_t *view = view_principal(call, principal, &census);
+        json_array_append_new(items, view);
+        if (principal->jobs && !trigger_jobs_show(call->store, principal->jobs, view, error))
+            return NULL;
+    }
+    return call_page(call, json_incref(items), NULL, "name");
 }
 
 json_t *users_list(Call *call, GError **error) {
@@ -237,11 +252,25 @@ json_t *user_put(Call *call, GError **error) {
     return view;
 }
 
+static bool read_rights(const Call *call, Principal *token, GError **error) {
+    const json_t *names = json_object_get(call->input, "jobs");
+    if (!json_is_array(names))
+        return json_is_object(token->roles) ||
+               error_set_at(error, "roles", "is required, unless `jobs` is given");
+    if (json_object_size(token->roles))
+        return error_set_at(error, "jobs", "makes a trigger token, which can have no `roles`");
+    json_decref(token->roles);
+    token->roles = json_object();
+    token->jobs = trigger_jobs_find(call, names, error);
+    return token->jobs != NULL;
+}
+
 json_t *token_create(Call *call, GError **error) {
     const char *name = call_text(call, "name");
     g_autoptr(Principal) token =
         principal_new(call, PRINCIPAL_TOKEN, name, json_object_get(call->input, "roles"), error);
-    if (!token || !call_time(call, "expires", NULL, &token->expires_ms, error))
+    if (!token || !read_rights(call, token, error) ||
+        !call_time(call, "expires", NULL, &token->expires_ms, error))
         return NULL;
     if (token->expires_ms && token->expires_ms <= call->now_ms) {
         error_set_at(error, "expires", "is in the past");
@@ -266,12 +295,14 @@ json_t *token_create(Call *call, GError **error) {
     call->created = true;
     json_t *view = view_principal(call, token, &census);
     json_object_set_new(view, "token", json_string(secret));
+    if (token->jobs)
+        json_object_set_new(view, "jobs", trigger_jobs_names(token->jobs));
     return view;
 }
 
 static bool remove_principal(const Call *call, const Principal *stored, Edit *edit,
                              GError **error) {
-    json_t *fields = json_pack("[o]", audit_field("roles", stored->roles, NULL));
+    json_t *fields = json_pack("[o]", audit_rights(stored, false));
     Act act = { "remove", nouns[stored->kind], stored->name, NULL, fields };
     return audit_write(call, act, error) &&
            store_remove_principal(call->store, stored->kind, stored->name, error) &&

@@ -24,9 +24,12 @@ static bool remove_named(Cli *cli, GError **error) {
 }
 
 static char *roles_text(const json_t *principal) {
-    g_autofree char *roles = value_text(value_at(principal, "roles"));
-    g_autofree char *removed = value_text(value_at(principal, "removed_apps"));
-    return *removed ? g_strdup_printf("%s (removed: %s)", roles, removed) : g_strdup(roles);
+    bool triggers = value_at(principal, "jobs") != NULL;
+    g_autofree char *rights = value_text(value_at(principal, triggers ? "jobs" : "roles"));
+    g_autofree char *removed =
+        value_text(value_at(principal, triggers ? "removed_jobs" : "removed_apps"));
+    g_autofree char *note = *removed ? g_strdup_printf(" (removed: %s)", removed) : NULL;
+    return g_strconcat(triggers ? "trigger: " : "", rights, note, NULL);
 }
 
 static char *expiry_text(const json_t *token) {
@@ -112,11 +115,22 @@ static bool edit_user(Cli *cli, GError **error) {
     return user && print_result(cli, user, "changed %s", cli_argument(cli, 0));
 }
 
+static bool put_token_rights(Cli *cli, json_t *body, GError **error) {
+    const json_t *jobs = cli_flag_values(cli, "job");
+    if (g_strcmp0(cli_flag(cli, "role"), "trigger") != 0)
+        return jobs ? cli_misuse(cli, error, "--job needs --role trigger")
+                    : put_roles(cli, body, error);
+    if (!jobs || cli_flag(cli, "app"))
+        return cli_misuse(cli, error, "--role trigger needs --job, and takes no --app");
+    json_object_set_new(body, "jobs", json_deep_copy(jobs));
+    return true;
+}
+
 static bool add_token(Cli *cli, GError **error) {
     json_auto_t *body = json_pack("{ss}", "name", cli_argument(cli, 0));
     rest_put_time(cli, body, "expires", "now+");
     json_auto_t *token =
-        put_roles(cli, body, error) ? rest_post(cli, "/tokens", body, error) : NULL;
+        put_token_rights(cli, body, error) ? rest_post(cli, "/tokens", body, error) : NULL;
     return token && print_result(cli, token, "%s", string_at(token, "token"));
 }
 
@@ -239,9 +253,8 @@ static bool backup(Cli *cli, GError **error) {
     return done && print_result(cli, result, "wrote %s, which holds secrets", path);
 }
 
-#define ROLE_FLAGS                                                                                 \
-    FLAG_VALUE("role", "ROLE", "viewer, operator, editor or admin"),                               \
-        FLAG_VALUE("app", "NAME[=ROLE]", "Only for this app; may be repeated")
+#define APP_FLAG FLAG_VALUE("app", "NAME[=ROLE]", "Only for this app; may be repeated")
+#define ROLE_FLAGS FLAG_VALUE("role", "ROLE", "viewer, operator, editor or admin"), APP_FLAG
 #define PASSWORD_FLAG                                                                              \
     FLAG_VALUE("password-file", "FILE", "Take the password from a file, or - for standard input")
 
@@ -258,9 +271,12 @@ const Command admin_commands[] = {
     { "user remove", "NAME", 1, 1, remove_named, "Remove a user", .examples = "user remove ann" },
     { "token list", .run = list_tokens, .summary = "List API tokens", .flags = FLAGS(LIMIT_FLAG) },
     { "token add", "NAME", 1, 1, add_token, "Create an API token, and print it once",
-      .flags = FLAGS(ROLE_FLAGS,
-                     FLAG_VALUE("expires", "TIME", "When it stops working, or after how long")),
-      .examples = "token add ci --role editor --app billing --expires 90d" },
+      .flags =
+          FLAGS(FLAG_VALUE("role", "ROLE", "viewer, operator, editor, admin or trigger"), APP_FLAG,
+                FLAG_VALUE("job", "JOB", "What the role trigger may start; may be repeated"),
+                FLAG_VALUE("expires", "TIME", "When it stops working, or after how long")),
+      .examples = "token add ci --role editor --app billing --expires 90d\n"
+                  "token add shop --role trigger --job shop/cancel-order" },
     { "token remove", "NAME", 1, 1, remove_named, "Revoke an API token",
       .examples = "token remove ci" },
     { "channel list", .run = list_channels, .summary = "List alert channels",

@@ -1,5 +1,6 @@
 #include "store/people/access.h"
 
+#include "store/format.h"
 #include "store/schema/tables.h"
 
 #define SELECT_PRINCIPALS                                                                          \
@@ -12,17 +13,21 @@ void principal_free(Principal *principal) {
     g_free(principal->name);
     g_free(principal->hash);
     json_decref(principal->roles);
+    json_decref(principal->jobs);
     g_free(principal->created_by);
     g_free(principal);
 }
 
+/* The column `roles` holds an object of roles, or a trigger token's list of jobs. */
 static Principal *principal_of_row(const SqlRows *rows) {
+    json_t *rights = json_loads(sql_text_at(rows, 3), 0, NULL);
     Principal *principal = g_new(Principal, 1);
     *principal = (Principal){
         .kind = (PrincipalKind)sql_int_at(rows, 0),
         .name = g_strdup(sql_text_at(rows, 1)),
         .hash = g_strdup(sql_text_at(rows, 2)),
-        .roles = json_loads(sql_text_at(rows, 3), 0, NULL),
+        .roles = json_is_array(rights) ? json_object() : rights,
+        .jobs = json_is_array(rights) ? rights : NULL,
         .created_by = g_strdup(sql_text_at(rows, 4)),
         .created_ms = sql_int_at(rows, 5),
         .expires_ms = sql_int_at(rows, 6),
@@ -68,7 +73,10 @@ GPtrArray *store_list_principals(Store *store, PrincipalKind kind, const char *a
 }
 
 bool store_put_principal(Store *store, const Principal *principal, GError **error) {
-    g_autofree char *roles = json_dumps(principal->roles, JSON_COMPACT);
+    if (principal->jobs && !store_require_format(store, 2, "a trigger token", error))
+        return false;
+    g_autofree char *roles =
+        json_dumps(principal->jobs ? principal->jobs : principal->roles, JSON_COMPACT);
     return sql_write(store, &principals_table, SQL_UPSERT,
                      SQL_ARGS(sql_int(principal->kind), sql_text(principal->name),
                               sql_text(principal->hash), sql_text(roles),

@@ -16,6 +16,7 @@ typedef struct {
     char *name;
     char *hash;    /* Of the password, or of the token. */
     json_t *roles; /* An app's name, or "*", to a role's name. */
+    json_t *jobs;  /* Of a trigger token, whose roles are empty: {id, app_id, name}. Else NULL. */
     char *created_by;
     int64_t created_ms;
     int64_t expires_ms; /* 0: never. */
