@@ -118,7 +118,18 @@ char *call_job_name(const Call *call) {
 
 Job *call_job(const Call *call, GError **error) {
     g_autofree char *name = call_job_name(call);
-    return store_find_job(call->store, name, error);
+    if (!call->caller || !call->caller->jobs)
+        return store_find_job(call->store, name, error);
+    /* A trigger token does not learn which other jobs exist. */
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Job) job = store_find_job(call->store, name, &failure);
+    if (job && caller_triggers(call->caller, job->app_id, job->id))
+        return g_steal_pointer(&job);
+    if (job || failure->code == BELFRY_ERROR_NOT_FOUND)
+        refuse_trigger_token(error);
+    else
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
 }
 
 GPtrArray *call_list_apps(const Call *call, GError **error) {

@@ -21,7 +21,8 @@ static char *job_name_of(const Call *call, const Run *run, GError **error) {
 
 /* Rights follow the id of the run's app, since a removed app's name may have been given again. */
 static bool require_role(const Call *call, const Run *run, Role role, GError **error) {
-    if (caller_has(call->caller, ALL_APPS, role == ROLE_VIEWER ? role : ROLE_ADMIN))
+    if (caller_has(call->caller, ALL_APPS, role == ROLE_VIEWER ? role : ROLE_ADMIN) ||
+        (role == ROLE_VIEWER && caller_triggers(call->caller, run->app_id, run->job_id)))
         return true;
     g_autoptr(GError) failure = NULL;
     g_autoptr(App) app = store_find_app_id(call->store, run->app_id, &failure);

@@ -217,6 +217,8 @@ const Schema token_reply = { "Token", MEMBERS(
     { "expires", .type = TYPE_TIME },
     { "expired", .type = TYPE_BOOLEAN },
     { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
+    { "jobs", TYPE_TEXT, .list = true, .help = "Of a trigger token, whose `roles` is empty" },
+    { "removed_jobs", TYPE_TEXT, .list = true, .help = "Those that it had, and that are gone" },
     { "token", TYPE_TEXT, .help = "Only when it has just been made" },
 ) };
 

@@ -198,8 +198,10 @@ const Schema user_body = { "UserRequest", MEMBERS(
 
 const Schema token_body = { "TokenRequest", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
-    { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES,
+    { "roles", TYPE_TEXT, .map = true, .choices = ROLE_CHOICES,
       .help = "By app, or * for all apps" },
+    { "jobs", TYPE_TEXT, .list = true,
+      .help = "In place of `roles`: the token may only trigger and cancel these, as APP/NAME" },
     { "expires", .type = TYPE_TIME },
 ) };
 /* clang-format on */

@@ -66,6 +66,8 @@ bool route_authorize(const RouteMatch *match, const Caller *caller, GError **err
         return error_set(error, BELFRY_ERROR_UNAUTHORIZED, "this needs a token");
     if (match->fault)
         return error_set(error, BELFRY_ERROR_NOT_FOUND, "%s", match->fault);
+    if (rule.scope != SCOPE_PUBLIC && caller->jobs)
+        return match->route->trigger_tokens || refuse_trigger_token(error);
     switch (rule.scope) {
     case SCOPE_PUBLIC:
     case SCOPE_SIGNED_IN:

@@ -31,6 +31,7 @@ typedef struct {
     bool versioned;        /* It has an ETag, and a write honours If-Match. */
     bool creates;          /* It may answer 201. */
     bool large;            /* Its body may be as large as a job file. */
+    bool trigger_tokens;   /* Open to these too. call_job and find_run hold them to their jobs. */
     const char *file_type; /* The reply is Call.file, of this media type. */
     LaneKind lane;         /* By default, that of its method. */
 } Route;

@@ -51,7 +51,7 @@ const Route api_routes[] = {
       .name = "resumeJob", .summary = "Resume a job", .body = &pause_body, .reply = &job_reply },
     { "POST", JOB "/trigger", { SCOPE_APP, ROLE_OPERATOR }, job_trigger,
       .name = "triggerJob", .summary = "Fire a job now",
-      .body = &trigger_body, .reply = &trigger_reply },
+      .body = &trigger_body, .reply = &trigger_reply, .trigger_tokens = true },
     { "POST", JOB "/backfill", { SCOPE_APP, ROLE_OPERATOR }, job_backfill,
       .name = "backfillJob", .summary = "Fire a job for past instants",
       .body = &backfill_body, .reply = &backfill_reply },
@@ -73,7 +73,7 @@ const Route api_routes[] = {
       .name = "listRuns", .summary = "Find runs, newest first",
       .query = &runs_query, .reply = &run_reply, .paged = true },
     { "GET", "/runs/{id}", { SCOPE_EACH, ROLE_VIEWER }, run_get,
-      .name = "getRun", .summary = "Show a run", .reply = &run_reply },
+      .name = "getRun", .summary = "Show a run", .reply = &run_reply, .trigger_tokens = true },
     { "GET", "/runs/{id}/log", { SCOPE_EACH, ROLE_VIEWER }, run_get_log,
       .name = "getRunLog", .summary = "Read a part of a run's log",
       .query = &log_query, .reply = &log_reply },
@@ -86,7 +86,8 @@ const Route api_routes[] = {
       .name = "getRetrySteps", .summary = "List the steps that a workflow's retry would run",
       .query = &retry_body, .reply = &retry_steps_reply },
     { "GET", "/firings/{id}", { SCOPE_EACH, ROLE_VIEWER }, firing_get,
-      .name = "getFiring", .summary = "Show a firing, by any of its runs", .reply = &firing_reply },
+      .name = "getFiring", .summary = "Show a firing, by any of its runs", .reply = &firing_reply,
+      .trigger_tokens = true },
 
     /* Apps and executors */
     { "GET", "/apps", { SCOPE_EACH, ROLE_VIEWER }, apps_list,
