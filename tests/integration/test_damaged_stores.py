@@ -1,8 +1,19 @@
 """A database that has lost rows, or that holds what this release cannot read."""
 
-from support import stays
+from support import stays, wait_until
 from support.cluster import Cluster, frozen
 from support.damaged import LostRows, UnreadableDefinitions, start_load, wait_refusal
+
+
+def wait_rounds(database, count):
+    """Waits until both nodes have a row, and each has then begun so many rounds of its lease."""
+
+    def pulses():
+        return dict(database.sql("SELECT id, pulses FROM nodes"))
+
+    wait_until(lambda: len(pulses()) == 2, "both nodes to write their rows")
+    first = pulses()
+    wait_until(lambda: all(now >= first[id] + count for id, now in pulses().items()), "more rounds")
 
 
 class InACluster(LostRows):
@@ -25,6 +36,8 @@ class InACluster(LostRows):
         before = cluster.database.sql("SELECT * FROM partitions ORDER BY id")
         for _ in range(10):
             cluster.database.sql("DELETE FROM nodes")
+            # Each must see the other between deletions: a node unseen for its lease is dead.
+            wait_rounds(cluster.database, 2)
             cluster.wait_balanced()
         assert cluster.database.sql("SELECT * FROM partitions ORDER BY id") == before
 

@@ -6,6 +6,7 @@ void attempt_end(World *world, Attempt *attempt, RunState reported) {
         return;
     attempt->ended_at = world->now_at;
     attempt->reported = reported;
+    job_facts(world, attempt->job_id)->last_ended_at = world->now_at;
     g_ptr_array_remove(job_facts(world, attempt->job_id)->working, attempt);
     if (attempt->worker)
         g_hash_table_remove(attempt->worker->working, id_key(attempt->id));
@@ -41,8 +42,9 @@ Attempt *attempt_begin(World *world, Worker *worker, int64_t run_id, void (*fini
     facts->last_run_id = run_id;
     if (run->cause == CAUSE_SCHEDULE)
         facts->last_scheduled_at = world->now_at;
-    world_after(world, world_between(world, 1, world->is_rough ? 2 * facts->takes_ms : 10), finish,
-                attempt);
+    if (world->is_rough || run->cause != CAUSE_RESIDENT)
+        world_after(world, world_between(world, 1, world->is_rough ? 2 * facts->takes_ms : 10),
+                    finish, attempt);
     return attempt;
 }
 

@@ -44,16 +44,19 @@ static void check_is_alone(World *world, const Attempt *attempt, const Job *job)
     const GPtrArray *working = job_facts(world, job->id)->working;
     bool takes_turns =
         job->spec->overlap != OVERLAP_ALLOW && job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+    if (job->spec->resident && !is_linked(attempt))
+        world_violate(world, attempt->id, "twins: a resident run is on a stock executor");
     for (guint i = 0; is_linked(attempt) && i < working->len; i++) {
         const Attempt *other = working->pdata[i];
         if (!is_linked(other))
             continue;
-        if (other->firing == attempt->firing && other->shard == attempt->shard &&
+        if ((other->firing == attempt->firing || job->spec->resident) &&
+            other->shard == attempt->shard &&
             !g_hash_table_contains(world->retried, id_key(attempt->firing)))
             world_violate(world, attempt->id,
                           "twins: the run starts while %" PRId64 " is alive on %s", other->id,
                           other->worker->name);
-        if (other->firing != attempt->firing && takes_turns &&
+        if (other->firing != attempt->firing && takes_turns && !job->spec->resident &&
             was_calm_since(world, other->worker, other->began_at))
             world_violate(world, attempt->id,
                           "3: against `overlap`, the run starts beside %" PRId64, other->id);
@@ -109,9 +112,20 @@ void promises_check_stop(World *world, const char *incarnation) {
     }
 }
 
+/* A shard that has only just exited may still wait for its delay. */
+static void check_resides(World *world, const Job *job) {
+    const JobFacts *facts = job_facts(world, job->id);
+    guint count = job->spec->shards ? (guint)job->spec->shards->count : 1;
+    if (facts->working->len != count && facts->last_ended_at + 5 * SECOND_MS < world->now_at)
+        world_violate(world, 0, "liveness: %u of the %u shards of job %s run", facts->working->len,
+                      count, job->name);
+}
+
 void promises_check_progress(World *world, int64_t since_at) {
     for (guint i = 0; i < world->database->jobs->len; i++) {
         const Job *job = world->database->jobs->pdata[i];
+        if (job->spec->resident)
+            check_resides(world, job);
         /* What a job with `misfire: all` ran under a clock that was ahead does not run again. */
         bool has_run_ahead = job->spec->misfire == MISFIRE_ALL && world->has_leapt;
         if (job->when != WHEN_ON_DEMAND && !job->spec->steps && !has_run_ahead &&

@@ -43,6 +43,9 @@ static const struct {
       "{'name': 'c', 'job': 'app/step', 'needs': ['a']},"
       "{'name': 'join', 'job': 'app/step', 'needs': ['b', 'c']},"
       "{'name': 'tidy', 'job': 'app/step', 'needs': ['join'], 'when': 'always'}]" },
+    { "resides", 50000, "'resident': true, 'retry_delay': '500ms', 'retry_backoff': 1" },
+    { "consumes", 70000,
+      "'resident': true, 'shards': {'count': 4}, 'retry_delay': '500ms', 'retry_backoff': 1" },
     { "sequel", 100, "'queue_limit': 1" },
     { "step", 1500, "'retries': 1, 'retry_delay': '1s'" },
 };

@@ -118,6 +118,7 @@ typedef struct {
     GPtrArray *working; /* Of Attempt. */
     int64_t last_run_id;
     int64_t last_scheduled_at; /* When a run of its schedule last began. */
+    int64_t last_ended_at;
 } JobFacts;
 
 struct World {

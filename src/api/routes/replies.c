@@ -1,7 +1,7 @@
 /* replies.c: the schemas of all replies but definitions. */
 #include "api/routes/schemas.h"
 
-#define CAUSE_CHOICES "schedule manual backfill then workflow"
+#define CAUSE_CHOICES "schedule manual backfill then workflow resident"
 
 static json_t *describe_anything(void) {
     return json_pack("{ss}", "type", "object");

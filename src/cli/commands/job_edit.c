@@ -141,7 +141,7 @@ bool cli_job_edit(Cli *cli, GError **error) {
     for (size_t i = 0; i < json_array_size(unwanted); i++)
         if (!unset(cli, job, json_string_value(json_array_get(unwanted, i)), error))
             return false;
-    drop_rivals(job, given, NAMES("cron", "every", "fixed_delay", "at"));
+    drop_rivals(job, given, NAMES("cron", "every", "fixed_delay", "at", "resident"));
     if (!value_at(job, "cron") && !value_at(given, "cron"))
         json_object_del(job, "cron_dialect");
     drop_rivals(job, given, NAMES("handler", "script", "command", "http"));

@@ -20,6 +20,8 @@ static const char *why_no_next(const json_t *job) {
         return "none while it cannot be read";
     if (json_is_true(value_at(job, "paused")))
         return "none while it is paused";
+    if (json_is_true(value_at(job, "resident")))
+        return "none, since it is kept running";
     if (value_at(job, "fixed_delay"))
         return "its delay starts when the open firing ends";
     bool scheduled = value_at(job, "cron") || value_at(job, "every") || value_at(job, "at");

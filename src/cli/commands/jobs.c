@@ -8,6 +8,8 @@ static char *name_text(const json_t *job) {
 }
 
 static char *when_text(const json_t *job) {
+    if (json_is_true(value_at(job, "resident")))
+        return g_strdup("resident");
     for (const char *const *key = NAMES("every", "fixed_delay", "at"); *key; key++)
         if (value_at(job, *key))
             return g_strconcat(*key, " ", string_at(job, *key), NULL);

@@ -63,6 +63,12 @@ static LiveRun *apply_to_job(Engine *engine, const Command *command, int64_t *ou
         error_set(error, BELFRY_ERROR_CONFLICT, "%s", job->activity->unreadable);
         return NULL;
     }
+    if (job->job->spec->resident && command->kind != COMMAND_CANCEL_BACKFILL) {
+        error_set(error, BELFRY_ERROR_CONFLICT,
+                  "%s/%s is resident, and so always runs; `job kill` restarts it", job->job->app,
+                  job->job->name);
+        return NULL;
+    }
     if (command->kind == COMMAND_TRIGGER)
         return trigger(engine, job, command, error);
     if (command->kind == COMMAND_BACKFILL)

@@ -8,6 +8,7 @@
 #include "engine/state/follow_ups.h"
 #include "engine/time/backfills.h"
 #include "engine/time/due.h"
+#include "engine/time/residents.h"
 
 static void follow_up(Engine *engine, FollowUp item) {
     switch (item.kind) {
@@ -34,6 +35,8 @@ static void review(Engine *engine, Firing *firing) {
         due_job_is_free(engine, firing->job);
     if (firing->open || firing->ended)
         return;
+    if (firing->outcome == RUN_PENDING)
+        residents_firing_ended(engine, firing);
     outcomes_end_firing(engine, firing);
     backfills_firing_ended(engine, firing);
 }

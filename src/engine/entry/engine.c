@@ -22,6 +22,7 @@
 #include "engine/state/runs.h"
 #include "engine/time/due.h"
 #include "engine/time/overload.h"
+#include "engine/time/residents.h"
 #include "engine/time/rewind.h"
 
 #define STEPS_MAX 4096 /* In one engine_advance: a few milliseconds of work. */
@@ -237,6 +238,9 @@ static void on_span(Engine *engine, Span *span) {
         return;
     case SPAN_JOB_SILENCE:
         notices_on_silence(engine, span);
+        return;
+    case SPAN_RESIDENCE:
+        residents_on_timer(engine, span);
         return;
     }
 }

@@ -11,6 +11,7 @@
 #include "engine/state/runs.h"
 #include "engine/time/due.h"
 #include "engine/time/records.h"
+#include "engine/time/residents.h"
 
 LiveJob *jobs_find_or_add(Engine *engine, int32_t job_id, int32_t app_id, int partition) {
     LiveJob *job = jobs_find(engine, job_id);
@@ -29,6 +30,7 @@ static void undefine(Engine *engine, LiveJob *job) {
     backlog_leave(engine, job);
     timers_set(engine->instants, &job->timer, NEVER);
     notices_forget(engine, job);
+    residents_forget(engine, job);
     detail_clear(&job->detail);
     text_replace(&job->state.detail, NULL);
     text_replace(&activity_of(job)->unreadable, NULL);
@@ -56,7 +58,9 @@ void jobs_drop_waiting(Engine *engine, LiveJob *job) {
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (GList *link = lists[i]->head, *next; link; link = next) {
             next = link->next;
-            kills_stop_firing(engine, link->data, REASON_JOB_REMOVED, true);
+            Firing *firing = link->data;
+            bool will_end = firing->first->run.cause != CAUSE_RESIDENT;
+            kills_stop_firing(engine, firing, REASON_JOB_REMOVED, will_end);
         }
     }
 }
@@ -135,6 +139,7 @@ static void define_job(Engine *engine, Job *defined) {
     due_plan(engine, job);
     notices_plan(engine, job);
     turns_grant(engine, job);
+    residents_plan(engine, job);
     place_waiting_anew(engine, job);
     activity_trim(engine, job);
 }

@@ -17,6 +17,7 @@
 #include "engine/state/runs.h"
 #include "engine/time/due.h"
 #include "engine/time/records.h"
+#include "engine/time/residents.h"
 
 static int compare_by_firing(const void *a, const void *b) {
     const Run *left = *(const Run *const *)a;
@@ -60,7 +61,7 @@ static GPtrArray *load_firings(Engine *engine, const GArray *runs, RunPlace plac
             g_ptr_array_add(firings, firing);
         }
         runs_load(engine, firing, run, place);
-        firing->spread |= run->started_ms || run->shard_count > 1;
+        firing->spread |= run->started_ms || run->shard_count > 1 || run->cause == CAUSE_RESIDENT;
     }
     for (guint i = 0; i < firings->len; i++)
         link_attempts(firings->pdata[i]);
@@ -164,6 +165,7 @@ void loading_take_over(Engine *engine, const Takeover *takeover) {
         due_plan(engine, job);
         notices_plan(engine, job);
         turns_grant(engine, job);
+        residents_plan(engine, job);
     }
     for (guint i = 0; i < firings->len; i++) {
         Firing *firing = firings->pdata[i];

@@ -134,7 +134,7 @@ void notices_firing_ended(Engine *engine, const Firing *firing) {
     LiveJob *job = firing->job;
     if (!job->job)
         return;
-    if (firing->outcome == RUN_SUCCEEDED)
+    if (firing->outcome == RUN_SUCCEEDED && !job->job->spec->resident)
         recover(engine, firing);
     else if (firing->outcome == RUN_FAILED)
         raise_trouble(engine, job, NOTICE_FAILED, &firings_telling_run(firing)->run);
@@ -159,6 +159,14 @@ void notices_unheard(Engine *engine, const LiveRun *run) {
     run->firing->slow = true;
     Run shown = { .id = run->run.id, .due_ms = run->run.due_ms, .reason = REASON_EXECUTOR_GONE };
     raise_trouble(engine, run->firing->job, NOTICE_UNHEARD, &shown);
+}
+
+void notices_resident_trouble(Engine *engine, const LiveRun *run, NoticeKind kind) {
+    raise_trouble(engine, run->firing->job, kind, &run->run);
+}
+
+void notices_resident_well(Engine *engine, const LiveRun *example) {
+    recover(engine, example->firing);
 }
 
 /* The job's channels are part of what cannot be read, so these notices are posted in any case. */

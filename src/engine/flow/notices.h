@@ -10,6 +10,10 @@ void notices_slow(Engine *engine, const LiveRun *run);
  * follows by itself when its firing succeeds. A repeat, as after a takeover, adds no message. */
 void notices_unheard(Engine *engine, const LiveRun *run);
 
+/* A resident job's runs do not end, so it recovers when all of them have lasted. */
+void notices_resident_trouble(Engine *engine, const LiveRun *run, NoticeKind kind);
+void notices_resident_well(Engine *engine, const LiveRun *example);
+
 /* Says whether this node can read the job's stored definition, and those that it rests on. Call it
  * whenever one of them was just loaded or defined. */
 void notices_set_unreadable(Engine *engine, LiveJob *job, bool unreadable);

@@ -37,7 +37,8 @@ void retries_plan(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     RunState state = run->run.state;
     if (state == RUN_KILLED || !job || run->firing->job->activity->unreadable ||
-        shard_has_succeeded(run) || run->may_live_on)
+        shard_has_succeeded(run) || run->may_live_on || run->run.cause == CAUSE_RESIDENT ||
+        job->spec->resident)
         return;
     int64_t moves = number_in(run->detail.json, "moves");
     if (state == RUN_LOST && job->spec->shards && job->spec->shards->reassign &&
@@ -63,6 +64,9 @@ static bool check_request(const LiveRun *run, const char *step, GError **error) 
     if (run->firing->job->activity->unreadable)
         return error_set(error, BELFRY_ERROR_CONFLICT, "%s",
                          run->firing->job->activity->unreadable);
+    if (run->run.cause == CAUSE_RESIDENT || job_of(run)->spec->resident)
+        return error_set(error, BELFRY_ERROR_CONFLICT,
+                         "a resident job's shards start again by themselves");
     if (run->retry)
         return error_set(error, BELFRY_ERROR_CONFLICT,
                          "run %" PRId64 " has already been retried, as run %" PRId64, id,

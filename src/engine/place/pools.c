@@ -55,6 +55,8 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
     why = executor_lack(executor, job);
     if (why)
         return why;
+    if (!is_linked(live) && job->spec->resident)
+        return "is a stock executor, which cannot keep a resident job";
     if (job->spec->cpu_millis > executor->cpu_millis ||
         job->spec->memory_bytes > executor->memory_bytes)
         return "declares less CPU or memory than the job's resources";

@@ -96,7 +96,7 @@ GPtrArray *shards_absent_executors(const LiveApp *app) {
 static void review(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     bool is_at_work = run->phase == PHASE_STARTING || run->phase == PHASE_RUNNING;
-    if (!is_at_work || run->told_to_reshard || !job || !job->spec->shards ||
+    if (!is_at_work || run->told_to_reshard || !job || !job->spec->shards || job->spec->resident ||
         detail_get(&run->detail, "executor"))
         return;
     Firing *firing = run->firing;

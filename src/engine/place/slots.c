@@ -36,7 +36,7 @@ static bool key_for(const LiveRun *run, const LiveExecutor *executor, SlotKind k
     }
     if (takes_turns(job))
         return false;
-    if (job->spec->shards) {
+    if (job->spec->shards || job->spec->resident) {
         out->executor = NULL;
         out->shard = run->run.shard;
         return true;

@@ -31,12 +31,22 @@ static bool is_worth_waiting_for(const LiveRun *run) {
     return run->phase != PHASE_STOPPING || (run->retry && run->retry->run.state == RUN_PENDING);
 }
 
+/* A resident run that does not heed its cancel would stay beside the next one for ever. */
+static bool holds_on(const LiveRun *run) {
+    return run->run.cause == CAUSE_RESIDENT && run->phase == PHASE_STOPPING &&
+           run->executor->presence == EXECUTOR_LISTED;
+}
+
 void linked_on_lost_after(Engine *engine, LiveRun *run) {
     /* An executor without a data folder cannot say whom it replaces, and a poll does not tell
      * whether it has one. So another of the same name counts as its restart. */
     if (cut_off_goes_on_unheard(run))
         run->executor->is_dead = executors_has_successor(run->executor);
-    if (cut_off_goes_on_unheard(run) && is_worth_waiting_for(run)) {
+    if (holds_on(run)) {
+        follow_ups_add(engine, FOLLOW_UP_SLOW, run);
+        deadlines_expect_news(engine, run);
+        runs_act_in(engine, run, 0);
+    } else if (cut_off_goes_on_unheard(run) && is_worth_waiting_for(run)) {
         follow_ups_add(engine, FOLLOW_UP_UNHEARD, run);
         deadlines_expect_news(engine, run);
     } else {

@@ -13,6 +13,8 @@ static bool may_drop(Cause cause) {
 }
 
 Reason overlap_obstacle(const LiveJob *job, Cause cause) {
+    if (job->job->spec->resident)
+        return REASON_OVERLAP;
     if (!job_is_busy(job))
         return REASON_NONE;
     const Job *policy = job->job;

@@ -23,7 +23,7 @@ void activity_free(LiveJob *job) {
 void activity_trim(const Engine *engine, LiveJob *job) {
     const JobActivity *activity = job->activity;
     bool is_needed = activity->firings || activity->deferred || activity->uses ||
-                     activity->notices || activity->unreadable ||
+                     activity->notices || activity->residence || activity->unreadable ||
                      detail_get(&job->detail, "backfilled");
     bool is_due_soon = job->state.next_ms && job->state.next_ms < engine->now_ms + MINUTE_MS;
     if (!is_needed && !is_due_soon)

@@ -13,6 +13,7 @@
  *   dead        its executor's process has ended
  * A job's keys:
  *   shards                      the executor that last had each shard
+ *   dealt                       the deal by which a resident job's shards are all in place
  *   trouble, moot, unreadable   its open alert: see flow/notices.c
  *   backfill, backfilled        see time/backfills.h
  *   reopened, leapt_from        see time/cursor.h

@@ -18,6 +18,7 @@ typedef struct Firing Firing;
 typedef struct LiveRun LiveRun;
 typedef struct Slot Slot;
 typedef struct NoticeState NoticeState;
+typedef struct Residence Residence;
 typedef struct LiveApp LiveApp;
 
 /* What a Span lives in. entry/engine.c says what each does when it comes due. */
@@ -26,6 +27,7 @@ typedef enum {
     SPAN_EXECUTOR_REST,
     SPAN_WINDOW_WIDENING,
     SPAN_JOB_SILENCE,
+    SPAN_RESIDENCE,
 } SpanKind;
 
 /* A timer in steady time. */
@@ -123,6 +125,7 @@ typedef struct {
     uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
     GHashTable *uses;                         /* Executor's key to its mark, for lfu and lru. */
     NoticeState *notices;
+    Residence *residence;   /* Of a resident job. */
     GRefString *unreadable; /* Why the job must not run, or NULL: see entry/jobs.c. */
     int64_t unreachable_at; /* Since when no call to its URL has got through, or NEVER. */
     int64_t backfilled_at;  /* When a backfill's firing last ended. */
@@ -301,7 +304,8 @@ static inline bool job_is_busy(const LiveJob *job) {
 
 /* Whether only one firing of the job may be under way, wherever it runs. */
 static inline bool takes_turns(const Job *job) {
-    return job->spec->overlap != OVERLAP_ALLOW && job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+    return job->spec->overlap != OVERLAP_ALLOW &&
+           job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER && !job->spec->resident;
 }
 
 static inline int64_t settled_at(const Engine *engine, const LiveRun *run) {

@@ -61,6 +61,26 @@ static bool when_check(const Job *job, const json_t *json, GError **error) {
     return days_check(job, error);
 }
 
+/* These speak of instants, or of a run's end. A resident job has neither. */
+static bool resident_check(const Job *job, GError **error) {
+    static const char *const keys[] = {
+        "cron",          "every",  "fixed_delay", "at",
+        "initial_delay", "starts", "ends",        "calendar",
+        "jitter",        "hook",   "overlap",     "retries",
+        "timeout",       "then",   "warn_after",  "expect_success_within",
+    };
+    json_auto_t *brief = job_to_json(job, VIEW_BRIEF);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (json_object_get(brief, keys[i]))
+            return error_set_at(error, keys[i], "cannot go with 'resident', which always runs");
+    if (job->spec->when_cut_off == CUT_OFF_CONTINUE)
+        return error_set_at(error, "when_cut_off",
+                            "cannot be continue with 'resident': a shard could run twice");
+    if (job->spec->route && g_ascii_strcasecmp(job->spec->route, "broadcast") == 0)
+        return error_set_at(error, "route", "cannot be broadcast with 'resident'; use 'shards'");
+    return true;
+}
+
 static bool work_check(const Job *job, const json_t *json, GError **error) {
     static const char *const keys[] = { "handler", "script", "command", "http", "steps", NULL };
     static const char *const nouns[] = { "a handler job", "a script job", "a command job",
@@ -107,6 +127,8 @@ bool job_check(Job *job, const json_t *json, const ReviseContext *context, GErro
     static const char *const placements[] = { "shards", "route", NULL };
     if (!when_check(job, json, error) || !work_check(job, json, error) ||
         !one_of(json, placements, error) || !then_check(job, error))
+        return false;
+    if (job->spec->resident && !resident_check(job, error))
         return false;
     if (!name_settle(&job_own_spec(job)->route, context->routes, error))
         return error_at(error, "route");

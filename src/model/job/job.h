@@ -12,8 +12,7 @@ typedef enum {
     WHEN_CRON,
     WHEN_EVERY,
     WHEN_FIXED_DELAY,
-    WHEN_AT,
-    WHEN_RESIDENT
+    WHEN_AT
 } When;
 typedef enum {
     WORK_HANDLER,

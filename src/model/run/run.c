@@ -7,7 +7,8 @@ static const char *const state_names[RUN_STATE_COUNT + 1] = {
     "pending", "running", "succeeded", "failed", "timed-out", "killed", "lost", "skipped", "missed",
 };
 
-static const char *const cause_names[] = { "schedule", "manual", "backfill", "then", "workflow" };
+static const char *const cause_names[] = { "schedule", "manual",   "backfill",
+                                           "then",     "workflow", "resident" };
 G_STATIC_ASSERT(G_N_ELEMENTS(cause_names) == CAUSE_COUNT);
 
 static const char *const reason_names[] = {

@@ -25,6 +25,7 @@ typedef enum {
     CAUSE_BACKFILL,
     CAUSE_THEN,
     CAUSE_WORKFLOW,
+    CAUSE_RESIDENT,
     CAUSE_COUNT,
 } Cause;
 

@@ -40,7 +40,8 @@ static void check_overlap(World *world, const Start *start, const Fake *fake) {
     for (guint i = 0; job && fake->kind == FAKE_LINKED && i < fake->working->len; i++) {
         const Run *other = &((const Start *)fake->working->pdata[i])->run;
         bool takes_turns = job->spec->overlap != OVERLAP_ALLOW &&
-                           job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER;
+                           job->spec->overlap_scope == OVERLAP_SCOPE_CLUSTER &&
+                           (!job->spec->resident || other->shard == run->shard);
         bool is_same_shard = job->spec->shards && other->shard == run->shard && fake != start->fake;
         if (other->job_id == run->job_id && start->fake->kind == FAKE_LINKED &&
             ((takes_turns && other->firing != run->firing) || is_same_shard))
