@@ -38,6 +38,13 @@ FAULTS = [
         "twins:",
     ),
     Fault(
+        "a resident run goes on while its node cannot reach the store",
+        "model/job/cut_off.c",
+        "job->spec->resident ||",
+        "",
+        "twins:",
+    ),
+    Fault(
         "backfills run an instant twice",
         "engine/time/backfills.c",
         "if (command->force || ",

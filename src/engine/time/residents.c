@@ -151,6 +151,8 @@ static void begin_version(Engine *engine, Residence *residence) {
     residence->dealt = 0;
     residence->count = job->spec->shards ? job->spec->shards->count : 1;
     residence->shards = g_new0(ResidentShard, residence->count);
+    for (int32_t i = 0; i < residence->count; i++)
+        residence->shards[i].resume_at = engine->steady;
     const GArray *disabled = job->spec->shards ? job->spec->shards->disabled : NULL;
     for (guint i = 0; disabled && i < disabled->len; i++)
         residence->shards[g_array_index(disabled, int32_t, i)].is_disabled = true;

@@ -187,7 +187,8 @@ static void a_kill_restarts_and_nothing_else_starts_it(void **state) {
     assert_null(command_run(world, COMMAND_KILL, first));
     world_run(world, SECOND_MS);
     assert_non_null(strstr(command_run(world, COMMAND_RETRY, first), "by themselves"));
-    Command command = { COMMAND_TRIGGER, job, job_by_id(world, job)->partition };
+    Command command = { COMMAND_TRIGGER, .job_id = job,
+                        .partition = job_by_id(world, job)->partition };
     assert_non_null(strstr(nodes_command(world, command)->error->message, "is resident"));
     assert_described(places, world, job, "aaaa");
     assert_int_equal(start_count(world, job), 5);
