@@ -1,5 +1,6 @@
 #include "agent/environment.h"
 
+#include "agent/run_folder.h"
 #include "schedule/instant.h"
 #include "sdk/run.h"
 
@@ -26,9 +27,12 @@ static void put_number(GHashTable *variables, const char *name, int64_t number) 
     put(variables, name, text);
 }
 
-static void put_run(GHashTable *variables, const LinkOffer *offer) {
+static void put_run(GHashTable *variables, const LinkOffer *offer, const char *folder) {
     char due[INSTANT_TEXT_SIZE];
     g_autofree char *needs = offer->needs ? json_dumps(offer->needs, JSON_COMPACT) : NULL;
+    g_autofree char *inputs = offer->inputs ? json_dumps(offer->inputs, JSON_COMPACT) : NULL;
+    g_autofree char *body = g_build_filename(folder, RUN_FOLDER_BODY, NULL);
+    g_autofree char *outputs = g_build_filename(folder, RUN_FOLDER_OUTPUTS, NULL);
     put_number(variables, "BELFRY_RUN_ID", offer->id);
     put_number(variables, "BELFRY_RUN_FIRING", offer->firing);
     put(variables, "BELFRY_RUN_DUE", instant_format(offer->due_ms, due));
@@ -39,9 +43,13 @@ static void put_run(GHashTable *variables, const LinkOffer *offer) {
     put(variables, "BELFRY_RUN_SHARD_PARAM", offer->shard_param);
     put_number(variables, "BELFRY_RUN_ATTEMPT", offer->attempt);
     put(variables, "BELFRY_RUN_NEEDS", needs);
+    put(variables, "BELFRY_RUN_INPUTS", inputs ? inputs : "{}");
+    put(variables, "BELFRY_RUN_BODY", *offer->body ? body : "/dev/null");
+    put(variables, "BELFRY_RUN_OUTPUTS", outputs);
 }
 
-char **environment_new(const BelfryRun *run, const Host *host, const Account *account) {
+char **environment_new(const BelfryRun *run, const Host *host, const Account *account,
+                       const char *folder) {
     g_autoptr(GHashTable) variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     put(variables, "PATH", "/usr/local/bin:/usr/bin:/bin");
@@ -60,7 +68,7 @@ char **environment_new(const BelfryRun *run, const Host *host, const Account *ac
     json_t *value;
     json_object_foreach(json_object_get(run->offer.task, "env"), name, value)
         put(variables, name, json_string_value(value));
-    put_run(variables, &run->offer);
+    put_run(variables, &run->offer, folder);
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     GHashTableIter iterator;

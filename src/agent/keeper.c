@@ -1,5 +1,7 @@
 #include "agent/keeper.h"
 
+#include "agent/files/tree.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -200,11 +202,11 @@ static _Noreturn void keep(const Launch *launch) {
     watch(&tree, child_signals);
     end_leftovers(&tree, child_signals, tree.ending || launch->cgroup_procs);
     unlink(launch->mark->file);
-    if (launch->script) {
-        unlink(launch->script);
-        rmdir(launch->script_folder);
-    }
     tell(CONTROL_FD, KEEPER_ENDED, tree.status);
+    /* The agent reads the run's outputs, and then hangs up. */
+    for (int64_t request; recv(CONTROL_FD, &request, sizeof request, 0) > 0;)
+        continue;
+    tree_remove(launch->run_folder);
     _exit(0);
 }
 

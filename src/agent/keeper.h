@@ -10,11 +10,11 @@
 typedef struct {
     const char **arguments;
     char **environment;
-    const char *dir;                    /* NULL for the agent's own. */
-    const Account *account;             /* NULL for the agent's own. */
-    int64_t memory_rlimit;              /* 0 for none. */
-    const char *cgroup_procs;           /* The file by which to join a cgroup, or NULL. */
-    const char *script, *script_folder; /* To remove at the end, or NULL. */
+    const char *dir;          /* NULL for the agent's own. */
+    const Account *account;   /* NULL for the agent's own. */
+    int64_t memory_rlimit;    /* 0 for none. */
+    const char *cgroup_procs; /* The file by which to join a cgroup, or NULL. */
+    const char *run_folder;   /* To remove at the end, once `control_fd` is closed. */
     const RunMark *mark;
     int output_fd;
     int lock_fd; /* The data folder's lock, held until the run's processes are gone. */

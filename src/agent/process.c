@@ -3,6 +3,7 @@
 #include "agent/cgroup.h"
 #include "agent/environment.h"
 #include "agent/keeper.h"
+#include "agent/run_folder.h"
 #include "sdk/run.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@ typedef struct {
     const Host *host;
     Account *account;
     char **arguments, **environment;
-    char *script, *script_folder;
+    RunFolder *folder;
     char *cgroup, *cgroup_procs;
     RunMark mark;
     const char *dir;
@@ -45,44 +46,32 @@ static void process_clear(Process *process) {
         close(process->control_fd);
     if (process->keeper > 0)
         waitpid(process->keeper, NULL, 0);
-    if (process->script && !process->ended) {
-        unlink(process->script);
-        rmdir(process->script_folder);
-    }
+    g_clear_pointer(&process->folder, run_folder_free);
     if (process->cgroup)
         rmdir(process->cgroup);
     run_mark_clear(&process->mark);
     g_clear_pointer(&process->account, account_free);
     g_strfreev(process->arguments);
     g_strfreev(process->environment);
-    g_free(process->script);
-    g_free(process->script_folder);
     g_free(process->cgroup);
     g_free(process->cgroup_procs);
     g_string_free(process->tail, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
 
-static bool fail_with_errno(GError **error, const char *what) {
-    g_set_error(error, AGENT_ERROR, 0, "%s: %s", what, g_strerror(errno));
-    return false;
-}
-
-/* A script gets a folder of its own, since interpreters look for modules beside the script. */
-static bool write_script(Process *process, const char *source, GError **error) {
-    process->script_folder = g_dir_make_tmp("belfry-run-XXXXXX", error);
-    if (!process->script_folder)
-        return false;
-    process->script = g_build_filename(process->script_folder, process->arguments[1], NULL);
-    g_free(process->arguments[1]);
-    process->arguments[1] = g_canonicalize_filename(process->script, NULL);
-    if (!g_file_set_contents_full(process->script, source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  error))
-        return false;
-    if (process->account && (chown(process->script, process->account->uid, -1) != 0 ||
-                             chmod(process->script_folder, 0711) != 0))
-        return fail_with_errno(error, "only an agent that is root can run as another user");
-    return true;
+/* Interpreters look for modules beside the script, so it too needs the private folder. */
+static bool fill_folder(Process *process, const char *source, GError **error) {
+    const RunFolder *folder = process->folder;
+    const char *body = belfry_run_body(process->run);
+    if (source) {
+        g_autofree char *name = process->arguments[1];
+        process->arguments[1] = g_build_filename(folder->path, name, NULL);
+        if (!run_folder_write(folder, name, source, error))
+            return false;
+    }
+    return (!*body || run_folder_write(folder, RUN_FOLDER_BODY, body, error)) &&
+           run_folder_write(folder, RUN_FOLDER_OUTPUTS, "", error) &&
+           run_folder_hand_over(folder, error);
 }
 
 static bool prepare(Process *process, const char *source, GError **error) {
@@ -105,8 +94,13 @@ static bool prepare(Process *process, const char *source, GError **error) {
             return false;
         process->cgroup_procs = g_build_filename(process->cgroup, "cgroup.procs", NULL);
     }
-    process->environment = environment_new(run, process->host, process->account);
-    return !source || write_script(process, source, error);
+    process->folder = run_folder_new(process->account, error);
+    if (!process->folder)
+        return false;
+    process->mark = run_mark_begin(run->executor->data, process->folder->path);
+    process->environment =
+        environment_new(run, process->host, process->account, process->folder->path);
+    return fill_folder(process, source, error);
 }
 
 static bool launch(Process *process, GError **error) {
@@ -119,7 +113,6 @@ static bool launch(Process *process, GError **error) {
         return fail_with_errno(error, "cannot make a socket");
     }
     process->control_fd = control[0];
-    process->mark = run_mark_begin(process->run->executor->data, process->script);
     process->keeper = keeper_start(&(Launch){
         .arguments = (const char **)process->arguments,
         .environment = process->environment,
@@ -127,8 +120,7 @@ static bool launch(Process *process, GError **error) {
         .account = process->account,
         .memory_rlimit = process->cgroup ? 0 : process->run->memory,
         .cgroup_procs = process->cgroup_procs,
-        .script = process->script,
-        .script_folder = process->script_folder,
+        .run_folder = process->folder->path,
         .mark = &process->mark,
         .output_fd = output[1],
         .lock_fd = folder_lock_fd(process->run->executor->folder),
@@ -228,7 +220,11 @@ static char *describe_failure(const Process *process) {
     case KEEPER_NO_DIR:
         return g_strdup_printf("cannot enter '%s': %s", process->dir, cause);
     default:
-        return g_strdup_printf("cannot run '%s': %s", process->arguments[0], cause);
+        return g_strdup_printf(
+            "cannot run '%s': %s%s", process->arguments[0], cause,
+            process->failure.value == E2BIG
+                ? " (Linux allows 128 KiB for each argument and variable, such as all inputs)"
+                : "");
     }
 }
 
@@ -263,6 +259,8 @@ int process_perform(BelfryRun *run, const Host *host, const char **arguments, co
 
     g_autofree char *failure = describe_end(&process);
     g_autofree char *line = last_line(process.tail);
+    if (!run_folder_read_outputs(process.folder, run, &error) && !failure)
+        return belfry_run_fail(run, "%s", error->message);
     if (failure)
         return belfry_run_fail(run, "%s%s%s", failure, *line ? ": " : "", line);
     belfry_run_set_message(run, "%s", line);

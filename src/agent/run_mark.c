@@ -1,5 +1,7 @@
 #include "agent/run_mark.h"
 
+#include "agent/run_folder.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,7 +18,7 @@ enum {
 #define LEAST_MARK (UINT64_C(1) << 62) /* Far above any limit that a person would set. */
 #define LIMIT_NAME "Max file locks"
 
-RunMark run_mark_begin(const char *data_folder, const char *script) {
+RunMark run_mark_begin(const char *data_folder, const char *run_folder) {
     RunMark mark;
     arc4random_buf(&mark.number, sizeof mark.number);
     mark.number = LEAST_MARK + mark.number % LEAST_MARK;
@@ -24,8 +26,9 @@ RunMark run_mark_begin(const char *data_folder, const char *script) {
     mark.file = g_strdup_printf("%s/%" PRIu64, folder, mark.number);
     /* The file is not synced, since no process outlasts the machine. A run starts without it. */
     g_mkdir_with_parents(folder, 0700);
-    g_file_set_contents_full(mark.file, script ? script : "", -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                             NULL);
+    /* It names something in the folder, since the first release named the script. */
+    g_autofree char *inside = g_build_filename(run_folder, RUN_FOLDER_OUTPUTS, NULL);
+    g_file_set_contents_full(mark.file, inside, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     return mark;
 }
 
@@ -103,15 +106,6 @@ void run_mark_end_processes(uint64_t mark) {
     }
 }
 
-static void remove_script(const char *mark_file) {
-    g_autofree char *script = NULL;
-    if (!g_file_get_contents(mark_file, &script, NULL, NULL) || !*script)
-        return;
-    g_autofree char *folder = g_path_get_dirname(script);
-    if (unlink(script) == 0)
-        rmdir(folder);
-}
-
 void run_mark_end_all(const char *data_folder) {
     g_autofree char *folder = g_build_filename(data_folder, "runs", NULL);
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
@@ -121,7 +115,9 @@ void run_mark_end_all(const char *data_folder) {
             continue;
         g_autofree char *file = g_build_filename(folder, name, NULL);
         run_mark_end_processes(mark);
-        remove_script(file);
+        g_autofree char *inside = NULL;
+        if (g_file_get_contents(file, &inside, NULL, NULL))
+            run_folder_remove_around(inside);
         unlink(file);
     }
 }

@@ -13,8 +13,8 @@ typedef struct {
     char *file;
 } RunMark;
 
-/* `script` is a file in a folder of its own, to remove with the run's remains; or NULL. */
-RunMark run_mark_begin(const char *data_folder, const char *script);
+/* `run_folder` is to be removed with the run's remains. */
+RunMark run_mark_begin(const char *data_folder, const char *run_folder);
 void run_mark_clear(RunMark *mark); /* Removes the file. It ends no process. */
 
 /* For the run's first process, between fork and exec. */
