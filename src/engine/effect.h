@@ -30,6 +30,7 @@ typedef struct {
     Executor *executor; /* It may have left the app by now. NULL for a call to a full URL. */
 
     uint64_t ticket; /* Of a reply. */
+    bool is_repeat;  /* The trigger's key had a firing already. */
     int64_t count;   /* The instants that a backfill left out, or that its cancellation dropped. */
     GError *error;   /* Of a refusal. Otherwise `run` is the one that the command made or ended. */
 } Effect;

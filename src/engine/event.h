@@ -34,6 +34,9 @@ typedef struct {
     int64_t serial; /* Of the effect that it answers. Results have none. */
     RunState state; /* Of a result. */
     const char *message;
+    /* Of a result, as a JSON object; may be NULL. The engine enforces the limits of values.h. A
+     * stock executor's come from its message. */
+    const char *outputs;
     int64_t started_ms, ended_ms; /* Of a linked executor's result, by its clock; else 0. */
     bool runs_no_scripts;         /* Of a refusal: the executor runs only named handlers. */
     bool from_outside;            /* Then it counts only if the run's app accepts `key`. */

@@ -4,6 +4,7 @@
 #include "dispatch/stock/call.h"
 #include "model/job/http_origin.h"
 #include "model/job/placeholder.h"
+#include "model/run/values.h"
 #include "net/descriptors.h"
 #include "net/overflow.h"
 #include "schedule/duration.h"
@@ -74,8 +75,7 @@ static Escape body_escape(const char *type) {
 
 /* The header that Elastic-Job sends with its HTTP jobs, so that their services work unchanged. */
 static char *sharding_context(const Job *job, const Run *run) {
-    g_autofree char *params =
-        placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
+    g_autofree char *params = placeholders_expand_params(job, run, NULL);
     g_autofree char *shard_param = placeholders_expand("{{shard_param}}", job, run, ESCAPE_NONE);
     g_autofree char *task = g_strdup_printf("%s@-@%d@-@READY@-@%s@-@%" PRId64, job->name,
                                             run->shard, g_get_host_name(), run->id);
@@ -154,6 +154,14 @@ static GString *make_output(const HttpReply *reply) {
     return output;
 }
 
+static char *outputs_of(const HttpReply *reply) {
+    if (reply->outcome != HTTP_ANSWERED)
+        return NULL;
+    g_autofree char *body = g_strndup(reply->body, reply->body_size);
+    json_auto_t *outputs = outputs_parse(body, OUTPUTS_BYTES_MAX);
+    return outputs ? json_dumps(outputs, JSON_COMPACT) : NULL;
+}
+
 static void on_reply(const HttpReply *reply, void *data) {
     g_autoptr(HttpRun) run = data;
     end_call(run, reply->outcome == HTTP_ANSWERED);
@@ -164,12 +172,14 @@ static void on_reply(const HttpReply *reply, void *data) {
                                    ? http_reply_describe(reply)
                                    : stock_call_explain(&run->start, reply);
     g_autoptr(GString) output = may_go_elsewhere ? g_string_new(NULL) : make_output(reply);
+    g_autofree char *outputs = outputs_of(reply);
     Event event = {
         .kind = may_go_elsewhere ? EVENT_UNREACHABLE : EVENT_RESULT,
         .run_id = run->start.run.id,
         .serial = may_go_elsewhere ? run->start.serial : 0,
         .state = judge(reply),
         .message = message,
+        .outputs = outputs,
     };
     run->jobs->done(&run->start, &event, output, run->jobs->data);
 }

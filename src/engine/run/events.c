@@ -14,6 +14,7 @@
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
+#include "model/run/values.h"
 
 #define WITHHELD_DELAY_MS INT64_C(100)
 
@@ -95,6 +96,14 @@ static Reason reason_for(RunState state) {
     return state == RUN_LOST ? REASON_EXECUTOR_GONE : REASON_NONE;
 }
 
+static void take_outputs(LiveRun *run, const Event *event) {
+    bool is_linked_result = run->run.incarnation && !run->is_call;
+    const char *text = event->outputs || is_linked_result ? event->outputs : event->message;
+    size_t bytes_max =
+        is_linked_result || run->run.step ? OUTPUTS_BYTES_MAX : UNREAD_OUTPUTS_BYTES_MAX;
+    detail_set(&run->detail, "outputs", outputs_parse(text, bytes_max));
+}
+
 /* The run's state stands: the Go executor reports success for a run that it was told to kill. */
 static void on_result_while_stopping(Engine *engine, LiveRun *run, const Event *event) {
     if (!run->run.message)
@@ -110,6 +119,7 @@ static void on_result(Engine *engine, LiveRun *run, const Event *event) {
         return;
     if (run->run.state == RUN_LOST && event->state != RUN_LOST) {
         take_times(engine, run, event);
+        take_outputs(run, event);
         lifecycle_correct(engine, run, event->state, reason_for(event->state), event->message);
         return;
     }
@@ -125,6 +135,7 @@ static void on_result(Engine *engine, LiveRun *run, const Event *event) {
         return;
     }
     take_times(engine, run, event);
+    take_outputs(run, event);
     lifecycle_end(engine, run, event->state, reason_for(event->state), event->message);
 }
 

@@ -3,6 +3,13 @@
  * A run's keys:
  *   executor    the only executor that it may run on
  *   needs       the result messages of the steps before it
+ *   key         that its trigger gave
+ *   inputs      the values that it was given; of a workflow that has started, all its inputs
+ *   body        of the hook that triggered it
+ *   verbatim    its params are such a body, and hold no placeholders
+ *   outputs     that its result gave
+ *   step_inputs, passed, secrets, item, max_parallel, unmet   of a step: see flow/step_data.h
+ *   results     the outputs of a workflow's steps: see flow/results.h
  *   steps       a workflow's whole state: see flow/workflows.h
  *   followed    its workflow's `then` has fired
  *   moves       the attempts that `reassign` gave for free

@@ -55,12 +55,15 @@ LiveRun *runs_add(Engine *engine, Firing *firing, const Run *model) {
 }
 
 LiveRun *runs_add_like(Engine *engine, const LiveRun *sibling) {
-    static const char *const shared_keys[] = { "executor", "needs", "followed" };
+    static const char *const shared_keys[] = {
+        "executor",    "needs",  "followed", "key",  "inputs",       "body",  "verbatim",
+        "step_inputs", "passed", "secrets",  "item", "max_parallel", "unmet",
+    };
     LiveRun *run = runs_add(engine, sibling->firing, &sibling->run);
     run->run.shard = sibling->run.shard;
     run->run.shard_count = sibling->run.shard_count;
     run->run.attempt = sibling->run.attempt;
-    for (size_t i = 0; i < G_N_ELEMENTS(shared_keys); i++)
+    for (size_t i = 0; sibling->detail.json && i < G_N_ELEMENTS(shared_keys); i++)
         detail_set(&run->detail, shared_keys[i],
                    json_incref(detail_get(&sibling->detail, shared_keys[i])));
     return run;
@@ -106,6 +109,15 @@ void runs_set_message(LiveRun *run, const char *message) {
     const char *end = NULL;
     g_utf8_validate_len(message, strnlen(message, RUN_MESSAGE_MAX), &end);
     text_replace(&run->run.message, g_ref_string_new_len(message, end - message));
+}
+
+void runs_set_given(LiveRun *run, const Command *trigger) {
+    if (trigger->inputs)
+        detail_set(&run->detail, "inputs", json_loads(trigger->inputs, 0, NULL));
+    if (!trigger->body)
+        return;
+    detail_set(&run->detail, "body", json_string(trigger->body));
+    detail_set(&run->detail, "verbatim", json_true());
 }
 
 void runs_set_timer(Engine *engine, LiveRun *run) {

@@ -13,7 +13,8 @@ LiveRun *runs_load(Engine *engine, Firing *firing, const Run *stored, RunPlace p
 void runs_free(Engine *engine, LiveRun *run); /* It must not be bound to an executor. */
 
 Run runs_snapshot(LiveRun *run); /* As it is to be stored or sent. The caller clears it. */
-void runs_set_message(LiveRun *run, const char *message); /* Ignores NULL and "". */
+void runs_set_message(LiveRun *run, const char *message);  /* Ignores NULL and "". */
+void runs_set_given(LiveRun *run, const Command *trigger); /* Its inputs and body. */
 
 /* The serial of the run's EFFECT_START. It rises each time that the run is taken back. */
 int64_t runs_offer_serial(const LiveRun *run);

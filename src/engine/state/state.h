@@ -149,9 +149,11 @@ struct Firing {
     LiveJob *job;
     LiveRun *first, *last;
     GList link;
-    GQueue *list; /* The job's `active` or `queue`, or NULL. */
-    int32_t open; /* Runs that are not over. */
-    int32_t busy; /* Those of them that keep the job from its next firing. */
+    GQueue *list;    /* The job's `active` or `queue`, or NULL. */
+    int32_t open;    /* Runs that are not over. */
+    int32_t busy;    /* Those of them that keep the job from its next firing. */
+    int32_t seated;  /* Runs that count towards `max_parallel`: see place/seats.h. */
+    GQueue unseated; /* Of LiveRun: those that wait for a seat. */
     int64_t created_ms, created_at;
     uint64_t signature; /* Of the pool that it was spread over; 0 if that is not known. */
     RunState outcome;   /* With which it last ended; pending if it never has. */
@@ -211,6 +213,7 @@ struct LiveRun {
     bool is_call;    /* Of an `http` job. */
     bool occupies;   /* Counted in its executor's `running`. */
     bool unanswered; /* Counted in its executor's window. */
+    bool has_seat;   /* Counted in its firing's `seated`. */
 
     bool stops_when_cut_off; /* Every offer of it told the linked executor to do so. */
     bool may_live_on;        /* It has ended here, but perhaps not on its executor. */
@@ -263,6 +266,8 @@ struct Engine {
     int64_t taken_at;                  /* When the last batch was taken. */
     GPtrArray *retiring;               /* Of Firing. */
     GPtrArray *unlisted;               /* Of LiveExecutor, callers too: forgotten once unused. */
+
+    struct Delays *delays; /* See time/delays.h. */
 
     GQueue recalling;       /* Of Request, in the order of their recalls. */
     GQueue early_mail;      /* Of Request: it names a job that is not yet defined here. */

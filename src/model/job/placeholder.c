@@ -7,12 +7,28 @@
 
 enum {
     PLACEHOLDER_BYTES_MAX = 256,
-    PLACEHOLDERS_MAX = 100, /* In one text: each may grow into a whole result message. */
+    PLACEHOLDERS_MAX = 100,       /* In one text: each may grow into a whole result message. */
+    EXPANDED_BYTES_MAX = 8 << 20, /* The rest of a text that has grown so far stays as it is. */
     SHIFT_MONTHS_MAX = 1200,
     SHIFT_OPEN_DAYS_MAX = 1000,
 };
 
+/* What the placeholders of one text take their values from. */
+typedef struct {
+    const Job *job;
+    const Run *run;
+    char *const *secrets;
+    json_t *detail; /* The run's, once a placeholder has wanted it. */
+} Scope;
+
+static void scope_clear(Scope *scope) {
+    json_decref(scope->detail);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scope, scope_clear)
+
 #define SAMPLE_JOB (&(Job){ .spec = &(JobSpec){ .zone = zone_utc() } })
+#define SAMPLE_SCOPE (&(Scope){ .job = SAMPLE_JOB, .run = &sample_run })
 static const Run sample_run = { .due_ms = 100000 * DAY_MS };
 
 /* M for a shift of "due" by months, b for one by open days, and else 0. */
@@ -75,31 +91,63 @@ static char *due_text(const char *name, const Job *job, int64_t due_ms, GError *
                   : g_strdup(instant_format(due_ms, text));
 }
 
-static char *need_text(const Run *run, const char *step) {
-    json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
-    const char *message =
-        json_string_value(json_object_get(json_object_get(detail, "needs"), step));
-    return g_strdup(message ? message : "");
+static json_t *detail_at(Scope *scope, const char *key) {
+    if (!scope->detail && scope->run->detail)
+        scope->detail = json_loads(scope->run->detail, 0, NULL);
+    return json_object_get(scope->detail, key);
 }
 
-/* NULL with no error if it is no placeholder. */
-static char *value_of(const char *name, const Job *job, const Run *run, GError **error) {
+static const char *text_in_detail(Scope *scope, const char *key, const char *name) {
+    return json_string_value(json_object_get(detail_at(scope, key), name));
+}
+
+static const char *shard_param(Scope *scope) {
+    const char *item = json_string_value(detail_at(scope, "item"));
+    const Shards *shards = scope->job->spec->shards;
+    if (item || !shards || !shards->params || scope->run->shard >= shards->count)
+        return item;
+    return shards->params[scope->run->shard];
+}
+
+/* What any text may name. */
+static char *value_of(const char *name, Scope *scope, GError **error) {
+    const Run *run = scope->run;
     if (g_str_has_prefix(name, "due") && strchr("+-:", name[3]))
-        return due_text(name, job, run->due_ms, error);
+        return due_text(name, scope->job, run->due_ms, error);
     if (g_str_equal(name, "shard"))
         return g_strdup_printf("%d", run->shard);
     if (g_str_equal(name, "shard_count"))
         return g_strdup_printf("%d", run->shard_count);
-    if (g_str_equal(name, "shard_param")) {
-        bool given =
-            job->spec->shards && job->spec->shards->params && run->shard < job->spec->shards->count;
-        return g_strdup(given ? job->spec->shards->params[run->shard] : "");
-    }
+    if (g_str_equal(name, "shard_param"))
+        return g_strdup(shard_param(scope) ? shard_param(scope) : "");
     if (g_str_equal(name, "run_id"))
         return g_strdup_printf("%" PRId64, run->id);
     if (g_str_equal(name, "attempt"))
         return g_strdup_printf("%d", run->attempt);
-    return g_str_has_prefix(name, "needs.") ? need_text(run, name + strlen("needs.")) : NULL;
+    if (!g_str_has_prefix(name, "needs."))
+        return NULL;
+    const char *message = text_in_detail(scope, "needs", name + strlen("needs."));
+    return g_strdup(message ? message : "");
+}
+
+static char *value_of_secret(const char *name, Scope *scope, GError **error G_GNUC_UNUSED) {
+    return g_str_has_prefix(name, SECRET_PREFIX)
+               ? g_strdup(pairs_find((Pairs)scope->secrets, name + strlen(SECRET_PREFIX)))
+               : NULL;
+}
+
+/* In the params and inputs of a workflow's step, {{inputs.NAME}} is the workflow's. */
+static char *value_in_step(const char *name, Scope *scope, GError **error) {
+    if (g_str_has_prefix(name, INPUTS_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX))
+        return g_strdup(text_in_detail(scope, "passed", name));
+    return value_of(name, scope, error);
+}
+
+/* A default cannot name another input. */
+static char *value_in_default(const char *name, Scope *scope, GError **error) {
+    if (g_str_has_prefix(name, OUTPUTS_PREFIX) && scope->job->spec->names_values)
+        return g_strdup(text_in_detail(scope, "passed", name));
+    return value_of(name, scope, error);
 }
 
 static void append_escaped(GString *out, const char *value, Escape escape) {
@@ -124,18 +172,19 @@ static char *name_at(const char *open, const char **out_end) {
     return close ? g_strstrip(g_strndup(open + 2, close - open - 2)) : NULL;
 }
 
-typedef char *(*Valuer)(const char *name, const Job *job, const Run *run, GError **error);
+/* NULL with no error if it is no placeholder. */
+typedef char *(*Valuer)(const char *name, Scope *scope, GError **error);
 
 /* Expands all that it can, and reports the first placeholder that it cannot. */
-static char *expand(const char *text, Valuer valuer, const Job *job, const Run *run, Escape escape,
-                    GError **error) {
+static char *expand(const char *text, Valuer valuer, Scope *scope, Escape escape, GError **error) {
     GString *out = g_string_new(NULL);
     int count = 0;
-    for (const char *open; (open = strstr(text, "{{"));) {
+    text = text ? text : "";
+    for (const char *open; out->len < EXPANDED_BYTES_MAX && (open = strstr(text, "{{"));) {
         const char *end;
         g_autofree char *name = name_at(open, &end);
         g_autoptr(GError) fault = NULL;
-        g_autofree char *value = name ? valuer(name, job, run, &fault) : NULL;
+        g_autofree char *value = name ? valuer(name, scope, &fault) : NULL;
         if (fault && error && !*error)
             error_set(error, BELFRY_ERROR_INVALID, "{{%s}}: %s", name, fault->message);
         if (value && ++count > PLACEHOLDERS_MAX) {
@@ -152,29 +201,118 @@ static char *expand(const char *text, Valuer valuer, const Job *job, const Run *
     return g_string_free(g_string_append(out, text), false);
 }
 
+/* NULL if the job declares no such input. */
+static char *input_value(Scope *scope, const char *name) {
+    const char *fallback = pairs_find(scope->job->spec->inputs, name);
+    if (!fallback)
+        return NULL;
+    const char *from_step = text_in_detail(scope, "step_inputs", name);
+    if (from_step)
+        return expand(from_step, value_in_step, scope, ESCAPE_NONE, NULL);
+    const char *given = text_in_detail(scope, "inputs", name);
+    return given ? g_strdup(given) : expand(fallback, value_in_default, scope, ESCAPE_NONE, NULL);
+}
+
+static char *value_in_job(const char *name, Scope *scope, GError **error) {
+    if (g_str_has_prefix(name, INPUTS_PREFIX))
+        return input_value(scope, name + strlen(INPUTS_PREFIX));
+    char *secret = value_of_secret(name, scope, error);
+    return secret ? secret : value_in_default(name, scope, error);
+}
+
+static char *value_in_step_params(const char *name, Scope *scope, GError **error) {
+    char *secret = value_of_secret(name, scope, error);
+    return secret ? secret : value_in_step(name, scope, error);
+}
+
+/* Inputs and outputs count towards PLACEHOLDERS_MAX, whatever they name. */
+static char *sample_value(const char *name, Scope *scope, GError **error) {
+    bool is_value = g_str_has_prefix(name, INPUTS_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX);
+    return is_value ? g_strdup("") : value_of(name, scope, error);
+}
+
 bool placeholders_check(const char *text, GError **error) {
-    if (!text)
-        return true;
     GError *fault = NULL;
-    g_free(expand(text, value_of, SAMPLE_JOB, &sample_run, ESCAPE_NONE, &fault));
+    g_free(expand(text, sample_value, SAMPLE_SCOPE, ESCAPE_NONE, &fault));
     if (fault)
         g_propagate_error(error, fault);
     return !fault;
 }
 
-char *placeholders_expand(const char *text, const Job *job, const Run *run, Escape escape) {
-    return expand(text ? text : "", value_of, job, run, escape, NULL);
+char *placeholders_expand_stored(const char *text, const Job *job, const Run *run,
+                                 char *const *secrets, Escape escape) {
+    g_auto(Scope) scope = { job, run, .secrets = job->spec->names_values ? secrets : NULL };
+    return expand(text, value_in_job, &scope, escape, NULL);
 }
 
-static char *value_by_open_days(const char *name, const Job *job, const Run *run, GError **error) {
-    return placeholder_counts_open_days(name) ? value_of(name, job, run, error) : NULL;
+char *placeholders_expand(const char *text, const Job *job, const Run *run, Escape escape) {
+    return placeholders_expand_stored(text, job, run, NULL, escape);
+}
+
+char *placeholders_expand_secrets(const char *text, char *const *secrets) {
+    return expand(text, value_of_secret, &(Scope){ .secrets = secrets }, ESCAPE_NONE, NULL);
+}
+
+char *placeholders_expand_params(const Job *job, const Run *run, char *const *secrets) {
+    if (!run->params)
+        return placeholders_expand_stored(job->params, job, run, secrets, ESCAPE_NONE);
+    g_auto(Scope) scope = { .job = job, .run = run };
+    if (!strstr(run->params, "{{") || detail_at(&scope, "verbatim"))
+        return g_strdup(run->params);
+    if (detail_at(&scope, "secrets"))
+        scope.secrets = secrets;
+    return expand(run->params, run->step ? value_in_step_params : value_in_job, &scope, ESCAPE_NONE,
+                  NULL);
+}
+
+json_t *placeholders_expand_inputs(const Job *job, const Run *run) {
+    if (!job->spec->inputs)
+        return NULL;
+    g_auto(Scope) scope = { .job = job, .run = run };
+    json_t *inputs = json_object();
+    for (Pairs input = job->spec->inputs; *input; input += 2) {
+        g_autofree char *value = input_value(&scope, input[0]);
+        json_object_set_new(inputs, input[0], json_string(value));
+    }
+    return inputs;
+}
+
+char *placeholders_shard_param(const Job *job, const Run *run) {
+    g_auto(Scope) scope = { .job = job, .run = run };
+    return g_strdup(shard_param(&scope));
+}
+
+static char *value_by_open_days(const char *name, Scope *scope, GError **error) {
+    return placeholder_counts_open_days(name) ? value_of(name, scope, error) : NULL;
 }
 
 char *placeholders_for_step(const char *params, const Job *workflow, int64_t due_ms) {
     if (!params || !workflow || !workflow->open_days)
         return g_strdup(params);
-    return expand(params, value_by_open_days, workflow, &(Run){ .due_ms = due_ms }, ESCAPE_NONE,
-                  NULL);
+    Scope scope = { .job = workflow, .run = &(Run){ .due_ms = due_ms } };
+    return expand(params, value_by_open_days, &scope, ESCAPE_NONE, NULL);
+}
+
+static void add_text(GPtrArray *texts, char *text) {
+    if (text)
+        g_ptr_array_add(texts, text);
+}
+
+static void add_values(GPtrArray *texts, Pairs pairs) {
+    for (; pairs && *pairs; pairs += 2)
+        add_text(texts, pairs[1]);
+}
+
+GPtrArray *placeholder_texts_of(const Job *job) {
+    GPtrArray *texts = g_ptr_array_new();
+    add_text(texts, job->params);
+    add_values(texts, job->spec->inputs);
+    if (job->spec->http) {
+        add_text(texts, job->spec->http->url);
+        add_values(texts, job->spec->http->headers);
+        add_text(texts, job->spec->http->body);
+    }
+    return texts;
 }
 
 char *placeholder_find(const char **text) {
@@ -188,7 +326,7 @@ char *placeholder_find(const char **text) {
 }
 
 bool placeholder_is_known(const char *name) {
-    g_autofree char *value = value_of(name, SAMPLE_JOB, &sample_run, NULL);
+    g_autofree char *value = value_of(name, SAMPLE_SCOPE, NULL);
     return value;
 }
 
@@ -202,4 +340,13 @@ int placeholders_since(const char *text) {
         if (!name || calendar_unit(name))
             return name ? 2 : 1;
     }
+}
+
+char *placeholder_output_step(const char *name, const char **out_output) {
+    if (!g_str_has_prefix(name, OUTPUTS_PREFIX))
+        return NULL;
+    const char *step = name + strlen(OUTPUTS_PREFIX);
+    const char *dot = strrchr(step, '.');
+    *out_output = dot ? dot + 1 : NULL;
+    return dot ? g_strndup(step, dot - step) : NULL;
 }

@@ -117,6 +117,8 @@ static const char *waits_for(const Run *run) {
         return "executor";
     case WAIT_ROOM:
         return "room";
+    case WAIT_TIME:
+        return "time";
     }
     return run->not_before_ms ? "retry-delay" : NULL;
 }
@@ -154,9 +156,10 @@ json_t *run_to_json(const Run *run, const char *job) {
     put_instant(record, "ended", run->ended_ms);
 
     json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
-    json_t *steps = json_object_get(detail, "steps");
-    if (steps)
-        json_object_set(record, "steps", steps);
+    static const char *const shown[] = { "key", "inputs", "item", "outputs", "steps" };
+    for (size_t i = 0; detail && i < G_N_ELEMENTS(shown); i++)
+        if (json_object_get(detail, shown[i]))
+            json_object_set(record, shown[i], json_object_get(detail, shown[i]));
     return record;
 }
 

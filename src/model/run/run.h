@@ -61,6 +61,7 @@ typedef enum {
     WAIT_TURN = REASON_OVERLAP,
     WAIT_EXECUTOR = REASON_NO_EXECUTOR,
     WAIT_ROOM = REASON_BUSY,
+    WAIT_TIME = REASON_LATE, /* Its `at` lies ahead, so it is in the store alone. */
 } Wait;
 
 static inline Reason wait_as_reason(Wait wait) {
@@ -88,8 +89,7 @@ typedef struct Run {
     GRefString *params; /* In place of the job's. */
     GRefString *step;
     GRefString *by; /* Who triggered it. */
-    /* A JSON object for what few runs have. The API shows "steps" (of a workflow's run), and the
-     * link passes on "needs" (step name to result message); the rest is the engine's. */
+    /* A JSON object for what few runs have. engine/state/detail.h lists its keys. */
     GRefString *detail;
 } Run;
 

@@ -1,0 +1,73 @@
+#include "model/run/values.h"
+
+bool value_name_check(const char *name, GError **error) {
+    size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
+    return (length > 0 && length <= VALUE_NAME_BYTES_MAX && !name[length]) ||
+           error_set(error, BELFRY_ERROR_INVALID,
+                     "'%s' is not a name: use up to %d of A-Z, a-z, 0-9, '_' and '-'", name,
+                     VALUE_NAME_BYTES_MAX);
+}
+
+size_t values_size(const json_t *values) {
+    size_t size = 0;
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)values, name, value)
+        size += strlen(name) + json_string_length(value);
+    return size;
+}
+
+static bool refuse_unknown_input(const Job *job, const char *name, GError **error) {
+    if (!job->spec->inputs)
+        return error_set_at(error, "inputs", "%s/%s has no input '%s', nor any other", job->app,
+                            job->name, name);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (Pairs input = job->spec->inputs; *input; input += 2)
+        g_strv_builder_add(builder, input[0]);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return error_set_at(error, "inputs", "%s/%s has no input '%s'; it has %s", job->app, job->name,
+                        name, list);
+}
+
+bool inputs_check(const Job *job, const json_t *given, GError **error) {
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)given, name, value) {
+        if (!pairs_find(job->spec->inputs, name))
+            return refuse_unknown_input(job, name, error);
+        if (!json_is_string(value))
+            return error_set_at(error, "inputs", "the value of '%s' must be text", name);
+    }
+    return values_size(given) <= INPUTS_BYTES_MAX ||
+           error_set_at(error, "inputs", "have more than %d bytes", INPUTS_BYTES_MAX);
+}
+
+json_t *value_as_text(const json_t *value) {
+    if (json_is_string(value))
+        return json_incref((json_t *)value);
+    /* With 15 digits, 0.1 stays 0.1. */
+    g_autofree char *text =
+        json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    return json_string(text);
+}
+
+json_t *outputs_parse(const char *text, size_t bytes_max) {
+    if (!text || text[strspn(text, " \t\r\n")] != '{')
+        return NULL;
+    json_auto_t *object = json_loads(text, 0, NULL);
+    json_auto_t *outputs = json_object();
+    const char *name;
+    json_t *member;
+    json_object_foreach(object, name, member) {
+        if (!value_name_check(name, NULL) || json_object_size(outputs) == OUTPUTS_MAX)
+            continue;
+        json_auto_t *value = value_as_text(member);
+        size_t size = strlen(name) + json_string_length(value);
+        if (size > bytes_max)
+            continue;
+        bytes_max -= size;
+        json_object_set(outputs, name, value);
+    }
+    return json_object_size(outputs) ? json_incref(outputs) : NULL;
+}
