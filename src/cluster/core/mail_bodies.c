@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "model/run/values.h"
 #include "protocol/json_text.h"
 
 static void event_clear(void *event) {
     g_free((char *)((Event *)event)->message);
+    g_free((char *)((Event *)event)->outputs);
 }
 
 GArray *events_new(void) {
@@ -16,10 +18,13 @@ GArray *events_new(void) {
 
 void events_add(GArray *events, const Event *event) {
     Event copy = *event;
-    /* A little more of a message is kept than is stored, so that the engine sees it must cut. */
-    if (event->message)
-        copy.message =
-            g_utf8_make_valid(event->message, (gssize)strnlen(event->message, RUN_MESSAGE_MAX + 8));
+    /* A little more of a message is kept than is stored, so that the engine sees it must cut. A
+     * stock executor's may be its outputs. */
+    if (event->message) {
+        size_t kept = *event->message == '{' ? OUTPUTS_BYTES_MAX : RUN_MESSAGE_MAX + 8;
+        copy.message = g_utf8_make_valid(event->message, (gssize)strnlen(event->message, kept));
+    }
+    copy.outputs = g_strdup(event->outputs);
     g_array_append_val(events, copy);
 }
 
@@ -45,6 +50,10 @@ char *events_to_mail(const GArray *events) {
         for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++) {
             g_string_append_c(out, ',');
             json_text_append_integer(out, numbers[n]);
+        }
+        if (event->outputs) {
+            g_string_append(out, ",0,");
+            json_text_append_string(out, event->outputs);
         }
         g_string_append(out, event->runs_no_scripts ? ",1]" : "]");
     }
@@ -73,6 +82,7 @@ GArray *events_from_mail(const char *body) {
                                .ended_ms = number_at(item, 6),
                                .from_outside = number_at(item, 7),
                                .runs_no_scripts = number_at(item, 11),
+                               .outputs = json_string_value(json_array_get(item, 12)),
                                .key = { .digest = { number_at(item, 8), number_at(item, 9) },
                                         .shared = number_at(item, 10) },
                            });

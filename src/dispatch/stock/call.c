@@ -11,8 +11,7 @@ enum {
 };
 
 static void write_start(GString *body, const Job *job, const Run *run) {
-    g_autofree char *params =
-        placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
+    g_autofree char *params = placeholders_expand_params(job, run, NULL);
     int64_t timeout_s =
         job->spec->timeout_ms ? job->spec->timeout_ms / 1000 + TIMEOUT_BACKSTOP_S : 0;
     XxlRun request = {

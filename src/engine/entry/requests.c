@@ -28,6 +28,7 @@ typedef struct {
 
 static void request_free(Request *request) {
     g_free((char *)request->event.message);
+    g_free((char *)request->event.outputs);
     g_free((char *)request->command.by);
     g_free((char *)request->command.step);
     json_decref(request->body);
@@ -59,11 +60,12 @@ void requests_event(Engine *engine, const Event *event) {
         Request *request = recall(engine, REQUEST_EVENT, event->run_id);
         request->event = *event;
         request->event.message = g_strdup(event->message);
+        request->event.outputs = g_strdup(event->outputs);
     }
 }
 
 void requests_command(Engine *engine, const Command *command, uint64_t ticket) {
-    bool names_run = command->kind == COMMAND_KILL || command->kind == COMMAND_RETRY;
+    bool names_run = command_names_run(command->kind);
     LiveRun *run = names_run ? runs_find(engine, command->run_id) : NULL;
     if (run || !names_run || !may_be_in_history(engine, command->run_id)) {
         commands_apply(engine, command, ticket, run);

@@ -171,6 +171,9 @@ static const Field shard_fields[] = {
     { 0 },
 };
 
+#define OWN(key, kind, member) FIELD_OF(Step, key, kind, member), .since = 2
+#define AS_OF_A_JOB "As for a job; only in a step with work of its own"
+
 static const Field step_fields[] = {
     { FIELD_OF(Step, "job", FIELD_TEXT, job), .flags = FIELD_REQUIRED, .max = REFERENCE_BYTES_MAX,
       .check = reference_check, .help = "The job to run: NAME or APP/NAME" },
@@ -188,6 +191,31 @@ static const Field step_fields[] = {
       .help = "STEP.NAME, an output that is a JSON array: each item is one shard" },
     { FIELD_OF(Step, "max_parallel", FIELD_INT32, max_parallel), .min = 1, .max = SHARDS_MAX,
       .since = 2, .help = "How many items run at a time" },
+
+    { OWN("handler", FIELD_TEXT, handler), .max = LINE_BYTES_MAX,
+      .help = "The handler to call; the step then defines its job" },
+    { OWN("script", FIELD_PART, script), PART(Script, script_fields),
+      .help = "A script to run; the step then defines its job" },
+    { OWN("command", FIELD_LIST, command), .flags = FIELD_SEQUENCE | FIELD_LINES,
+      .max = TEXT_BYTES_MAX, .max_items = 1024,
+      .help = "A program and its arguments; the step then defines its job" },
+    { OWN("http", FIELD_PART, http), PART(HttpWork, http_fields),
+      .help = "A call that the node makes; the step then defines its job" },
+    { OWN("user", FIELD_TEXT, user), .max = NAME_BYTES_MAX, .help = AS_OF_A_JOB },
+    { OWN("dir", FIELD_TEXT, dir), .max = 4096, .help = AS_OF_A_JOB },
+    { OWN("env", FIELD_PAIRS, env), .flags = FIELD_LINES | FIELD_SECRET, .max = TEXT_BYTES_MAX,
+      .max_items = 256, .check = variable_check, .help = AS_OF_A_JOB },
+    { OWN("secret_keys", FIELD_LIST, secret_keys), .max = 2 * NAME_BYTES_MAX, .max_items = 512,
+      .help = AS_OF_A_JOB },
+    { OWN("artifact", FIELD_PART, artifact), PART(Artifact, artifact_fields), .help = AS_OF_A_JOB },
+    { OWN("sandbox", FIELD_PART, sandbox), PART(Sandbox, sandbox_fields), .help = AS_OF_A_JOB },
+    { OWN("image", FIELD_TEXT, image), .max = LINE_BYTES_MAX, .help = AS_OF_A_JOB },
+    { OWN("labels", FIELD_PAIRS, labels), .max = LINE_BYTES_MAX, .max_items = 64,
+      .help = AS_OF_A_JOB },
+    { OWN("timeout", FIELD_DURATION, timeout_ms), .max = 3660 * DAY_MS, .help = AS_OF_A_JOB },
+    { OWN("retries", FIELD_INT32, retries), .max = 1000, .help = AS_OF_A_JOB },
+    { OWN("retry_delay", FIELD_DURATION, retry_delay_ms), .min = 1, .max = 3660 * DAY_MS,
+      .help = AS_OF_A_JOB },
     { 0 },
 };
 
@@ -339,6 +367,8 @@ static const Field fields[] = {
     { AT("pause", FIELD_PART, pause), .flags = FIELD_KEPT, PART(Pause, pause_fields) },
     { AT("unreadable", FIELD_TEXT, unreadable), .flags = FIELD_KEPT | FIELD_STAND_IN },
     { SPEC("set", FIELD_TEXT, set), .flags = FIELD_KEPT },
+    { SPEC("workflow", FIELD_TEXT, workflow), .flags = FIELD_KEPT, .since = 2 },
+    { SPEC("names_values", FIELD_SWITCH, names_values), .flags = FIELD_KEPT, .since = 2 },
     { AT("version", FIELD_INT32, version), .flags = FIELD_KEPT | FIELD_UNSTORED },
     { 0 },
 };

@@ -123,7 +123,24 @@ typedef struct {
     Pairs inputs;
     char *for_each; /* STEP.NAME */
     int32_t max_parallel;
+
+    /* With one of the first four, the step defines its job: see job_of_step. */
+    char *handler;
+    Script *script;
+    GStrv command;
+    HttpWork *http;
+    char *user, *dir, *image;
+    Pairs env, labels;
+    GStrv secret_keys;
+    Artifact *artifact;
+    Sandbox *sandbox;
+    int64_t timeout_ms, retry_delay_ms;
+    int32_t retries;
 } Step;
+
+static inline bool step_has_work(const Step *step) {
+    return step->handler || step->script || step->command || step->http;
+}
 
 /* In these two, text, lists and parts are NULL when absent, and numbers 0. Defaults are filled in.
  */
@@ -185,6 +202,10 @@ typedef struct {
     GStrv tags;
     char *set;  /* The mark of `apply --set`. */
     char *task; /* For job_task, which fills it. */
+
+    char *workflow; /* The name of the one whose step defines this job, and which owns it. */
+    /* Without it, {{secret.*}} and {{outputs.*}} are text that an earlier release stored. */
+    bool names_values;
 } JobSpec;
 
 /* What tells one job from the next. A node may hold a million, so it is kept small. */
@@ -252,6 +273,10 @@ json_t *job_diff_versions(const Job *before, const Job *after, const Job *newest
 
 /* APP/NAME, or NULL if it was not renamed. The caller owns it. */
 char *job_renamed_from(const json_t *written);
+
+/* The job that a step with work of its own defines, as job_revise would make it. */
+Job *job_of_step(const Job *stored, const Job *workflow, const Step *step,
+                 const ReviseContext *context, bool *changed, GError **error);
 
 /* Gives a new job, before it is stored or shared, its id, its app's id and its partition. */
 void job_place(Job *job, int32_t id, const App *app);

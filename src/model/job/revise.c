@@ -1,4 +1,5 @@
 #include "model/job/job_private.h"
+#include "model/job/placeholder.h"
 
 static const Zone *zone_for(const Job *stored, const json_t *json, const ReviseContext *context,
                             GError **error) {
@@ -108,6 +109,36 @@ static bool check_masks_stay(const Job *job, const Job *stored, const json_t *wr
     return true;
 }
 
+static bool text_names_values(const char *text) {
+    while (text) {
+        g_autofree char *name = placeholder_find(&text);
+        if (!name)
+            break;
+        if (g_str_has_prefix(name, SECRET_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX))
+            return true;
+    }
+    return false;
+}
+
+static bool pairs_name_values(Pairs pairs) {
+    for (; pairs && *pairs; pairs += 2)
+        if (text_names_values(pairs[1]))
+            return true;
+    return false;
+}
+
+static bool names_values(const Job *job) {
+    g_autoptr(GPtrArray) texts = placeholder_texts_of(job);
+    bool found = pairs_name_values(job->spec->env) || pairs_name_values(job->spec->properties);
+    for (guint i = 0; i < texts->len; i++)
+        found |= text_names_values(texts->pdata[i]);
+    for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
+        found |= text_names_values(step->params) || pairs_name_values(step->inputs);
+    }
+    return found;
+}
+
 Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
                 bool *changed, GError **error) {
     json_auto_t *old = stored ? job_to_json(stored, VIEW_SECRETS) : NULL;
@@ -130,7 +161,12 @@ Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *c
     }
     const char *old_set = stored ? stored->spec->set : NULL;
     job_own_spec(job)->set = g_strdup(context->set ? context->set : old_set);
+    job_own_spec(job)->workflow = g_strdup(stored ? stored->spec->workflow : NULL);
+    job_own_spec(job)->names_values = stored && stored->spec->names_values;
     *changed = fields_differ(job_write, stored, job);
+    json_auto_t *edits = *changed && stored ? job_diff(stored, job) : NULL;
+    if (!stored || json_array_size(edits))
+        job_own_spec(job)->names_values = names_values(job);
     job->version = stored ? stored->version + *changed : 1;
     return g_steal_pointer(&job);
 }
