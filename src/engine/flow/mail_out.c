@@ -43,7 +43,7 @@ static const char *params_of_step(const LiveRun *workflow, const json_t *step) {
 }
 
 /* The job may have been renamed since the run copied its steps, which keep their own names. */
-static const char *job_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
+static const char *target_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
     const char *name = text_in(step, "job");
     if (!workflow || !workflow->spec->steps ||
         (engine->targets && g_hash_table_contains(engine->targets, name)))
@@ -67,7 +67,7 @@ bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *
         placeholders_for_step(params_of_step(workflow, step), job, workflow->run.due_ms);
     json_t *body = json_pack("{sI ss ss* so*}", "parent", (json_int_t)workflow->run.id, "step",
                              text_in(step, "name"), "params", params, "needs", needs);
-    return post_start(engine, workflow, job_of_step(engine, job, step), body);
+    return post_start(engine, workflow, target_of_step(engine, job, step), body);
 }
 
 void mail_out_kill_step(Engine *engine, const LiveRun *workflow, int64_t firing_id) {

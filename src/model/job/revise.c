@@ -139,6 +139,24 @@ static bool names_values(const Job *job) {
     return found;
 }
 
+/* Gives whether the job has changed. A new `set` is a change, but no edit of its texts. */
+static bool settle_marks(Job *job, const Job *stored, const char *set) {
+    JobSpec *spec = job_own_spec(job);
+    if (stored) {
+        spec->set = g_strdup(stored->spec->set);
+        spec->workflow = g_strdup(stored->spec->workflow);
+        spec->names_values = stored->spec->names_values;
+    }
+    bool is_edited = fields_differ(job_write, stored, job);
+    if (is_edited)
+        spec->names_values = names_values(job);
+    if (!set || g_strcmp0(set, spec->set) == 0)
+        return is_edited;
+    g_free(spec->set);
+    spec->set = g_strdup(set);
+    return true;
+}
+
 Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
                 bool *changed, GError **error) {
     json_auto_t *old = stored ? job_to_json(stored, VIEW_SECRETS) : NULL;
@@ -159,14 +177,7 @@ Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *c
         error_set_at(error, "at", "has passed, so the job would never fire");
         return NULL;
     }
-    const char *old_set = stored ? stored->spec->set : NULL;
-    job_own_spec(job)->set = g_strdup(context->set ? context->set : old_set);
-    job_own_spec(job)->workflow = g_strdup(stored ? stored->spec->workflow : NULL);
-    job_own_spec(job)->names_values = stored && stored->spec->names_values;
-    *changed = fields_differ(job_write, stored, job);
-    json_auto_t *edits = *changed && stored ? job_diff(stored, job) : NULL;
-    if (!stored || json_array_size(edits))
-        job_own_spec(job)->names_values = names_values(job);
+    *changed = settle_marks(job, stored, context->set);
     job->version = stored ? stored->version + *changed : 1;
     return g_steal_pointer(&job);
 }
