@@ -3,9 +3,9 @@
 #include "cli/common/field_flags.h"
 
 GArray *catalog_new(const Program *const *programs) {
-    static const Command *const tables[] = { file_commands,   job_commands, workflow_commands,
-                                             run_commands,    app_commands, admin_commands,
-                                             offline_commands };
+    static const Command *const tables[] = { file_commands,  job_commands,    workflow_commands,
+                                             run_commands,   app_commands,    secret_commands,
+                                             admin_commands, offline_commands };
     GArray *catalog = g_array_new(true, true, sizeof(Command));
     for (; *programs; programs++) {
         Command command = { .name = (*programs)->name,

@@ -14,6 +14,7 @@ App *apps_find(const Apps *apps, const char *name);
 App *apps_find_id(const Apps *apps, int32_t id);
 /* Appends to `ids` (int32_t) that of each app that is not among `kept` (App). */
 void apps_list_others(const Apps *apps, const GPtrArray *kept, GArray *ids);
+const GPtrArray *apps_with_secrets(const Apps *apps); /* Of App: those that have any to mask. */
 bool apps_any_accepts(const Apps *apps, const AppKey *key, int64_t now_ms);
 
 /* What we show to an app's stock executors. Either token, and so the result, may be NULL. */

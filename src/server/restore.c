@@ -15,7 +15,7 @@ static bool restore(const Settings *settings, BackupTotals *totals, GError **err
     if (!in)
         return error_set(error, BELFRY_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
     g_autofree char *id = g_uuid_string_random();
-    g_autoptr(StorePool) stores = store_settings_open(settings, id, error);
+    g_autoptr(StorePool) stores = store_settings_open_as_it_is(settings, id, error);
     if (!stores)
         return false;
     g_autoptr(Store) store = store_take(stores);

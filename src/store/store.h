@@ -10,18 +10,22 @@
 typedef struct StorePool StorePool; /* One for each process; threads share it. */
 typedef struct Store Store;         /* One connection, for one thread at a time. */
 
+#define STORE_KEY_NONE "none" /* As the key, with an old one: decrypt the store. */
+
 typedef struct {
     const char *url;      /* postgres://... or mysql://...; NULL for SQLite in data_dir. */
     const char *password; /* For a URL that has none; may be NULL. */
     const char *data_dir; /* Made if it is absent. */
     const char *node;     /* This process's id, at most 40 bytes. It marks the connections. */
+    /* What the store is to be encrypted with, and what it may still be. Either may be NULL. */
+    const char *key, *old_key;
     /* A visitor only looks, so it works beside a running node: it locks, creates and migrates
      * nothing. BELFRY_ERROR_NOT_FOUND if there is no store yet. */
     bool is_visitor;
 } StoreConfig;
 
 /* Connects, and creates or migrates the tables; several nodes may do so at once. Refuses a newer
- * format, a data folder in use and a read-only database. Borrows config. */
+ * format, a missing or wrong key, a data folder in use and a read-only database. Borrows config. */
 StorePool *store_pool_open(const StoreConfig *config, GError **error);
 void store_pool_close(StorePool *pool); /* Accepts NULL. Every Store must have been released. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StorePool, store_pool_close)

@@ -55,6 +55,10 @@ ROUTES = {
     "DELETE /apps/{app}": ("*admin", None),
     "GET /apps/{app}/token": ("admin", None),
     "POST /apps/{app}/rotate-token": ("admin", {}),
+    "GET /secrets": ("viewer", None),
+    "GET /apps/{app}/secrets/{name}": ("viewer", None),
+    "PUT /apps/{app}/secrets/{name}": ("editor", {"value": "UNIQUE"}),
+    "DELETE /apps/{app}/secrets/{name}": ("editor", None),
     "GET /executors": ("viewer", None),
     "POST /apps/{app}/executors/drain": ("operator", {"name": "spare"}),
     "POST /apps/{app}/executors/resume": ("operator", {"name": "spare"}),
@@ -145,6 +149,8 @@ class World:
             return {"app": self.node.add_app(app)}  # Its executors' token is then the old one.
         if route in (f"PUT {JOB}", f"DELETE {JOB}"):
             self.node.add_job(app, name)
+        elif "/secrets/" in route:
+            put(f"/apps/{app}/secrets/{name}", {"value": unique("value")})
         elif "/channels/" in route:
             put(f"/channels/{name}", {"type": "webhook", "url": self.hook})
         elif "/calendars/" in route:

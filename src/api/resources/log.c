@@ -4,6 +4,7 @@
 #include "api/call/service.h"
 #include "api/resources/operations.h"
 #include "api/resources/shared.h"
+#include "model/app/mask.h"
 #include "store/definitions/definitions.h"
 #include "store/history/output.h"
 
@@ -34,8 +35,34 @@ static bool may_still_print(const Call *call, const Run *run, const Output *outp
     return false;
 }
 
-static json_t *view_output(const Call *call, const Run *run, const Output *output, int64_t from) {
+/* Output is masked as it is stored. This covers a secret that was set since, and holds back what
+ * may be the first part of a value until the rest has come. */
+static bool mask_output(const Call *call, const Run *run, Output *output, bool is_open,
+                        GError **error) {
+    if (output->text->len == 0)
+        return true;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(App) app = store_find_app_id(call->store, run->app_id, &failure);
+    if (!app && failure->code != BELFRY_ERROR_NOT_FOUND) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    char *const *forms = app ? app->secrets.forms : NULL;
+    GString *text = output->text;
+    mask_bytes(forms, text->str, text->len, 0);
+    if (is_open && output->offset + (int64_t)text->len == output->size) {
+        size_t held = mask_open_end(forms, text->str, text->len);
+        g_string_truncate(text, text->len - held);
+        output->size -= (int64_t)held;
+    }
+    return true;
+}
+
+static json_t *view_output(const Call *call, const Run *run, Output *output, int64_t from,
+                           GError **error) {
     bool stopping = may_still_print(call, run, output);
+    if (!mask_output(call, run, output, stopping || !run_state_is_final(run->state), error))
+        return NULL;
     int64_t next = MAX(from, output->offset + (int64_t)output->text->len);
     bool more = output->text->len > 0 && next < output->size;
     json_t *view = json_pack("{so sI sb sb so* sI}", "text",
@@ -112,8 +139,8 @@ json_t *run_get_log(Call *call, GError **error) {
     if (!output)
         return NULL;
     if (output->size > 0 || run.incarnation || !run.executor || !run.started_ms)
-        return view_output(call, &run, output, from);
+        return view_output(call, &run, output, from, error);
     g_autoptr(Job) job = store_find_job_id(call->store, run.job_id, NULL);
-    return job && job->spec->http ? view_output(call, &run, output, from)
+    return job && job->spec->http ? view_output(call, &run, output, from, error)
                                   : read_from_executor(call, &run, from, error);
 }

@@ -1,9 +1,11 @@
 /* table.c: every route of the REST API, with its rule. */
 #include "api/apply/operations.h"
+#include "api/apply/secrets.h"
 #include "api/people/operations.h"
 #include "api/resources/operations.h"
 #include "api/routes/route.h"
 #include "api/routes/schemas.h"
+#include "api/routes/secret_schemas.h"
 
 #define JOB "/apps/{app}/jobs/{name}"
 
@@ -107,6 +109,16 @@ const Route api_routes[] = {
     { "POST", "/apps/{app}/rotate-token", { SCOPE_APP, ROLE_ADMIN }, app_rotate,
       .name = "rotateAppToken", .summary = "Give an app a new token",
       .body = &rotate_body, .reply = &app_token_reply },
+    { "GET", "/secrets", { SCOPE_EACH, ROLE_VIEWER }, secrets_list,
+      .name = "listSecrets", .summary = "List secrets, without their values",
+      .query = &secrets_query, .reply = &secret_reply, .paged = true },
+    { "GET", "/apps/{app}/secrets/{name}", { SCOPE_APP, ROLE_VIEWER }, secret_get,
+      .name = "getSecret", .summary = "Show a secret, without its value", .reply = &secret_reply },
+    { "PUT", "/apps/{app}/secrets/{name}", { SCOPE_APP, ROLE_EDITOR }, secret_put,
+      .name = "putSecret", .summary = "Create or replace a secret",
+      .body = &secret_body, .reply = &secret_reply, .creates = true },
+    { "DELETE", "/apps/{app}/secrets/{name}", { SCOPE_APP, ROLE_EDITOR }, secret_delete,
+      .name = "deleteSecret", .summary = "Remove a secret that no job uses" },
     { "GET", "/executors", { SCOPE_EACH, ROLE_VIEWER }, executors_list,
       .name = "listExecutors", .summary = "List executors",
       .query = &executors_query, .reply = &executor_reply, .paged = true },

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "dispatch/link/intake.h"
-#include "store/history/output.h"
+#include "model/app/mask.h"
+#include "store/history/output_mask.h"
 #include "store/history/runs.h"
 
 enum {
@@ -130,7 +131,7 @@ typedef struct {
     HttpExchange *exchange;
     LinkReport report;
     AppKey key;
-    int32_t app_id;
+    App *app;      /* NULL if the report is refused. */
     GError *error; /* Of storing the output. */
 } Delivery;
 
@@ -145,12 +146,31 @@ static void end_delivery(bool stored, void *data) {
                     "the results cannot be stored just now");
     g_clear_error(&delivery->error);
     link_report_clear(&delivery->report);
+    app_unref(delivery->app);
+}
+
+/* `texts` takes the new messages. */
+static void mask_results(LinkReport *report, char *const *forms, GPtrArray *texts) {
+    for (size_t i = 0; forms && i < report->result_count; i++) {
+        LinkResult *result = &report->results[i];
+        char *message = mask_text(forms, result->message);
+        g_ptr_array_add(texts, message);
+        result->message = message;
+        const char *name;
+        json_t *value;
+        json_object_foreach(result->outputs, name, value) {
+            g_autofree char *masked = mask_text(forms, json_string_value(value));
+            json_string_set(value, masked);
+        }
+    }
 }
 
 /* Results count even if the output could not be stored; the executor then sends both again. */
 static void report_results(void *data) {
     Delivery *delivery = data;
-    const LinkReport *report = &delivery->report;
+    LinkReport *report = &delivery->report;
+    g_autoptr(GPtrArray) masked = g_ptr_array_new_with_free_func(g_free);
+    mask_results(report, delivery->app->secrets.forms, masked);
     g_autofree Event *events = intake_results(report, &delivery->key);
     owner_report(delivery->wire->owner, events, report->result_count, end_delivery, delivery);
 }
@@ -176,7 +196,7 @@ static void end_output(Store *store, const Delivery *delivery, int64_t now_ms) {
         if (was_stopped(&report->results[i]))
             ids[count++] = report->results[i].id;
     g_autoptr(GError) error = NULL;
-    if (count > 0 && !store_end_output(store, delivery->app_id, ids, count, now_ms, &error))
+    if (count > 0 && !store_end_output(store, delivery->app->id, ids, count, now_ms, &error))
         g_warning("the end of a stopped run's output cannot be marked: %s", error->message);
 }
 
@@ -193,10 +213,11 @@ static void store_output(Store *store, void *data) {
         const LinkProgress *step = &report->progress[i];
         progress[i] = (OutputProgress){ step->id, (int32_t)step->percent, step->message };
     }
-    OutputReport output = { delivery->app_id, chunks, report->output_count, progress,
+    OutputReport output = { delivery->app->id, chunks, report->output_count, progress,
                             report->progress_count };
     int64_t now_ms = owner_now_ms(delivery->wire->owner);
-    if (store_write_output(store, &output, now_ms, &delivery->error))
+    if (store_write_masked_output(store, &output, delivery->app->secrets.forms, now_ms,
+                                  &delivery->error))
         end_output(store, delivery, now_ms);
     else
         delivery->error->code = BELFRY_ERROR_UNAVAILABLE;
@@ -218,7 +239,7 @@ void wire_report(Wire *wire, HttpExchange *exchange) {
         end_delivery(false, delivery);
         return;
     }
-    delivery->app_id = app->id;
+    delivery->app = app_ref((App *)app);
     /* Output is stored first, so that whoever sees a run end can read all of it. */
     if (bears_on_output(report) && api_run(wire->api, store_output, delivery))
         return;

@@ -1,6 +1,7 @@
 /* What stock executors call. Every reply has HTTP status 200, as their clients demand. */
 #include "api/wire/routes.h"
 
+#include "model/app/mask.h"
 #include "protocol/xxl_centre.h"
 
 /* Run ids come from the clock, and are above this for any date after 2020. The XXL-JOB centre that
@@ -110,6 +111,26 @@ static Event event_of(const XxlResult *result, const AppKey *key) {
     };
 }
 
+/* A callback names no app, so the secrets of each app that takes its key are masked. `texts` takes
+ * the new messages. */
+static void mask_messages(const Wire *wire, const AppKey *key, Event *events, size_t count,
+                          GPtrArray *texts) {
+    const GPtrArray *apps = apps_with_secrets(roster_apps(wire->roster));
+    g_autoptr(GPtrArray) forms = NULL;
+    for (guint i = 0; i < apps->len; i++) {
+        const App *app = apps->pdata[i];
+        if (!app_accepts(app, key, owner_now_ms(wire->owner)))
+            continue;
+        forms = forms ? forms : g_ptr_array_new_null_terminated(1, NULL, true);
+        for (char **form = app->secrets.forms; *form; form++)
+            g_ptr_array_add(forms, *form);
+    }
+    for (size_t i = 0; forms && i < count; i++) {
+        g_ptr_array_add(texts, mask_text((char **)forms->pdata, events[i].message));
+        events[i].message = texts->pdata[i];
+    }
+}
+
 static void take_results(Wire *wire, HttpExchange *exchange, XxlCallback *callback,
                          const AppKey *key) {
     g_autofree Event *ours = g_new(Event, callback->count);
@@ -120,6 +141,8 @@ static void take_results(Wire *wire, HttpExchange *exchange, XxlCallback *callba
         else
             callback->results[foreign_count++] = callback->results[i];
     }
+    g_autoptr(GPtrArray) masked = g_ptr_array_new_with_free_func(g_free);
+    mask_messages(wire, key, ours, our_count, masked);
     bool relays = wire->upstream && foreign_count > 0;
     Receipt *receipt = g_new(Receipt, 1);
     *receipt = (Receipt){ exchange, g_strdup(callback->complaint), relays ? 2 : 1, false };

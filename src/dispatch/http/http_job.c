@@ -2,6 +2,7 @@
 
 #include "dispatch/calls/call_share.h"
 #include "dispatch/stock/call.h"
+#include "model/app/mask.h"
 #include "model/job/http_origin.h"
 #include "model/job/placeholder.h"
 #include "model/run/values.h"
@@ -184,6 +185,19 @@ static void on_reply(const HttpReply *reply, void *data) {
     run->jobs->done(&run->start, &event, output, run->jobs->data);
 }
 
+/* The body is masked before any part of it is cut out. */
+static void mask_reply(const HttpReply *reply, void *data) {
+    const App *app = ((HttpRun *)data)->start.app;
+    char *const *forms = app ? app->secrets.forms : NULL;
+    HttpReply masked = *reply;
+    g_autofree char *body = forms ? g_memdup2(reply->body, reply->body_size + 1) : NULL;
+    if (body) {
+        mask_bytes(forms, body, reply->body_size, 0);
+        masked.body = body;
+    }
+    on_reply(&masked, data);
+}
+
 static Callee *take_descriptor(HttpJobs *jobs, const Effect *start) {
     g_autofree char *host =
         start->executor ? g_strdup(start->executor->name) : http_origin_of(start->job);
@@ -224,7 +238,7 @@ void http_jobs_start(HttpJobs *jobs, const Effect *start) {
     };
     HttpRun *run = g_new(HttpRun, 1);
     *run = (HttpRun){ .jobs = jobs, .start = effect_copy(start), .callee = callee };
-    run->call = http_client_send(jobs->client, &request, on_reply, run);
+    run->call = http_client_send(jobs->client, &request, mask_reply, run);
     g_hash_table_replace(jobs->runs, &run->start.run.id, run);
 }
 

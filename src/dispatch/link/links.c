@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "dispatch/link/inboxes.h"
+#include "dispatch/link/letters.h"
 
 struct Links {
     Roster *roster; /* Its lock is held whenever the inboxes may use its members. */
@@ -34,7 +35,8 @@ static void unlock_and_send(Links *links, RosterTime now) {
             http_exchange_reply_bytes(output.poll, 200, "application/json",
                                       g_bytes_new_take(output.text, strlen(output.text)));
         else
-            links->sink->forward(links->sink->data, to, output.text);
+            links->sink->forward(links->sink->data, to,
+                                 letter_seal(roster_apps(links->roster), to, output.text));
     }
 }
 
@@ -68,8 +70,9 @@ void links_park(Links *links, const App *app, const char *incarnation, HttpExcha
 }
 
 bool links_take_letter(Links *links, const char *to, const char *mail) {
+    g_autofree char *opened = letter_open(roster_apps(links->roster), to, mail);
     RosterTime now = lock(links);
-    bool is_taken = inboxes_add_mail(links->inboxes, to, mail, now);
+    bool is_taken = inboxes_add_mail(links->inboxes, to, opened, now);
     unlock_and_send(links, now);
     return is_taken;
 }

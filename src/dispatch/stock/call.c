@@ -1,5 +1,6 @@
 #include "dispatch/stock/call.h"
 
+#include "model/app/mask.h"
 #include "model/executor/discovered.h"
 #include "model/job/placeholder.h"
 #include "protocol/xxl_executor.h"
@@ -88,18 +89,19 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
     if (effect->job &&
         effect->job->spec->http) /* A plain web server is alive if it answers at all. */
         return (StockAnswer){ .kind = EVENT_IDLE, .was_answered = true };
+    char *const *forms = effect->app ? effect->app->secrets.forms : NULL;
     g_auto(XxlReply) envelope = { 0 };
     g_autoptr(GError) error = NULL;
     if (!xxl_reply_read(reply->status, reply->body, reply->body_size, &envelope, &error))
         return (StockAnswer){ .kind = unanswered(effect, EVENT_IN_DOUBT),
                               .was_answered = true,
-                              .message = g_strdup(error->message) };
+                              .message = mask_text(forms, error->message) };
     bool is_script = effect->kind == EFFECT_START && effect->job->spec->script;
     bool failed = envelope.code != XXL_CODE_SUCCESS;
     return (StockAnswer){
         .kind = answered(effect, &envelope),
         .was_answered = true,
-        .message = failed ? g_strdup(envelope.message) : NULL,
+        .message = failed ? mask_text(forms, envelope.message) : NULL,
         .is_unknown_call = failed && xxl_reply_is_unknown_call(&envelope),
         .runs_no_scripts = is_script && xxl_reply_runs_no_scripts(&envelope),
     };

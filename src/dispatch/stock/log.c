@@ -1,5 +1,6 @@
 #include "dispatch/stock/log.h"
 
+#include "model/app/mask.h"
 #include "model/error.h"
 #include "net/client/client.h"
 #include "protocol/xxl_executor.h"
@@ -59,8 +60,8 @@ bool stock_log_read(const StockLogOptions *options, const App *app, const Run *r
                          cause->message);
     if (g_str_has_prefix(*log.text ? log.text : log.notice, GO_PLACEHOLDER))
         log = (XxlLog){ .text = "", .notice = GO_EXPLANATION, .next_line = from_line };
-    *out = (StockLog){ .text = g_strdup(log.text),
-                       .notice = g_strdup(log.notice),
+    *out = (StockLog){ .text = mask_text(app->secrets.forms, log.text),
+                       .notice = mask_text(app->secrets.forms, log.notice),
                        .next_line = log.next_line };
     return true;
 }

@@ -15,7 +15,8 @@ typedef struct {
     int32_t next_line; /* Where to ask next. Lines count from 1. */
 } StockLog;
 
-/* BELFRY_ERROR_UNAVAILABLE if the executor does not answer, or refuses. */
+/* BELFRY_ERROR_UNAVAILABLE if the executor does not answer, or refuses. The app's secrets are
+ * masked. */
 bool stock_log_read(const StockLogOptions *options, const App *app, const Run *run,
                     int32_t from_line, StockLog *out, GError **error);
 void stock_log_clear(StockLog *log);

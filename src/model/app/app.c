@@ -88,6 +88,8 @@ static const Field fields[] = {
       .help = "How long a run of an idle or silent executor waits for its result" },
     { AT("old_token", FIELD_TEXT, old_token), .flags = FIELD_KEPT | FIELD_SECRET },
     { AT("old_token_until_ms", FIELD_INT64, old_token_until_ms), .flags = FIELD_KEPT },
+    { AT("secrets", FIELD_PARTS, secrets.all), .flags = FIELD_KEPT | FIELD_SEQUENCE,
+      .max_items = SECRETS_MAX, .shape = &secret_shape, .since = 2 },
     FIELDS_KEPT_BY_STORE(App),
     { 0 },
 };
@@ -99,6 +101,7 @@ App *app_ref(App *app) {
 }
 
 static void app_clear(void *app) {
+    secrets_clear_derived(&((App *)app)->secrets);
     shape_clear(&app_shape, app);
 }
 
@@ -161,6 +164,7 @@ static App *app_read(const json_t *json, bool stored, GError **error) {
     if (nacos || consul)
         app->discovery.kind = nacos ? DISCOVERY_NACOS : DISCOVERY_CONSUL;
     derive_keys(app);
+    secrets_derive(&app->secrets);
     return g_steal_pointer(&app);
 }
 
@@ -223,6 +227,7 @@ App *app_revise(const App *stored, const json_t *written, const ReviseContext *c
     settle_token(app, stored);
     const App *base = stored ? stored : &(App){ .id = app->id };
     app->id = base->id;
+    app->secrets = secrets_copy(&base->secrets);
     app->set = g_strdup(context->set ? context->set : base->set);
     *changed = fields_differ(write_app, stored, app);
     app->version = base->version + *changed;

@@ -1,5 +1,6 @@
 /* app.h: a group of executors with a token. Immutable once shared; references are thread-safe. */
 #pragma once
+#include "model/app/secrets.h"
 #include "model/fields/definition.h"
 
 #define APP_LOCAL "local" /* The app of `serve --agent`. */
@@ -52,6 +53,7 @@ typedef struct App {
     GStrv expect_executors;
     Exclusive exclusive;
     int64_t lost_after_ms;
+    Secrets secrets;
     char *set;        /* The mark of `apply --set`. */
     char *unreadable; /* Why this is only a stand-in: see definition.h. */
 } App;

@@ -58,10 +58,18 @@ json_t *texts_to_json(const char *const *texts) {
     return list;
 }
 
+/* Whether it is just {{secret.NAME}}, perhaps after the scheme of an Authorization header. */
+static bool names_a_secret(const char *value) {
+    return strstr(value, "{{") &&
+           g_regex_match_simple("^((Bearer|Basic|Token) )?{{ *secret\\.[\\w.-]+ *}}$", value,
+                                G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
 static json_t *pairs_write(const Field *field, const char *const *pairs, const Writing *writing) {
     json_t *map = json_object();
     for (; *pairs; pairs += 2) {
-        bool masked = is_masked(field, writing) && key_sounds_secret(pairs[0]);
+        bool masked =
+            is_masked(field, writing) && key_sounds_secret(pairs[0]) && !names_a_secret(pairs[1]);
         json_object_set_new(map, pairs[0], json_string(masked ? SECRET_MASK : pairs[1]));
     }
     return map;

@@ -10,7 +10,7 @@
 #include "store/history/run_rows.h"
 #include "store/schema/tables.h"
 #include "store/sql/connection.h"
-#include "store/sql/spell.h"
+#include "store/sql/page.h"
 
 enum {
     PAGE_ROWS = 250,
@@ -64,36 +64,6 @@ static bool write_heading(Backup *backup, const SqlTable *table, GError **error)
                       error);
 }
 
-/* "a >= ? AND (a > ? OR b > ?)": MySQL would scan for "(a, b) > (?, ?)". */
-static void append_after(SqlBuilder *sql, const SqlTable *table, const SqlValue *last) {
-    int width = sql_key_width(table);
-    for (int i = 0; i < width - 1; i++) {
-        const char *name = table->columns[i].name;
-        g_string_append_printf(sql->text, "%s >= ? AND (%s > ? OR ", name, name);
-        sql_values_add(sql->values, SQL_ARGS(last[i], last[i]));
-    }
-    sql_append(sql, table->columns[width - 1].name, SQL_NO_ARGS);
-    sql_append(sql, " > ?", SQL_ARGS(last[width - 1]));
-    for (int i = 0; i < width - 1; i++)
-        sql_append(sql, ")", SQL_NO_ARGS);
-}
-
-static SqlRows *read_page(Store *store, const SqlTable *table, const SqlValue *last,
-                          GError **error) {
-    g_auto(SqlBuilder) sql = sql_builder("SELECT ");
-    for (const SqlColumn *column = table->columns; column->name; column++)
-        g_string_append_printf(sql.text, "%s%s", column->name, column[1].name ? ", " : " FROM ");
-    sql_append(&sql, table->name, SQL_NO_ARGS);
-    if (last) {
-        sql_append(&sql, " WHERE ", SQL_NO_ARGS);
-        append_after(&sql, table, last);
-    }
-    sql_append(&sql, " ORDER BY ", SQL_NO_ARGS);
-    sql_spell_key(sql.text, table);
-    sql_append(&sql, " LIMIT ?", SQL_ARGS(sql_int(PAGE_ROWS)));
-    return sql_builder_query(store, &sql, error);
-}
-
 static bool write_table(Backup *backup, Store *store, const SqlTable *table, GError **error) {
     size_t width = sql_table_width(table);
     g_autofree SqlValue *row = g_new(SqlValue, width);
@@ -101,7 +71,7 @@ static bool write_table(Backup *backup, Store *store, const SqlTable *table, GEr
     if (!write_heading(backup, table, error))
         return false;
     do {
-        SqlRows *next = read_page(store, table, page ? row : NULL, error);
+        SqlRows *next = sql_read_page(store, table, page ? row : NULL, PAGE_ROWS, error);
         sql_rows_free(page);
         page = next;
         while (page && sql_next(page)) {

@@ -13,6 +13,7 @@
 #include "store/history/output_quota.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
+#include "store/keys/key_change.h"
 #include "store/schema/counters.h"
 #include "store/schema/tables.h"
 #include "store/sql/connection.h"
@@ -68,13 +69,37 @@ static bool clear_output(const Restore *restore, GError **error) {
 }
 
 static bool restore_counters(const Restore *restore, SqlArgs rows, GError **error) {
+    int64_t key_id = 0, old_id = 0;
     for (size_t i = 0; i < rows.count; i += 2) {
         const char *name = rows.values[i].data;
-        if (!g_str_equal(name, COUNTER_FORMAT) && !g_str_equal(name, COUNTER_HISTORY) &&
-            !counter_raise(restore->store, name, rows.values[i + 1].number, error))
+        int64_t number = rows.values[i + 1].number;
+        if (g_str_equal(name, COUNTER_KEY))
+            key_id = number;
+        else if (g_str_equal(name, COUNTER_OLD_KEY))
+            old_id = number;
+        else if (!g_str_equal(name, COUNTER_FORMAT) && !g_str_equal(name, COUNTER_HISTORY) &&
+                 !counter_raise(restore->store, name, number, error))
             return false;
     }
-    return true;
+    return keyring_check(store_keyring(restore->store), key_id, old_id, "the backup", error);
+}
+
+/* Definitions are written under the store's key at once, so that no clear copy is left behind. */
+static bool restore_definitions(const Restore *restore, const BackupRows *rows, GError **error) {
+    const SealKey *key = store_sealing_key(restore->store, error);
+    if (!key)
+        return false;
+    size_t count = rows->values.count, width = sql_table_width(rows->table);
+    g_autofree SqlValue *values = g_memdup2(rows->values.values, count * sizeof(SqlValue));
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = (size_t)sealed_column(rows->table); i < count; i += width) {
+        g_autofree char *text = keyring_open(store_keyring(restore->store), values[i].data, error);
+        if (!text)
+            return false;
+        g_ptr_array_add(texts, seal_if_keyed(key, text));
+        values[i] = sql_text(texts->pdata[texts->len - 1]);
+    }
+    return sql_write(restore->store, rows->table, SQL_INSERT, (SqlArgs){ values, count }, error);
 }
 
 static bool run_is_sound(const Run *run) {
@@ -130,6 +155,8 @@ static bool restore_rows(Restore *restore, const BackupRows *rows, GError **erro
     size_t width = sql_table_width(table);
     if (table == &jobs_table)
         restore->totals.jobs += (int64_t)(rows->values.count / width);
+    if (sealed_column(table) >= 0)
+        return restore_definitions(restore, rows, error);
     Store *store = store_of(restore, table);
     if (!sql_write_numbered(store, table, rows->values, error))
         return false;
@@ -218,7 +245,8 @@ static bool restore_tables(Restore *restore, BackupReader *reader, GError **erro
         if (!rows.table)
             return true;
         if (!restore_rows(restore, &rows, error)) {
-            backup_reader_locate(reader, error);
+            if (rows.table != &counters_table) /* The key is to blame, and no line. */
+                backup_reader_locate(reader, error);
             break;
         }
     }
@@ -236,8 +264,9 @@ bool store_restore(Store *store, FILE *in, BackupTotals *out_totals, GError **er
         transaction ? sql_begin(store_for_output(store), error) : NULL;
     if (!output || !counter_add(store, COUNTER_REVISION, 0, error) ||
         !check_empty(&restore, error) || !clear_output(&restore, error) ||
-        !restore_tables(&restore, reader, error) || !store_recount_output(store, error) ||
-        !move_on(&restore, error) || !sql_commit(output, error) || !sql_commit(transaction, error))
+        !store_start_with_key(store, error) || !restore_tables(&restore, reader, error) ||
+        !store_recount_output(store, error) || !move_on(&restore, error) ||
+        !sql_commit(output, error) || !sql_commit(transaction, error))
         return false;
     if (out_totals)
         *out_totals = restore.totals;

@@ -5,6 +5,7 @@
 #include "store/history/count_rows.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
+#include "store/keys/sealing.h"
 #include "store/schema/tables.h"
 #include "store/sql/connection.h"
 
@@ -203,11 +204,19 @@ static bool write_notices(const Commit *commit, GError **error) {
 
 static bool write_mail(const Commit *commit, GError **error) {
     g_autoptr(GArray) rows = sql_values_new();
+    g_autoptr(GPtrArray) sealed = g_ptr_array_new_with_free_func(g_free);
+    const SealKey *key = NULL;
     for (guint i = 0; i < commit->batch->mail->len; i++) {
         const Mail *mail = &g_array_index(commit->batch->mail, Mail, i);
-        sql_values_add(rows,
-                       SQL_ARGS(sql_int(mail->kind), sql_int(mail->partition), sql_text(mail->to),
-                                sql_int(commit->now_ms), sql_text(mail->body)));
+        char *body = mail->body;
+        if (mail->kind == MAIL_LINK) { /* An offer holds its job's secret fields. */
+            if (!key && !(key = store_mail_key(commit->store, error)))
+                return false;
+            if (key->id)
+                g_ptr_array_add(sealed, body = seal(key, body));
+        }
+        sql_values_add(rows, SQL_ARGS(sql_int(mail->kind), sql_int(mail->partition),
+                                      sql_text(mail->to), sql_int(commit->now_ms), sql_text(body)));
     }
     return delete_rows(commit, "DELETE FROM mail WHERE id IN ??", commit->batch->applied_mail,
                        error) &&

@@ -1,6 +1,7 @@
 #include "store/cluster/nodes.h"
 
 #include "store/format.h"
+#include "store/keys/sealing.h"
 #include "store/schema/tables.h"
 
 #define UNANNOUNCED_LEASE_MS 3000
@@ -11,7 +12,7 @@ bool store_write_node(Store *store, const NodeRecord *node, GError **error) {
                               sql_text(node->version), sql_int(node->started_ms),
                               sql_int(node->seen_ms), sql_int(node->pulses), sql_int(node->skew_ms),
                               sql_int(node->stopping), sql_int(node->format),
-                              sql_int(node->lease_ms)),
+                              sql_int(node->lease_ms), sql_int(store_wanted_key(store))),
                      error);
 }
 

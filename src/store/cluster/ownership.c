@@ -5,6 +5,7 @@
 #include "store/definitions/job_rows.h"
 #include "store/definitions/unreadable.h"
 #include "store/history/run_rows.h"
+#include "store/keys/sealing.h"
 #include "store/schema/counters.h"
 #include "store/schema/tables.h"
 
@@ -23,12 +24,13 @@ static GArray *partitions_in(PartitionSet set) {
 static bool read_mail(Store *store, const SqlBuilder *sql, GArray *all, GError **error) {
     g_autoptr(SqlRows) rows = sql_builder_query(store, sql, error);
     while (rows && sql_next(rows)) {
-        const char *body = sql_text_at(rows, 4);
+        const char *stored = sql_text_at(rows, 4);
+        char *body = stored ? keyring_open(store_keyring(store), stored, NULL) : NULL;
         Mail mail = { .key = sql_int_at(rows, 0),
                       .kind = (MailKind)sql_int_at(rows, 1),
                       .partition = (int32_t)sql_int_at(rows, 2),
                       .to = g_strdup(sql_text_at(rows, 3)),
-                      .body = g_strdup(body ? body : "{}") };
+                      .body = body ? body : g_strdup("{}") };
         g_array_append_val(all, mail);
     }
     return rows;

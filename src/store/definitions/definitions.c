@@ -14,12 +14,13 @@ enum {
 #define SELECT_JOB "SELECT name, version, revision, spec, " JOB_COLUMNS " FROM jobs"
 #define SELECT_OTHER "SELECT name, version, revision, spec, id FROM definitions"
 
-static void *parse_row(DefinitionKind kind, const SqlRows *rows) {
+static void *parse_row(const Store *store, DefinitionKind kind, const SqlRows *rows) {
     StoredRow row = { .kind = kind,
                       .name = sql_text_at(rows, 0),
                       .version = (int32_t)sql_int_at(rows, 1),
                       .revision = sql_int_at(rows, 2),
                       .spec = sql_text_at(rows, 3),
+                      .keyring = store_keyring(store),
                       .id = (int32_t)sql_int_at(rows, 4) };
     if (kind == DEFINITION_JOB) {
         row.app_id = (int32_t)sql_int_at(rows, 5);
@@ -31,9 +32,9 @@ static void *parse_row(DefinitionKind kind, const SqlRows *rows) {
     return stored_row_parse(&row);
 }
 
-static void parse_rows(DefinitionKind kind, SqlRows *rows, GPtrArray *out) {
+static void parse_rows(const Store *store, DefinitionKind kind, SqlRows *rows, GPtrArray *out) {
     while (sql_next(rows))
-        g_ptr_array_add(out, parse_row(kind, rows));
+        g_ptr_array_add(out, parse_row(store, kind, rows));
 }
 
 /* Finds a definition by its name, or by its id if `name` is NULL. */
@@ -48,7 +49,7 @@ static void *find(Store *store, DefinitionKind kind, const char *name, int32_t i
     if (!rows)
         return NULL;
     if (sql_next(rows))
-        return parse_row(kind, rows);
+        return parse_row(store, kind, rows);
     if (name)
         error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no %s '%s'", definition_kind_name(kind),
                   name);
@@ -95,7 +96,7 @@ GHashTable *store_find_jobs(Store *store, const char *const *names, GError **err
         g_autoptr(SqlRows) rows = sql_builder_query(store, &sql, error);
         if (!rows)
             return NULL;
-        parse_rows(DEFINITION_JOB, rows, jobs);
+        parse_rows(store, DEFINITION_JOB, rows, jobs);
     }
     GHashTable *by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)job_unref);
@@ -111,11 +112,10 @@ typedef struct {
     GPtrArray *jobs;
 } Page;
 
-static void parse_page(void *data, void *unused) {
-    (void)unused;
+static void parse_page(void *data, void *store) {
     Page *page = data;
     page->jobs = job_array_new();
-    parse_rows(DEFINITION_JOB, page->rows, page->jobs);
+    parse_rows(store, DEFINITION_JOB, page->rows, page->jobs);
     g_clear_pointer(&page->rows, sql_rows_free);
 }
 
@@ -124,7 +124,7 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
     guint count = (ids->len + READ_TOGETHER - 1) / READ_TOGETHER, read = 0;
     guint helper_count = count >= PARALLEL_PAGES ? MIN(g_get_num_processors() - 1, HELPERS_MAX) : 0;
     GThreadPool *helpers =
-        helper_count ? g_thread_pool_new(parse_page, NULL, (int)helper_count, TRUE, NULL) : NULL;
+        helper_count ? g_thread_pool_new(parse_page, store, (int)helper_count, TRUE, NULL) : NULL;
     g_autofree Page *pages = g_new0(Page, count);
     for (; read < count; read++) {
         guint start = read * READ_TOGETHER;
@@ -137,7 +137,7 @@ bool jobs_read(Store *store, const GArray *ids, GPtrArray *jobs, GError **error)
         if (helpers && g_thread_pool_unprocessed(helpers) <= helper_count)
             g_thread_pool_push(helpers, &pages[read], NULL);
         else
-            parse_page(&pages[read], NULL);
+            parse_page(&pages[read], store);
     }
     if (helpers)
         g_thread_pool_free(helpers, FALSE, TRUE);
@@ -153,7 +153,7 @@ GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision,
     if (!rows)
         return NULL;
     GPtrArray *all = g_ptr_array_new_with_free_func(definition_kind_unref(kind));
-    parse_rows(kind, rows, all);
+    parse_rows(store, kind, rows, all);
     return all;
 }
 
@@ -178,12 +178,20 @@ GStrv store_marked(Store *store, DefinitionKind kind, const char *set, GError **
                            SQL_ARGS(sql_int(kind), sql_text(set)), error);
 }
 
-GStrv store_jobs_naming(Store *store, DefinitionKind kind, const char *name, int limit,
-                        GError **error) {
+static GStrv jobs_naming(Store *store, int kind, const char *name, int limit, GError **error) {
     return sql_query_texts(store,
                            "SELECT jobs.name FROM job_references r JOIN jobs ON jobs.id = r.job_id"
                            " WHERE r.kind = ? AND r.name = ? ORDER BY r.job_id LIMIT ?",
                            SQL_ARGS(sql_int(kind), sql_text(name), sql_limit(limit)), error);
+}
+
+GStrv store_jobs_naming(Store *store, DefinitionKind kind, const char *name, int limit,
+                        GError **error) {
+    return jobs_naming(store, (int)kind, name, limit, error);
+}
+
+GStrv store_jobs_using_secret(Store *store, const char *name, int limit, GError **error) {
+    return jobs_naming(store, REFERENCE_TO_SECRET, name, limit, error);
 }
 
 static void job_version_clear(void *data) {
@@ -205,7 +213,7 @@ GArray *store_job_versions(Store *store, int32_t job_id, int32_t before, int lim
     g_autoptr(GArray) versions = g_array_new(FALSE, FALSE, sizeof(JobVersion));
     g_array_set_clear_func(versions, job_version_clear);
     while (sql_next(rows)) {
-        JobVersion version = { parse_row(DEFINITION_JOB, rows), sql_int_at(rows, 10),
+        JobVersion version = { parse_row(store, DEFINITION_JOB, rows), sql_int_at(rows, 10),
                                g_strdup(sql_text_at(rows, 11)) };
         g_array_append_val(versions, version);
     }

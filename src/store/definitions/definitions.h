@@ -39,6 +39,9 @@ GStrv store_marked(Store *store, DefinitionKind kind, const char *set, GError **
 GStrv store_jobs_naming(Store *store, DefinitionKind kind, const char *name, int limit,
                         GError **error);
 
+/* The same for the secret APP/NAME, whether or not it exists. */
+GStrv store_jobs_using_secret(Store *store, const char *name, int limit, GError **error);
+
 typedef struct {
     Job *job;
     int64_t at_ms;

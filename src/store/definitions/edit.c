@@ -21,7 +21,8 @@ Edit *store_edit(Store *store, const char *by, int64_t now_ms, GError **error) {
     if (!edit->transaction || !counter_add(store, COUNTER_REVISION, 1, error) ||
         !counter_read(store, COUNTER_REVISION, &edit->revision, error))
         return NULL;
-    return g_steal_pointer(&edit);
+    edit->key = store_sealing_key(store, error);
+    return edit->key ? g_steal_pointer(&edit) : NULL;
 }
 
 void edit_free(Edit *edit) {
@@ -136,7 +137,8 @@ typedef struct {
 /* Stores a definition. Takes `taken`, its JSON in VIEW_STORED. */
 static bool put(Edit *edit, const DefinitionRow *row, json_t *taken, GError **error) {
     json_auto_t *spec = taken;
-    g_autofree char *text = json_dumps(spec, JSON_COMPACT);
+    g_autofree char *clear = json_dumps(spec, JSON_COMPACT);
+    g_autofree char *text = seal_if_keyed(edit->key, clear);
     int64_t revision = 0;
     if (!edit_admit(edit, row->kind, row->name, spec, error) ||
         !sql_query_int(edit->store, "SELECT revision FROM definitions WHERE kind = ? AND name = ?",

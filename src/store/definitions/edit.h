@@ -1,14 +1,16 @@
 /* edit.h: the inside of an Edit. */
 #pragma once
 #include "store/definitions/job_rows.h"
+#include "store/keys/sealing.h"
 
 struct Edit {
     Store *store;
     SqlTransaction *transaction;
     char *by;
     int64_t now_ms;
-    int64_t revision;    /* The revision of all that this edit writes. */
-    int format;          /* The store's format, as far as edit_admit has raised it. */
+    int64_t revision; /* The revision of all that this edit writes. */
+    int format;       /* The store's format, as far as edit_admit has raised it. */
+    const SealKey *key;
     NameFilter may_name; /* NULL: every name. */
     const void *may_name_data;
     GHashTable *prepared; /* Job to JobTexts; may be NULL. */

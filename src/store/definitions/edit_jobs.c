@@ -74,6 +74,8 @@ static bool add_rows(Writing *writing, const JobPut *put, const char *name, GErr
     if (texts->to_admit && !edit_admit(edit, DEFINITION_JOB, name, texts->to_admit, error))
         return false;
     const char *spec = keep(writing, job_texts_spec(texts));
+    if (edit->key->id)
+        spec = keep(writing, seal(edit->key, spec));
     const Pause *pause = job->pause;
     sql_values_add(writing->jobs,
                    SQL_ARGS(sql_int(job->id), sql_text(name), sql_int(job->app_id),

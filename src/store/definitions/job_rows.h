@@ -4,6 +4,9 @@
 #include "store/definitions/definitions.h"
 #include "store/schema/tables.h"
 
+/* A `kind` of job_references, beside those of DefinitionKind. */
+#define REFERENCE_TO_SECRET 100
+
 /* Of App, Channel or NamedCalendar, by name: those written after a revision. */
 GPtrArray *definitions_read(Store *store, DefinitionKind kind, int64_t revision, GError **error);
 

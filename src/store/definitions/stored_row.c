@@ -98,7 +98,7 @@ static json_t *bare_calendar(const StoredRow *row) {
  * is unknown here may make a part of that secret. A key comes after those that it depends on. */
 static const char *const app_keys[] = {
     "set",   "title",     "auth",       "token",     "old_token", "old_token_until_ms",
-    "alert", "addresses", "lost_after", "exclusive", NULL,
+    "alert", "addresses", "lost_after", "exclusive", "secrets",   NULL,
 };
 static const char *const job_keys[] = {
     "set",           "description",  "owner",        "tags",          "created_ms",
@@ -162,10 +162,11 @@ static void *stand_in(const StoredRow *row, const json_t *stored, const char *ca
 }
 
 void *stored_row_parse(const StoredRow *row) {
-    json_auto_t *spec = json_loads(row->spec ? row->spec : "", JSON_ALLOW_NUL, NULL);
-    if (!spec)
-        return stand_in(row, NULL, "it is not JSON");
     g_autoptr(GError) cause = NULL;
+    g_autofree char *text = keyring_open(row->keyring, row->spec, &cause);
+    json_auto_t *spec = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+    if (!spec)
+        return stand_in(row, NULL, cause ? cause->message : "it is not JSON");
     void *parsed = kinds[row->kind].parse(spec, row, &cause);
     return parsed ? parsed : stand_in(row, spec, cause->message);
 }

@@ -1,11 +1,13 @@
 /* stored_row.h: from a definition's row to its App, Job, Channel or NamedCalendar. */
 #pragma once
 #include "store/definitions/definitions.h"
+#include "store/keys/sealing.h"
 
 /* The texts are borrowed. All but the version and the revision is in `spec` too. */
 typedef struct {
     DefinitionKind kind;
     const char *name, *spec;
+    const Keyring *keyring; /* For a `spec` that is sealed. */
     int32_t version;
     int64_t revision;
     int32_t id;                /* Of an app or a job. */

@@ -255,6 +255,7 @@ const Driver sqlite_driver = {
     .insert = insert_rows,
     .confirm = confirm,
     .review = sqlite_folder_review,
+    .scrub = sqlite_folder_scrub,
     .output_room = sqlite_folder_output_room,
     .shrink_output = sqlite_folder_shrink_output,
     .discard_output = sqlite_folder_discard_output,

@@ -138,16 +138,28 @@ bool sqlite_folder_discard_output(void *site, GError **error) {
 }
 
 /* Empties the write-ahead log. The checkpoint thread may hold it for a moment, so this retries. */
-static bool empty_log(Store *output, GError **error) {
+static bool empty_log(Store *store, GError **error) {
     int64_t until_us = g_get_monotonic_time() + LOG_PATIENCE_US, is_busy = 0;
-    while (sql_query_int(output, "PRAGMA wal_checkpoint(TRUNCATE)", SQL_NO_ARGS, &is_busy, error)) {
+    while (sql_query_int(store, "PRAGMA wal_checkpoint(TRUNCATE)", SQL_NO_ARGS, &is_busy, error)) {
         if (!is_busy)
             return true;
         if (g_get_monotonic_time() > until_us)
-            return error_set(error, BELFRY_ERROR_UNAVAILABLE, "store: a read holds up the output");
+            return error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                             "store: a read holds up the write-ahead log");
         g_usleep(LOG_PATIENCE_US / 20);
     }
     return false;
+}
+
+/* VACUUM goes through a copy, which may be too large for memory and for /tmp. */
+bool sqlite_folder_scrub(Store *store, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(((Folder *)store->site)->paths[STORE_FILE_MAIN]);
+    sqlite3_temp_directory = folder;
+    bool done = sql_exec(store, "PRAGMA temp_store = FILE", SQL_NO_ARGS, error) &&
+                sql_exec(store, "VACUUM", SQL_NO_ARGS, error) && empty_log(store, error);
+    sqlite3_temp_directory = NULL;
+    store_disconnect(store);
+    return done;
 }
 
 /* A file that dbf48ea made cannot give pages back until it is written anew, which takes room. */

@@ -7,6 +7,7 @@
 void *sqlite_folder_open(const StoreConfig *config, GError **error);
 void sqlite_folder_close(void *site);
 bool sqlite_folder_review(Store *store, GArray *flaws, GError **error);
+bool sqlite_folder_scrub(Store *store, GError **error);
 OutputRoom sqlite_folder_output_room(void *site);
 bool sqlite_folder_shrink_output(Store *output, bool *out_shrank, GError **error);
 bool sqlite_folder_discard_output(void *site, GError **error);

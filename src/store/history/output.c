@@ -6,8 +6,7 @@
 #include "store/sql/connection.h"
 
 enum {
-    CHUNK_MAX = 64 * 1024, /* So a reader knows how far before an offset its chunk may start. */
-    ROW_BYTES = 64,        /* What a row counts for beside its text. */
+    ROW_BYTES = 64, /* What a row counts for beside its text. */
     DROP_WARNING_PAUSE_US = 60 * G_USEC_PER_SEC,
 };
 
@@ -37,8 +36,8 @@ static void add_chunk(GArray *rows, GTree *additions, int32_t app_id, const Outp
     if (chunk->offset < 0 || chunk->offset >= OUTPUT_RUN_MAX)
         return;
     int64_t length = MIN((int64_t)chunk->length, OUTPUT_RUN_MAX - chunk->offset);
-    for (int64_t done = 0; done < length; done += CHUNK_MAX) {
-        int64_t size = MIN(length - done, CHUNK_MAX);
+    for (int64_t done = 0; done < length; done += OUTPUT_CHUNK_MAX) {
+        int64_t size = MIN(length - done, OUTPUT_CHUNK_MAX);
         sql_values_add(rows, SQL_ARGS(sql_int(chunk->run_id), sql_int(app_id),
                                       sql_int(chunk->offset + done), sql_int(size),
                                       sql_blob(chunk->bytes + done, size)));
@@ -191,7 +190,7 @@ static bool read_text(Store *store, int64_t run_id, int32_t app_id, size_t max_b
             "SELECT first_byte FROM output_chunks WHERE run_id = ? AND app_id = ?"
             " AND first_byte > ? AND first_byte + size > ? AND size > 0 ORDER BY first_byte LIMIT "
             "1",
-            SQL_ARGS(run, app, sql_int(output->offset - CHUNK_MAX), sql_int(output->offset)),
+            SQL_ARGS(run, app, sql_int(output->offset - OUTPUT_CHUNK_MAX), sql_int(output->offset)),
             &first, error))
         return false;
     output->offset = MAX(output->offset, first);

@@ -7,6 +7,9 @@
 
 #define OUTPUT_RUN_MAX (INT64_C(1) << 30) /* Bytes; what lies beyond is dropped. */
 
+/* Of a stored chunk, so a reader knows how far before an offset its chunk may start. */
+#define OUTPUT_CHUNK_MAX (INT64_C(64) << 10)
+
 typedef struct {
     int64_t run_id;
     int64_t offset; /* Of its first byte in the run's output. */

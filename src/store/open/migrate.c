@@ -3,6 +3,7 @@
 #include "model/partition.h"
 #include "store/cluster/mend.h"
 #include "store/format.h"
+#include "store/keys/key_change.h"
 #include "store/schema/counters.h"
 #include "store/schema/create.h"
 #include "store/schema/tables.h"
@@ -89,8 +90,10 @@ static bool claim_database(Store *store, GError **error) {
            schema_create_table(store, &counters_table, error);
 }
 
+/* Refuses a store that this process could not read. */
 static bool read_format(Store *store, int64_t *out, GError **error) {
-    return counter_read(store, COUNTER_FORMAT, out, error) && format_check(*out, error);
+    return counter_read(store, COUNTER_FORMAT, out, error) && format_check(*out, error) &&
+           (*out <= STORE_FIRST_FORMAT || store_check_key(store, error));
 }
 
 bool schema_inspect(Store *store, GError **error) {
@@ -164,7 +167,7 @@ static bool complete_table(Store *store, const SqlTable *table, GError **error) 
 static bool migrate(Store *store, GError **error) {
     int64_t format = 0;
     if (!claim_database(store, error) || !read_format(store, &format, error) ||
-        (format == 0 && !create_tables(store, error)))
+        (format == 0 && !(create_tables(store, error) && store_check_key(store, error))))
         return false;
     for (guint i = 0; main_tables[i]; i++)
         if (!complete_table(store, main_tables[i], error))

@@ -3,6 +3,10 @@
 #include "store/open/migrate.h"
 #include "store/sql/connection.h"
 
+enum {
+    KEY_BYTES_MIN = 32
+};
+
 static const struct {
     const char *prefix;
     const Driver *driver;
@@ -66,8 +70,22 @@ static void warn_of_flaws(Store *store) {
     }
 }
 
+static bool check_keys(const StoreConfig *config, GError **error) {
+    if (config->old_key && !config->key)
+        return error_set(
+            error, BELFRY_ERROR_INVALID,
+            "BELFRY_STORE_OLD_KEY needs BELFRY_STORE_KEY: the new key, or '" STORE_KEY_NONE
+            "' to decrypt the store");
+    return !config->key || strlen(config->key) >= KEY_BYTES_MIN ||
+           g_str_equal(config->key, STORE_KEY_NONE) ||
+           error_set(error, BELFRY_ERROR_INVALID,
+                     "BELFRY_STORE_KEY must have at least %d random characters; make one with "
+                     "`openssl rand -hex 32`",
+                     KEY_BYTES_MIN);
+}
+
 static StorePool *pool_new(const StoreConfig *config, GError **error) {
-    const Driver *driver = driver_for(config->url, error);
+    const Driver *driver = check_keys(config, error) ? driver_for(config->url, error) : NULL;
     return driver ? store_pool_new(driver, config, error) : NULL;
 }
 

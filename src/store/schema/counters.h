@@ -10,6 +10,8 @@
 #define COUNTER_APP_ID "last_app_id"
 #define COUNTER_JOB_ID "last_job_id"
 #define COUNTER_HISTORY "indexed_history_rows"
+#define COUNTER_KEY "key_id"
+#define COUNTER_OLD_KEY "old_key_id"
 
 bool counter_read(Store *store, const char *name, int64_t *out, GError **error); /* 0 if absent. */
 

@@ -221,10 +221,11 @@ const SqlTable discovered_table = {
 
 const SqlTable nodes_table = {
     .name = "nodes",
-    .columns = SQL_COLUMNS({ "id", SQL_NAME }, { "name", SQL_TEXT }, { "url", SQL_TEXT },
-                           { "version", SQL_TEXT }, { "started_ms", SQL_INT },
-                           { "seen_ms", SQL_INT }, { "pulses", SQL_INT }, { "skew_ms", SQL_INT },
-                           { "stopping", SQL_INT }, { "format", SQL_INT }, { "lease_ms", SQL_INT }),
+    .columns =
+        SQL_COLUMNS({ "id", SQL_NAME }, { "name", SQL_TEXT }, { "url", SQL_TEXT },
+                    { "version", SQL_TEXT }, { "started_ms", SQL_INT }, { "seen_ms", SQL_INT },
+                    { "pulses", SQL_INT }, { "skew_ms", SQL_INT }, { "stopping", SQL_INT },
+                    { "format", SQL_INT }, { "lease_ms", SQL_INT }, { "key_id", SQL_INT }),
     .transient = true,
 };
 
@@ -326,6 +327,7 @@ bool schema_is_added_column(const SqlTable *table, const SqlColumn *column) {
     } added[] = {
         { &nodes_table, "format" },
         { &nodes_table, "lease_ms" },
+        { &nodes_table, "key_id" },
         { &heartbeats_table, "abilities" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(added); i++)

@@ -1,11 +1,18 @@
 /* connection.h: the inside of a Store, for the store's files that need its driver. */
 #pragma once
+#include "model/text/seal.h"
 #include "store/sql/driver.h"
+
+struct Keyring {
+    SealKey wanted, old;
+    _Atomic bool is_settled; /* All of the store has been seen to be under the wanted key. */
+};
 
 struct Store {
     StorePool *pool;
     const Driver *driver;
     void *site;
+    struct Keyring *keyring; /* The pool's. */
     StoreFile file;
     const char *node;
     int32_t mark;     /* Identifies its latest connection to the server; 0 if it has had none. */

@@ -75,6 +75,8 @@ typedef struct {
      * last: a server's synchronous replica lacks it, or SQLite's file is gone. */
     bool (*confirm)(void *connection, SqlCall *call, GError **error);
     bool (*review)(Store *store, GArray *flaws, GError **error); /* Adds StoreFlaw entries. */
+    /* Removes from the files every trace of what was changed or deleted. */
+    bool (*scrub)(Store *store, GError **error);
     /* Ends the node's connection that has this mark, or all of them for 0. */
     bool (*end_connections)(Store *store, const char *node, int32_t mark, GError **error);
 

@@ -9,6 +9,7 @@ struct StorePool {
     const Driver *driver;
     void *site;
     char *node;
+    struct Keyring keyring;
     GMutex lock;
     GQueue idle; /* Of Store, the latest used first. */
 };
@@ -19,6 +20,11 @@ StorePool *store_pool_new(const Driver *driver, const StoreConfig *config, GErro
         return NULL;
     StorePool *pool = g_new(StorePool, 1);
     *pool = (StorePool){ .driver = driver, .site = site, .node = g_strdup(config->node) };
+    if (config->key && !g_str_equal(config->key, STORE_KEY_NONE))
+        pool->keyring.wanted = seal_key_of(config->key);
+    if (config->old_key)
+        pool->keyring.old = seal_key_of(config->old_key);
+    pool->keyring.is_settled = !config->key;
     g_mutex_init(&pool->lock);
     return pool;
 }
@@ -50,9 +56,12 @@ const char *store_pool_kind(const StorePool *pool) {
 
 static Store *store_new(StorePool *pool, StoreFile file) {
     Store *store = g_new(Store, 1);
-    *store = (Store){
-        .pool = pool, .driver = pool->driver, .site = pool->site, .node = pool->node, .file = file
-    };
+    *store = (Store){ .pool = pool,
+                      .driver = pool->driver,
+                      .site = pool->site,
+                      .keyring = &pool->keyring,
+                      .node = pool->node,
+                      .file = file };
     return store;
 }
 

@@ -9,6 +9,7 @@
 #include "store/history/output_room.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
+#include "store/keys/key_change.h"
 #include "store/schema/counters.h"
 #include "store/schema/tables.h"
 #include "store/upkeep/retention_clock.h"
@@ -146,6 +147,7 @@ struct Upkeep {
     GThread *thread;
     int64_t next_tidy_us;
     bool failing, failing_to_keep_room;
+    KeyChange *key_change; /* For one that had to wait for other nodes. */
     RetentionClock clock;
     int64_t clock_us; /* When `clock` was last read or advanced; 0 if it must be read again. */
     int64_t save_clock_us;
@@ -187,7 +189,8 @@ static bool advance_clock(Upkeep *upkeep, Store *store, int64_t *out_ms, GError 
 static bool take_step(Upkeep *upkeep, Store *store, bool *out_more, GError **error) {
     int64_t now_ms = 0;
     if (!advance_clock(upkeep, store, &now_ms, error) ||
-        !store_upkeep_step(store, &upkeep->retention, now_ms, out_more, error))
+        !store_upkeep_step(store, &upkeep->retention, now_ms, out_more, error) ||
+        !key_change_step(upkeep->key_change, store, out_more, error))
         return false;
     if (g_get_monotonic_time() < upkeep->next_tidy_us)
         return true;
@@ -261,7 +264,7 @@ static void settle_clock(StorePool *pool) {
 Upkeep *upkeep_start(StorePool *pool, const Retention *retention) {
     settle_clock(pool);
     Upkeep *upkeep = g_new(Upkeep, 1);
-    *upkeep = (Upkeep){ .pool = pool, .retention = *retention };
+    *upkeep = (Upkeep){ .pool = pool, .retention = *retention, .key_change = key_change_new() };
     g_mutex_init(&upkeep->lock);
     g_cond_init(&upkeep->changed);
     upkeep->thread = g_thread_new("upkeep", keep_up, upkeep);
@@ -283,6 +286,7 @@ void upkeep_stop(Upkeep *upkeep) {
     g_cond_signal(&upkeep->changed);
     g_mutex_unlock(&upkeep->lock);
     g_thread_join(upkeep->thread);
+    key_change_free(upkeep->key_change);
     g_cond_clear(&upkeep->changed);
     g_mutex_clear(&upkeep->lock);
     g_free(upkeep);
