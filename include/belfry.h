@@ -148,7 +148,7 @@ BELFRY_API void belfry_run_set_progress(BelfryRun *run, int percent, const char 
 BELFRY_API void belfry_run_set_message(BelfryRun *run, const char *format, ...) BELFRY_PRINTF(2);
 /* The same, and returns 1: `return belfry_run_fail(run, "no such account");` */
 BELFRY_API int belfry_run_fail(BelfryRun *run, const char *format, ...) BELFRY_PRINTF(2);
-/* Sets a value for later steps of a workflow to read. A name has up to 255 ASCII letters, digits,
+/* Sets a value for later steps of a workflow to read. A name has up to 64 ASCII letters, digits,
  * '_' and '-'. A run has up to 64 outputs, of 256 KiB in all. False if this one breaks a rule: the
  * run then fails with the cause, whatever its handler returns. */
 BELFRY_API bool belfry_run_set_output(BelfryRun *run, const char *name, const char *value);

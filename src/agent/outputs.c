@@ -44,7 +44,7 @@ static bool take_entry(char ***line, json_t *outputs, GError **error) {
     return true;
 }
 
-json_t *outputs_parse(const char *text, size_t size, GError **error) {
+json_t *outputs_file_parse(const char *text, size_t size, GError **error) {
     const char *bad;
     if (!g_utf8_validate_len(text, size, &bad)) {
         int number = 1;

@@ -6,4 +6,4 @@
 
 /* An object of strings, from NAME=VALUE lines and NAME<<END blocks; the last value of a name
  * stands. The caller owns it, and judges the names and sizes. An error names the line. */
-json_t *outputs_parse(const char *text, size_t size, GError **error);
+json_t *outputs_file_parse(const char *text, size_t size, GError **error);

@@ -74,7 +74,7 @@ static json_t *read_outputs(const RunFolder *folder, GError **error) {
     g_autofree char *text = g_malloc(status.st_size + 1);
     ssize_t size = TEMP_FAILURE_RETRY(read(fd, text, status.st_size));
     if (size >= 0)
-        return outputs_parse(text, size, error);
+        return outputs_file_parse(text, size, error);
     fail_with_errno(error, "cannot be read");
     return NULL;
 }

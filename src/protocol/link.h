@@ -29,6 +29,7 @@ enum {
     LINK_MAX_MESSAGE = 16 * 1024, /* bytes of a result's or a progress's message */
     LINK_MAX_CHUNK = 256 * 1024,  /* bytes of one chunk of output */
     LINK_MAX_OUTPUTS = 64,
+    LINK_MAX_OUTPUT_NAME = 64,
     LINK_MAX_OUTPUTS_SIZE = 256 * 1024, /* bytes of the names and values of one run's outputs */
     LINK_MAX_WAIT_MS = 30000,
     LINK_OFFER_LIFE_MS = 10000, /* a node hands out no offer that was made longer ago */

@@ -147,9 +147,9 @@ int belfry_run_fail(BelfryRun *run, const char *format, ...) {
 /* Why the output cannot be set, or NULL. */
 static char *judge_output(json_t *outputs, const char *name, const char *value) {
     size_t size = strlen(name);
-    if (size == 0 || size > LINK_MAX_NAME || name[strspn(name, LINK_OUTPUT_NAME_CHARACTERS)])
+    if (size == 0 || size > LINK_MAX_OUTPUT_NAME || name[strspn(name, LINK_OUTPUT_NAME_CHARACTERS)])
         return g_strdup_printf("output '%.64s': a name has 1 to %d letters, digits, '_' and '-'",
-                               name, LINK_MAX_NAME);
+                               name, LINK_MAX_OUTPUT_NAME);
     if (!value || !g_utf8_validate(value, -1, NULL))
         return g_strdup_printf("output '%s': its value must be UTF-8 text", name);
     if (!json_object_get(outputs, name) && json_object_size(outputs) == LINK_MAX_OUTPUTS)

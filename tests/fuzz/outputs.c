@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GError) error = NULL;
-    json_auto_t *outputs = outputs_parse((const char *)data, size, &error);
+    json_auto_t *outputs = outputs_file_parse((const char *)data, size, &error);
     g_assert_true(outputs ? !error : g_str_has_prefix(error->message, "line "));
     const char *name;
     json_t *value;

@@ -128,7 +128,13 @@ Event *intake_results(const LinkReport *report, const AppKey *key) {
         [LINK_TIMED_OUT] = RUN_TIMED_OUT, [LINK_KILLED] = RUN_KILLED,
         [LINK_LOST] = RUN_LOST,
     };
-    Event *events = g_new(Event, report->result_count);
+    /* The outputs' texts follow the events, so that one free takes all. */
+    size_t room = 0;
+    for (size_t i = 0; i < report->result_count; i++)
+        if (report->results[i].outputs)
+            room += json_dumpb(report->results[i].outputs, NULL, 0, JSON_COMPACT) + 1;
+    Event *events = g_malloc(report->result_count * sizeof(Event) + room);
+    char *text = room ? (char *)(events + report->result_count) : NULL;
     for (size_t i = 0; i < report->result_count; i++) {
         const LinkResult *result = &report->results[i];
         events[i] = (Event){
@@ -141,6 +147,13 @@ Event *intake_results(const LinkReport *report, const AppKey *key) {
             .from_outside = true,
             .key = *key,
         };
+        if (!result->outputs || !text)
+            continue;
+        size_t size = json_dumpb(result->outputs, text, room, JSON_COMPACT);
+        text[size] = '\0';
+        events[i].outputs = text;
+        text += size + 1;
+        room -= size + 1;
     }
     return events;
 }

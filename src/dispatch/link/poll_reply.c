@@ -79,18 +79,22 @@ static inline void append_text(GString *out, const char *lead, const char *text)
     json_text_append_string(out, text);
 }
 
-static void append_needs(GString *out, const Run *run) {
+static void append_member(GString *out, const char *lead, const json_t *value) {
+    if (value)
+        append_json(g_string_append(out, lead), value);
+}
+
+static void append_data(GString *out, const Job *job, const Run *run) {
     json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
-    const json_t *needs = json_object_get(detail, "needs");
-    if (!needs)
-        return;
-    g_string_append(out, ",\"needs\":");
-    append_json(out, needs);
+    json_auto_t *inputs = placeholders_expand_inputs(job, run);
+    append_member(out, ",\"needs\":", json_object_get(detail, "needs"));
+    append_member(out, ",\"inputs\":", inputs);
+    append_member(out, ",\"body\":", json_object_get(detail, "body"));
 }
 
 static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t offer) {
-    g_autofree char *params =
-        placeholders_expand(run->params ? run->params : job->params, job, run, ESCAPE_NONE);
+    g_autofree char *params = placeholders_expand_params(job, run, NULL);
+    g_autofree char *shard_param = placeholders_shard_param(job, run);
     GString *out = begin_entry(reply, PART_RUNS);
     append_number(out, "{\"id\":", run->id);
     append_number(out, ",\"offer\":", offer);
@@ -104,8 +108,8 @@ static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t 
     append_number(out, ",\"attempt\":", run->attempt);
     append_number(out, ",\"shard\":", run->shard);
     append_number(out, ",\"shard_count\":", MAX(run->shard_count, 1));
-    if (job->spec->shards && job->spec->shards->params && run->shard < job->spec->shards->count)
-        append_text(out, ",\"shard_param\":", job->spec->shards->params[run->shard]);
+    if (shard_param)
+        append_text(out, ",\"shard_param\":", shard_param);
     if (*params)
         append_text(out, ",\"params\":", params);
     if (job->spec->timeout_ms)
@@ -113,7 +117,7 @@ static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t 
     CutOff rule = cut_off_rule(job, run->attempt);
     if (rule != CUT_OFF_DEFAULT)
         append_text(out, ",\"when_cut_off\":", rule == CUT_OFF_STOP ? "stop" : "continue");
-    append_needs(out, run);
+    append_data(out, job, run);
     g_string_append(out, ",\"task\":");
     g_string_append(out, job_task(job));
     g_string_append_c(out, '}');

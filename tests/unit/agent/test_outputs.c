@@ -17,7 +17,7 @@ static void lines_are_read_as_people_write_them(void **state) {
         { "a<<END\n\n[\n# b=1\n]\n  END\nc << x=\nx=", "{\"a\":\"\\n[\\n# b=1\\n]\",\"c\":\"\"}" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        json_auto_t *outputs = outputs_parse(cases[i][0], strlen(cases[i][0]), NULL);
+        json_auto_t *outputs = outputs_file_parse(cases[i][0], strlen(cases[i][0]), NULL);
         g_autofree char *text = json_dumps(outputs, JSON_COMPACT);
         assert_string_equal(text, cases[i][1]);
     }
@@ -31,7 +31,7 @@ static void a_mistake_is_named_by_its_line(void **state) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(outputs_parse(cases[i][0], strlen(cases[i][0]), &error));
+        assert_null(outputs_file_parse(cases[i][0], strlen(cases[i][0]), &error));
         assert_contains(error->message, cases[i][1]);
     }
 }
