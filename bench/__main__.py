@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import beside, chart, clustered, console, peers, report, sdks, single
+from bench import beside, chart, clustered, console, delayed, peers, report, sdks, single
 from bench.belfry import Belfry
 from bench.single import highest, steady
 from bench.trial import Columns, Start, Trial
@@ -38,6 +38,8 @@ SCENARIOS = {
     "overload": Scenario(beside.overload, 100_000, 20, "{size} runs a second, and the recovery"),
     "apply": Scenario(beside.apply, 100_000, 0, "other jobs, while {size} are applied"),
     "triggers": Scenario(single.triggers, 256, 10, "triggers through the API, {size} at a time"),
+    "keyed": Scenario(delayed.keyed, 256, 10, "keyed triggers, {size} at a time"),
+    "delayed": Scenario(delayed.waiting, 10_000_000, 20, "{size} wait, and 1,000 a second are due"),
     "soak": Scenario(single.soak, 5000, 1800, "{size} runs a second for a long time"),
     "idle": Scenario(single.idle, 0, 20, "a node and an agent with nothing to do"),
     "console": Scenario(console.at_scale, 10_000_000, 5, "every page, with {size} runs"),

@@ -3,6 +3,7 @@
 #include "api/auth/secret.h"
 #include "api/console.h"
 #include "api/declare.h"
+#include "api/http/hooks.h"
 #include "api/http/reply.h"
 #include "api/http/rest.h"
 #include "api/monitor.h"
@@ -15,7 +16,7 @@ static const struct {
 } lane_sizes[LANE_COUNT] = {
     [LANE_READ] = { 4, 1024 }, [LANE_WRITE] = { 4, 1024 }, [LANE_PASSWORD] = { 1, 128 },
     [LANE_SLOW] = { 8, 64 },   [LANE_METRICS] = { 1, 16 }, [LANE_WIRE] = { 2, 4096 },
-    [LANE_BULK] = { 1, 64 },   [LANE_TRIGGERS] = { 1, 2 },
+    [LANE_BULK] = { 1, 64 },   [LANE_TRIGGERS] = { 1, 2 }, [LANE_HOOKS] = { 2, 1024 },
 };
 
 /* The routes outside API_PREFIX, apart from the console's and XXL-JOB's. */
@@ -97,6 +98,8 @@ bool api_run(Api *api, ApiWork work, void *data) {
 
 void api_handle(Api *api, HttpExchange *exchange) {
     const char *path = http_exchange_path(exchange);
+    if (hooks_handle(api, exchange))
+        return;
     if (g_str_has_prefix(path, API_PREFIX "/")) {
         rest_handle(api, exchange);
         return;

@@ -21,3 +21,6 @@ bool store_is_migrated(Store *store, bool *out, GError **error);
 /* Call it in the transaction that stores `what`, such as "a delayed firing". It raises the store's
  * format, or gives BELFRY_ERROR_CONFLICT with the names of the nodes that are behind. */
 bool store_require_format(Store *store, int64_t format, const char *what, GError **error);
+
+/* The same, in a transaction of its own, for what an owner is about to store. */
+bool store_raise_format(Store *store, int64_t format, const char *what, GError **error);

@@ -37,6 +37,8 @@ ROUTES = {
     f"POST {JOB}/pause": ("operator", {"reason": "walk"}),
     f"POST {JOB}/resume": ("operator", {}),
     f"POST {JOB}/trigger": ("operator", {"params": "x"}),
+    f"POST {JOB}/cancel": ("operator", {"key": "walk"}),
+    f"GET {JOB}/delayed": ("viewer", None),
     f"POST {JOB}/backfill": ("operator", PAST),
     f"GET {JOB}/backfill": ("viewer", None),
     f"POST {JOB}/backfill/cancel": ("operator", {}),
@@ -159,6 +161,8 @@ class World:
             name = new_user(self.node, {})
         elif "/tokens/" in route:
             self.node.api("POST", "/tokens", {"name": name, "roles": {}})
+        elif route in (f"POST {JOB}/cancel", f"GET {JOB}/delayed"):
+            self.node.trigger(self.node.add_job(app, name), at="+1h", key="walk")
         elif route == "POST /runs/{id}/kill":
             return {"id": self.node.trigger(f"{app}/holder")["firing"]}
         elif route == "POST /runs/{id}/retry":

@@ -11,6 +11,7 @@ from support import Rig, instant, now_ms, request, wait_until
 from support.checker import PARAMS, Load
 from support.cluster import Cluster, FalseClock, frozen
 from support.http import NO_ANSWER
+from support.keyed import KeyedLoad
 from support.lives import Lives
 from support.node import ADMIN_TOKEN, job_path
 from support.proxy import Proxy
@@ -83,6 +84,9 @@ class Loaded(Cluster):
         load.start(node)
         self.editor = rig.own(Editor(self.balancer.url, edited))
         self.editor.start()
+        keyed = self.add_app()
+        executor = rig.linked(self.balancer, keyed)
+        self.keyed = rig.own(KeyedLoad(node, keyed, [executor], self.balancer.url, pause=0.3))
         load.wait_resumed(node)
 
     def add_scripts(self, rig):
@@ -122,6 +126,7 @@ class Loaded(Cluster):
         self.wait_balanced()
         self.load.check(self.nodes[1])
         self.editor.check(self.nodes[2])
+        self.keyed.check(self.nodes[0])
 
     def wait_taken_over(self, node):
         """Waits until the others own everything, and have run every job."""

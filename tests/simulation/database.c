@@ -18,6 +18,8 @@ Database *database_new(World *world) {
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref),
         .rows = g_hash_table_new_full(NULL, NULL, NULL, row_free),
         .open_rows = g_hash_table_new(NULL, NULL),
+        .delayed_runs = g_hash_table_new(NULL, NULL),
+        .keys = firing_key_array_new(),
         .states = g_hash_table_new_full(NULL, NULL, NULL, state_free),
         .mail = mail_array_new(),
         .serials = g_hash_table_new(g_str_hash, g_str_equal),
@@ -33,6 +35,8 @@ void database_free(Database *database) {
     g_hash_table_unref(database->serials);
     g_array_unref(database->mail);
     g_hash_table_unref(database->states);
+    g_array_unref(database->keys);
+    g_hash_table_unref(database->delayed_runs);
     g_hash_table_unref(database->open_rows);
     g_hash_table_unref(database->rows);
     g_ptr_array_unref(database->jobs);
@@ -55,6 +59,10 @@ static void write_run(Database *database, const RunChange *change) {
     run_clear(&row->run);
     row->run = run_copy(&change->run);
     row->place = change->place;
+    if (row->place == PLACE_DELAYED)
+        g_hash_table_insert(database->delayed_runs, key, &row->run);
+    else
+        g_hash_table_remove(database->delayed_runs, key);
     if (row->place == PLACE_OPEN)
         g_hash_table_insert(database->open_rows, key, row);
     else
@@ -120,6 +128,7 @@ void database_commit(Database *database, const Batch *batch, const Fence *fence,
     g_hash_table_insert(database->serials, (char *)fence->node, id_key(fence->serial));
     database->high_tick = MAX(database->high_tick, batch->high_tick);
     write_runs(database, batch);
+    database_write_keys(database, batch);
     for (guint i = 0; i < batch->states->len; i++) {
         JobState *state = g_memdup2(&g_array_index(batch->states, JobState, i), sizeof *state);
         state->detail = state->detail ? g_ref_string_acquire(state->detail) : NULL;
@@ -153,8 +162,6 @@ static bool is_wanted_record(const Batch *batch, const Row *row) {
 
 GArray *database_recall(const Database *database, const Batch *batch) {
     GArray *runs = run_array_new();
-    if (batch->recalls->len == 0 && !batch->records_of)
-        return runs;
     g_autoptr(GHashTable) firings = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < batch->recalls->len; i++) {
         const Row *row = find_row(database, g_array_index(batch->recalls, int64_t, i));
@@ -171,6 +178,8 @@ GArray *database_recall(const Database *database, const Batch *batch) {
         for (const Row *row = g_hash_table_lookup(database->rows, firing); row; row = row->next)
             append_copy(runs, row);
     g_array_sort(runs, by_id);
+    for (guint i = 0; i < batch->draws->len; i++)
+        database_draw(database, &g_array_index(batch->draws, DelayedDraw, i), runs);
     return runs;
 }
 
@@ -210,6 +219,7 @@ Takeover *database_read_takeover(const Database *database, PartitionSet partitio
         if (partition_in(partitions, run_id_partition(((const Row *)row)->run.id)))
             append_copy(takeover->runs, row);
     g_array_sort(takeover->runs, by_id);
+    database_survey(database, partitions, takeover->delays);
     return takeover;
 }
 

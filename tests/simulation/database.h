@@ -20,6 +20,8 @@ struct Database {
 
     GHashTable *rows, *open_rows; /* By run id. */
     GHashTable *states;           /* By job id. */
+    GHashTable *delayed_runs;     /* By id: the runs of those rows that are delayed. */
+    GArray *keys;                 /* Of FiringKey, oldest first. */
     GArray *mail;
     int64_t mail_key, high_tick;
     GHashTable *serials; /* A node's id to its last batch. */
@@ -45,6 +47,13 @@ static inline const Run *database_run(const Database *database, int64_t run_id) 
     const Row *row = g_hash_table_lookup(database->rows, id_key(run_id));
     return row ? &row->run : NULL;
 }
+
+/* database_triggers.c */
+
+void database_write_keys(Database *database, const Batch *batch);
+void database_look_up_keys(const Database *database, GArray *keys);
+void database_draw(const Database *database, const DelayedDraw *draw, GArray *runs);
+void database_survey(const Database *database, PartitionSet partitions, GArray *delays);
 
 /* database_definitions.c. JSON is written with single quotes. */
 

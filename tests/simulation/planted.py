@@ -109,6 +109,20 @@ FAULTS = [
         " event->run_id, event->serial }, core_wall_ms(core, now_us));",
         "the run starts twice",
     ),
+    Fault(
+        "a repeat overlooks a key that is not yet committed",
+        "engine/entry/triggers.c",
+        "batch_key_now(engine->batch, command->holder)",
+        "command->holder",
+        "has two firings",
+    ),
+    Fault(
+        "a draw forgets the delayed firings that it leaves",
+        "engine/time/delays.c",
+        "delayed->next_ms = MIN(delayed->next_ms, run->due_ms);",
+        "",
+        "is pending for ever",
+    ),
 ]
 
 

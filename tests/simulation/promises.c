@@ -5,6 +5,7 @@ enum {
     RECOVERY_MS = 15000,       /* A fault may have effects for so long after its end. */
     CANARY_LATENESS_MS = 1000, /* The app "canary" has an executor that is always well. */
     TIMEOUT_SLACK_MS = 300,
+    CLOCK_SLACK_MS = 100,
     /* What a crash may leave in doubt at the one executor that takes bursts, and at the others. */
     IN_DOUBT_MAX = 256 + 100,
 };
@@ -25,6 +26,10 @@ void promises_check_change(World *world, const RunChange *change) {
     if (!before && run->cause == CAUSE_BACKFILL && run->id == run->firing &&
         !g_hash_table_add(world->backfilled, id_key(run->due_ms * 1000 + run->job_id)))
         world_violate(world, run->id, "2: two backfills have fired the same instant");
+    if (change->was_place == PLACE_DELAYED && run->state != RUN_KILLED &&
+        run->due_ms > world_clock(world) + CLOCK_SLACK_MS &&
+        was_calm_since(world, NULL, world->now_at))
+        world_violate(world, run->id, "1: the delayed run fires before its time");
     RunState was = before ? before->run.state : RUN_PENDING;
     if (was == run->state)
         return;

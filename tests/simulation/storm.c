@@ -8,7 +8,9 @@ enum {
     WATCHED_MS = 35 * 1000,
     WINDING_DOWN_MAX_MS = 5 * 60 * 1000,
     BURST_JOBS = 900,
-    HARMED_WORKERS = 5, /* The first so many. */
+    DELAY_MAX_MS = 20 * 1000,
+    DELAYED_BURST = 300, /* More than are drawn at once. */
+    HARMED_WORKERS = 5,  /* The first so many. */
 };
 
 static const struct {
@@ -46,6 +48,7 @@ static const struct {
     { "resides", 50000, "'resident': true, 'retry_delay': '500ms', 'retry_backoff': 1" },
     { "consumes", 70000,
       "'resident': true, 'shards': {'count': 4}, 'retry_delay': '500ms', 'retry_backoff': 1" },
+    { "expires", 20, "'queue_limit': 1" },
     { "sequel", 100, "'queue_limit': 1" },
     { "step", 1500, "'retries': 1, 'retry_delay': '1s'" },
 };
@@ -330,6 +333,37 @@ static void trigger(World *world) {
     give(world, (Command){ COMMAND_TRIGGER, .job_id = job->id, .partition = job->partition });
 }
 
+static const Job *job_named(const World *world, const char *name) {
+    int32_t id = 1;
+    while (!g_str_equal(database_job(world->database, id)->name, name))
+        id++;
+    return database_job(world->database, id);
+}
+
+/* Applications use a few keys over and over, at any node, and often at the same moment. */
+static void trigger_and_cancel_by_key(World *world) {
+    const Job *job = world_chance(world, 0.7) ? job_named(world, "expires") : some_job(world);
+    for (int i = 0; i < 5; i++) {
+        char key[] = { (char)world_between(world, 'a', 'b'),
+                       (char)('0' + world->now_at / 20000 % 10), 0 };
+        Command command = { COMMAND_TRIGGER, job->id, job->partition, .key = key };
+        if (world_chance(world, 0.3))
+            command.kind = COMMAND_CANCEL;
+        else if (world_chance(world, 0.8))
+            command.at_ms = world_clock(world) + world_between(world, -SECOND_MS, DELAY_MAX_MS);
+        give(world, command);
+        world_run(world, world_chance(world, 0.5) ? 0 : world_between(world, 1, 30));
+    }
+}
+
+static void delay_many(World *world) {
+    const Job *job = job_named(world, "expires");
+    int64_t at_ms = world_clock(world) + world_between(world, 0, DELAY_MAX_MS);
+    for (int left = world_chance(world, 0.1) ? DELAYED_BURST : 5; left > 0; left--)
+        give(world,
+             (Command){ COMMAND_TRIGGER, job->id, job->partition, .at_ms = at_ms + left % 3 * 5 });
+}
+
 /* Somebody asks twice, at once, for instants that have never run. */
 static void backfill_twice(World *world) {
     const Job *job = some_job(world);
@@ -354,8 +388,11 @@ static void kill_or_retry(World *world) {
                            run_id_partition(run_id), .run_id = run_id });
 }
 
-static void (*const daily_life[])(World *) = { harm_worker,    harm_worker,   edit_job,     trigger,
-                                               backfill_twice, kill_or_retry, kill_or_retry };
+static void (*const daily_life[])(World *) = { harm_worker,    harm_worker,
+                                               edit_job,       trigger,
+                                               backfill_twice, kill_or_retry,
+                                               kill_or_retry,  trigger_and_cancel_by_key,
+                                               delay_many };
 
 static void pause_all(World *world, bool paused) {
     for (guint i = 0; i < world->database->jobs->len; i++)

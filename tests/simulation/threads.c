@@ -53,6 +53,8 @@ static void perform_cycle_step(Database *database, Cycle *cycle, GError **error)
         cycle->takeover = database_read_takeover(database, cycle->gained);
     else if (cycle->step == CYCLE_READ_MAIL)
         cycle->mail = database_read_mail(database, cycle->owned, cycle->addressees);
+    else if (cycle->step == CYCLE_READ_KEYS)
+        database_look_up_keys(database, cycle->keys);
     else
         cycle->definitions = database_read_definitions(database, cycle->revision, cycle->owned);
 }
@@ -109,7 +111,8 @@ static void send_cycle_step(World *world, void *data) {
         node_act(node);
         end_cycle_step(world, node);
     } else if (cycle->step == CYCLE_RECALL && !cycle->batch->recalls->len &&
-               !cycle->batch->records_of) { /* That takes no statement. */
+               !cycle->batch->records_of &&
+               !cycle->batch->draws->len) { /* That takes no statement. */
         cycle->recalled = run_array_new();
         end_cycle_step(world, node);
     } else if (cycle->step == CYCLE_COMMIT) {

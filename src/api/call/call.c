@@ -18,6 +18,7 @@ Call call_begin(Api *api, Store *store, const Caller *caller) {
 void call_clear(Call *call) {
     json_decref(call->input);
     g_free(call->trigger);
+    g_free(call->trigger_inputs);
     json_decref(call->problems);
     g_bytes_unref(call->file);
     g_free(call->session);

@@ -26,12 +26,14 @@ typedef struct {
     json_t *input;      /* Owned: the query and the body together, checked against their schemas. */
     json_t *definition; /* The body, where that is a definition: the model checks it. */
     int32_t expected_version;
-    bool hurried;           /* The call is on a lane where it must not wait for an executor. */
+    const char *idempotency_key; /* From a header, unchecked; or NULL. */
+    bool hurried;                /* The call is on a lane where it must not wait for an executor. */
     bool may_leave_trigger; /* Whoever made the call will send `trigger`, so as not to wait here. */
 
     /* Results beside the reply. Whoever made the call releases them with call_clear. */
     bool created;
     Command *trigger; /* Not yet sent, so the reply lacks its firing. It borrows from the call. */
+    char *trigger_inputs; /* The text of its `inputs`. */
     bool needs_slow_lane; /* The hurried call did nothing, and is to be repeated on LANE_SLOW. */
     json_t *problems;     /* Of {path, message}, where there are more than the error's own. */
     GBytes *file;         /* The reply, where that is not JSON. */

@@ -15,6 +15,7 @@ typedef enum {
     LANE_METRICS,
     LANE_WIRE,
     LANE_TRIGGERS, /* Records the triggers that have been stored, and replies to them. */
+    LANE_HOOKS,    /* Anybody may call a hook, so a flood of that must not delay other writes. */
     LANE_COUNT,
 } LaneKind;
 
@@ -25,7 +26,8 @@ struct Api {
     Throttle *throttle;
     Auth auth;
     GMutex triggers_lock;
-    GQueue stored_triggers; /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
+    GQueue stored_triggers;   /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
+    _Atomic bool stores_keys; /* The store's format is known to allow delayed and keyed firings. */
 
     GMutex log_lock;
     GHashTable *log_readers; /* A stock executor's address to the number of calls that read it. */

@@ -177,6 +177,7 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried) 
     g_auto(Call) call = call_begin(api, store, caller);
     call.peer = http_exchange_peer(exchange);
     call.hurried = hurried;
+    call.idempotency_key = http_exchange_header(exchange, "Idempotency-Key");
     size_t size = 0;
     http_exchange_body(exchange, &size);
     call.may_leave_trigger = size <= SMALL_BODY_MAX;

@@ -3,6 +3,7 @@
 #include "api/call/audit.h"
 #include "api/call/service.h"
 #include "api/http/reply.h"
+#include "api/resources/triggers.h"
 
 /* In one transaction. This bounds how long it holds the store, and what its failure loses. */
 enum {
@@ -10,8 +11,9 @@ enum {
 };
 
 typedef struct {
-    Call call; /* What the audit entry needs of the original. */
-    Caller *caller;
+    Call call;       /* What the audit entry needs of the original. */
+    Caller caller;   /* Only its `by`. */
+    Command command; /* Its texts are gone. */
     char *job;
     int64_t firing;
     json_t *reply;
@@ -20,10 +22,15 @@ typedef struct {
 
 static void trigger_free(Trigger *trigger) {
     call_clear(&trigger->call);
-    caller_free(trigger->caller);
+    g_free(trigger->caller.by);
     g_free(trigger->job);
     json_decref(trigger->reply);
     g_free(trigger);
+}
+
+static void reply_and_free(Trigger *trigger) {
+    reply_json(trigger->exchange, 200, trigger->reply);
+    trigger_free(trigger);
 }
 
 static void record_and_reply_to_some(Store *store, GQueue *triggers) {
@@ -31,14 +38,13 @@ static void record_and_reply_to_some(Store *store, GQueue *triggers) {
     for (const GList *link = triggers->head; link && trail->len < RECORDED_TOGETHER;
          link = link->next) {
         const Trigger *trigger = link->data;
-        audit_append_command(trail, &trigger->call, "trigger", trigger->job, trigger->firing);
+        audit_append_command(trail, &trigger->call, trigger_action(&trigger->command), trigger->job,
+                             trigger->firing);
     }
     audit_note_all(store, trail);
     for (guint i = 0; i < trail->len; i++) {
         Trigger *trigger = g_queue_pop_head(triggers);
-        json_object_set_new(trigger->reply, "firing", json_integer(trigger->firing));
-        reply_json(trigger->exchange, 200, trigger->reply);
-        trigger_free(trigger);
+        reply_and_free(trigger);
     }
 }
 
@@ -55,7 +61,7 @@ static void record_and_reply(void *data, bool abandoned G_GNUC_UNUSED) {
         record_and_reply_to_some(store, &triggers);
 }
 
-static void on_answer(int64_t firing, const GError *error, void *data) {
+static void on_answer(CommandResult result, const GError *error, void *data) {
     Trigger *trigger = data;
     Api *api = trigger->call.api;
     if (error) {
@@ -63,7 +69,12 @@ static void on_answer(int64_t firing, const GError *error, void *data) {
         trigger_free(trigger);
         return;
     }
-    trigger->firing = firing;
+    trigger_complete_reply(trigger->reply, &trigger->command, result);
+    if (result.is_repeat) { /* It has done nothing that the audit trail lacks. */
+        reply_and_free(trigger);
+        return;
+    }
+    trigger->firing = result.number;
     g_mutex_lock(&api->triggers_lock);
     bool is_first = g_queue_is_empty(&api->stored_triggers);
     g_queue_push_tail(&api->stored_triggers, trigger);
@@ -73,14 +84,14 @@ static void on_answer(int64_t firing, const GError *error, void *data) {
 }
 
 void trigger_send(const Call *call, json_t *reply, HttpExchange *exchange) {
-    Caller *caller = caller_new(call->caller->kind, call->caller->name, NULL);
     Trigger *trigger = g_new(Trigger, 1);
     *trigger = (Trigger){
         .call = { .api = call->api,
-                  .caller = caller,
+                  .caller = &trigger->caller,
                   .now_ms = call->now_ms,
                   .input = json_incref(call->input) },
-        .caller = caller,
+        .caller.by = g_strdup(call->caller->by),
+        .command = *call->trigger,
         .job = call_job_name(call),
         .reply = json_incref(reply),
         .exchange = exchange,

@@ -1,30 +1,19 @@
-/* commands.c: what is asked of a job's owner: trigger, kill and retry. */
+/* commands.c: what is asked of a job's owner: a trigger of several jobs, a kill and a retry. */
 
 #include "api/call/audit.h"
 #include "api/resources/operations.h"
 #include "api/resources/shared.h"
-#include "model/partition.h"
-#include "schedule/instant.h"
+#include "model/batch/batch.h"
 #include "store/history/runs.h"
 
 enum {
     BULK_MAX = 1000,
-    SKEW_MS = 1000, /* A caller's "now" may be this far ahead of ours. */
 };
 
 Command command_for(const Call *call, CommandKind kind, const Job *job) {
     return (Command){
         .kind = kind, .job_id = job->id, .partition = job->partition, .by = call->caller->by
     };
-}
-
-static bool read_trigger(const Call *call, const Job *job, Command *out, GError **error) {
-    *out = command_for(call, COMMAND_TRIGGER, job);
-    out->params = call_text(call, "params");
-    out->executor = call_text(call, "executor");
-    return (!out->executor ||
-            require_executor(call, job->app_id, job->app, out->executor, error)) &&
-           call_time(call, "due", job->spec->zone, &out->due_ms, error);
 }
 
 static bool trigger(const Call *call, const Job *job, const Command *command, int64_t *out_firing,
@@ -34,28 +23,6 @@ static bool trigger(const Call *call, const Job *job, const Command *command, in
     g_autofree char *name = job_full_name(job);
     audit_command(call, "trigger", name, *out_firing);
     return true;
-}
-
-json_t *job_trigger(Call *call, GError **error) {
-    g_autoptr(Job) job = call_job(call, error);
-    Command command;
-    int64_t firing = 0;
-    if (!job || !read_trigger(call, job, &command, error))
-        return NULL;
-    if (call->may_leave_trigger)
-        call->trigger = g_memdup2(&command, sizeof command);
-    else if (!trigger(call, job, &command, &firing, error))
-        return NULL;
-    json_auto_t *warnings = json_array();
-    char due[INSTANT_TEXT_SIZE];
-    if (command.due_ms > call->now_ms + SKEW_MS)
-        warn(warnings,
-             "it runs at once, though %s is yet to come: `due` only names the instant that a "
-             "firing stands for",
-             instant_format_in(command.due_ms, job->spec->zone, due));
-    json_t *reply = json_pack("{sI}", "firing", (json_int_t)firing);
-    json_set_unless_empty(reply, "warnings", warnings);
-    return reply;
 }
 
 /* A name that is wrong or forbidden stops all; after that, each job has its own answer. */
@@ -91,6 +58,9 @@ json_t *jobs_trigger(Call *call, GError **error) {
 
 static bool command_run(const Call *call, CommandKind kind, const Run *run, int64_t *out_run_id,
                         GError **error) {
+    if (kind == COMMAND_RETRY && run_is_delayed(run))
+        return error_set(error, BELFRY_ERROR_CONFLICT, "run %" G_GINT64_FORMAT " is not due yet",
+                         run->id);
     Command command = {
         .kind = kind,
         .job_id = run->job_id,

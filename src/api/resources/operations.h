@@ -11,7 +11,7 @@ Operation channel_put, channel_delete, calendar_put, calendar_delete;
 /* pause.c */
 Operation jobs_pause, jobs_resume;
 /* commands.c, backfill.c */
-Operation job_trigger, jobs_trigger, job_kill, run_kill, run_retry;
+Operation jobs_trigger, job_kill, run_kill, run_retry;
 Operation job_backfill, job_get_backfill, job_cancel_backfill;
 /* runs.c, log.c, retry_steps.c */
 Operation runs_list, run_get, firing_get, run_get_log, run_get_retry_steps;

@@ -4,6 +4,7 @@
 #include "api/resources/operations.h"
 #include "api/resources/shared.h"
 #include "store/definitions/jobs.h"
+#include "store/history/firing_keys.h"
 
 enum {
     FIRING_RUNS_MAX = 100000
@@ -67,6 +68,19 @@ static bool read_states(const Call *call, uint32_t *out_states, GError **error) 
     return true;
 }
 
+/* Narrows the query to the firing that has the key. With none, it matches nothing. */
+static bool read_key(const Call *call, RunQuery *query, GError **error) {
+    const char *key = call_text(call, "key");
+    if (!key)
+        return true;
+    if (!query->job_id || query->firing)
+        return error_set_at(error, "key", "needs `job`, and cannot go with `firing`");
+    if (!store_find_keyed_firing(call->store, query->job_id, key, &query->firing, error))
+        return false;
+    query->firing = query->firing ? query->firing : INT64_MAX;
+    return true;
+}
+
 json_t *runs_list(Call *call, GError **error) {
     g_autoptr(GArray) app_ids = NULL;
     const char *job_name = call_text(call, "job");
@@ -82,13 +96,15 @@ json_t *runs_list(Call *call, GError **error) {
         .limit = call_limit(call) + 1,
     };
     const Zone *zone = job ? job->spec->zone : NULL;
-    if (!read_states(call, &query.states, error) ||
+    if (!read_states(call, &query.states, error) || !read_key(call, &query, error) ||
         !call_time(call, "since", zone, &query.since_ms, error) ||
         !call_time(call, "until", zone, &query.until_ms, error) ||
         !call_time(call, "ended_since", zone, &query.ended_since_ms, error) ||
         !call_time(call, "ended_until", zone, &query.ended_until_ms, error) ||
         !call_cursor_number(call, &query.before_id, error))
         return NULL;
+    /* Delayed firings can be millions, and would bury the runs in any wider list. */
+    query.with_delayed = query.states == 1U << RUN_PENDING;
     g_autoptr(GArray) runs = store_query_runs(call->store, &query, error);
     g_autoptr(GHashTable) names = runs ? store_job_names(call->store, runs, error) : NULL;
     if (!names)

@@ -31,11 +31,6 @@ const Schema bulk_pause_reply = { "BulkPaused", MEMBERS(
     { "warnings", TYPE_TEXT, .list = true },
 ) };
 
-const Schema trigger_reply = { "Triggered", MEMBERS(
-    { "firing", TYPE_INTEGER, .required = true },
-    { "warnings", TYPE_TEXT, .list = true },
-) };
-
 static const Schema one_trigger = { "TriggerOutcome", MEMBERS(
     { "job", TYPE_TEXT, .required = true },
     { "firing", .type = TYPE_INTEGER },
@@ -105,8 +100,9 @@ const Schema run_reply = { "Run", MEMBERS(
     { "attempt", TYPE_INTEGER, .required = true },
     { "state", TYPE_TEXT, .required = true, .choices = STATE_CHOICES },
     { "reason", TYPE_TEXT, .help = "Why, where the node decided the state" },
-    { "waits_for", TYPE_TEXT, .choices = "turn executor room retry-delay",
+    { "waits_for", TYPE_TEXT, .choices = "turn executor room retry-delay time",
       .help = "Why it is pending" },
+    { "key", TYPE_TEXT, .help = "The one that its trigger gave" },
     { "executor", .type = TYPE_TEXT },
     { "params", .type = TYPE_TEXT },
     { "message", .type = TYPE_TEXT },

@@ -4,7 +4,6 @@
 #include "api/routes/schemas.h"
 
 enum {
-    PARAMS_MAX = 65536,
     PASTED_MAX = 2 << 20,
 };
 
@@ -69,6 +68,7 @@ const Schema runs_query = { "RunsQuery", MEMBERS(
     { "ended_since", TYPE_TIME, .help = "Ended at or after this, as /counts counts" },
     { "ended_until", TYPE_TIME, .help = "Ended before this" },
     { "firing", TYPE_INTEGER, .min = 1 },
+    { "key", TYPE_TEXT, .help = "With `job`: of the firing that has this key" },
     { "parent", TYPE_INTEGER, .min = 1,
       .help = "The workflow's run or the firing that caused them" },
     { "executor", .type = TYPE_TEXT },
@@ -111,12 +111,6 @@ const Schema bulk_pause_body = { "BulkPauseRequest", MEMBERS(
     { "app", TYPE_TEXT, .help = "In place of `jobs`: all of its jobs" },
     { "at", TYPE_TIME, .help = "The exact instant; by default now" },
     { "reason", .type = TYPE_TEXT },
-) };
-
-const Schema trigger_body = { "TriggerRequest", MEMBERS(
-    { "params", TYPE_TEXT, .max = PARAMS_MAX, .help = "In place of the job's" },
-    { "due", TYPE_TIME, .help = "By default now" },
-    { "executor", TYPE_TEXT, .help = "The name of the one to run on" },
 ) };
 
 const Schema bulk_trigger_body = { "BulkTriggerRequest", MEMBERS(

@@ -8,7 +8,7 @@
 extern const Schema page_query, app_query, executors_query, dry_run_query, jobs_query, runs_query;
 extern const Schema export_query, log_query, audit_query, counts_query, user_query, diff_query;
 
-extern const Schema rollback_body, pause_body, bulk_pause_body, trigger_body, bulk_trigger_body;
+extern const Schema rollback_body, pause_body, bulk_pause_body, bulk_trigger_body;
 extern const Schema backfill_body, retry_body, preview_body, rotate_body, drain_body, apply_body;
 extern const Schema sign_in_body, password_body, user_body, token_body, parse_body,
     cancel_backfill_body;
@@ -18,7 +18,7 @@ extern const Schema job_fields, app_fields, channel_fields, calendar_fields, job
 extern const Schema job_reply, app_reply, channel_reply, calendar_reply;
 
 extern const Schema problem_schema, any_reply, yaml_reply, version_reply, bulk_pause_reply;
-extern const Schema trigger_reply, bulk_trigger_reply, backfill_reply, kill_reply, preview_reply;
+extern const Schema bulk_trigger_reply, backfill_reply, kill_reply, preview_reply;
 extern const Schema run_reply, firing_reply, log_reply, app_token_reply, executor_reply,
     drain_reply;
 extern const Schema apply_reply, channel_test_reply, caller_reply, user_reply, token_reply;

@@ -3,9 +3,11 @@
 #include "api/apply/secrets.h"
 #include "api/people/operations.h"
 #include "api/resources/operations.h"
+#include "api/resources/triggers.h"
 #include "api/routes/route.h"
 #include "api/routes/schemas.h"
 #include "api/routes/secret_schemas.h"
+#include "api/routes/trigger_schemas.h"
 
 #define JOB "/apps/{app}/jobs/{name}"
 
@@ -52,8 +54,14 @@ const Route api_routes[] = {
     { "POST", JOB "/resume", { SCOPE_APP, ROLE_OPERATOR }, jobs_resume,
       .name = "resumeJob", .summary = "Resume a job", .body = &pause_body, .reply = &job_reply },
     { "POST", JOB "/trigger", { SCOPE_APP, ROLE_OPERATOR }, job_trigger,
-      .name = "triggerJob", .summary = "Fire a job now",
+      .name = "triggerJob", .summary = "Fire a job, now or later",
       .body = &trigger_body, .reply = &trigger_reply, .trigger_tokens = true },
+    { "POST", JOB "/cancel", { SCOPE_APP, ROLE_OPERATOR }, job_cancel,
+      .name = "cancelFiring", .summary = "End a firing that has not started, by its key",
+      .body = &cancel_body, .reply = &cancel_reply, .trigger_tokens = true },
+    { "GET", JOB "/delayed", { SCOPE_APP, ROLE_VIEWER }, job_list_delayed,
+      .name = "listDelayed", .summary = "List the firings that wait for their time, soonest first",
+      .query = &page_query, .reply = &delayed_reply, .trigger_tokens = true },
     { "POST", JOB "/backfill", { SCOPE_APP, ROLE_OPERATOR }, job_backfill,
       .name = "backfillJob", .summary = "Fire a job for past instants",
       .body = &backfill_body, .reply = &backfill_reply },

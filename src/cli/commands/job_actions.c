@@ -1,45 +1,9 @@
 /* What an operator does to a job or a workflow. */
 #include "cli/commands/jobs.h"
-#include "model/run/run.h"
 
-static json_t *post_to_job(Cli *cli, const char *suffix, const json_t *body, GError **error) {
+json_t *post_to_job(Cli *cli, const char *suffix, const json_t *body, GError **error) {
     g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), suffix, error);
     return path ? rest_post(cli, path, body, error) : NULL;
-}
-
-static bool wait_for_firing(Cli *cli, json_int_t id, GError **error) {
-    g_autofree char *path = g_strdup_printf("/firings/%lld", id);
-    for (int round = 0;; rest_sleep(&round)) {
-        json_auto_t *firing = rest_poll(cli, path, error);
-        RunState state;
-        if (!firing || !run_state_parse(string_at(firing, "state"), &state, error)) {
-            g_prefix_error(error, "firing %lld was made, but its outcome is unknown: ", id);
-            return false;
-        }
-        if (!run_state_is_final(state))
-            continue;
-        const json_t *runs = value_at(firing, "runs");
-        if (cli->json) {
-            print_json(firing);
-        } else {
-            print_table(run_columns, runs);
-            print_steps(json_array_get(runs, json_array_size(runs) - 1));
-        }
-        return state == RUN_SUCCEEDED ||
-               error_set(error, BELFRY_ERROR_FAILED, "firing %lld: %s", id, run_state_name(state));
-    }
-}
-
-bool cli_job_trigger(Cli *cli, GError **error) {
-    json_auto_t *body = cli_flags_object(cli, NAMES("params", "due", "executor"));
-    json_auto_t *reply = post_to_job(cli, "/trigger", body, error);
-    if (!reply)
-        return false;
-    print_warnings(value_at(reply, "warnings"));
-    json_int_t firing = json_integer_value(value_at(reply, "firing"));
-    if (cli_flag(cli, "wait"))
-        return wait_for_firing(cli, firing, error);
-    return print_result(cli, reply, "triggered %s: firing %lld", cli_argument(cli, 0), firing);
 }
 
 static void print_each(const char *prefix, const json_t *items) {

@@ -57,9 +57,22 @@ static const Setting pause_flags[] = {
 
 static const Setting trigger_flags[] = {
     FLAG_VALUE("params", "TEXT", "In place of its params"),
+    FLAG_VALUE("input", "NAME=VALUE", "A value for one of its inputs; may be repeated"),
+    FLAG_VALUE("at", "TIME", "Wait until then, such as +30m"),
+    FLAG_VALUE("key", "KEY", "A repeat with this key gets the same firing"),
     FLAG_VALUE("due", "TIME", "The instant that it stands for; it still runs at once"),
     FLAG_VALUE("executor", "NAME", "Run on this executor"),
     FLAG_SWITCH("wait", "Wait for the outcome, and exit 1 unless it succeeded"),
+    { 0 },
+};
+
+static const Setting cancel_flags[] = {
+    FLAG_VALUE("key", "KEY", "The key that its trigger gave"),
+    { 0 },
+};
+
+static const Setting delayed_flags[] = {
+    FLAG_VALUE("limit", "N", "At most this many (default: 100; 0 for all)"),
     { 0 },
 };
 
@@ -108,8 +121,15 @@ const Command job_commands[] = {
       .examples = "job pause billing/sweep --reason 'ledger audit'" },
     { "job resume", "JOB... | --app NAME", 0, ARGUMENTS_MANY, cli_jobs_resume, "End a pause",
       .flags = pause_flags, .examples = "job resume --app billing --at '2027-02-01 00:00'" },
-    { "job trigger", "JOB", 1, 1, cli_job_trigger, "Fire a job now", .flags = trigger_flags,
-      .examples = "job trigger billing/close --due 2027-01-31 --wait" },
+    { "job trigger", "JOB", 1, 1, cli_job_trigger, "Fire a job, now or later",
+      .flags = trigger_flags,
+      .examples = "job trigger billing/close --due 2027-01-31 --wait\n"
+                  "job trigger shop/expire --at +30m --key order-17 --input order=17" },
+    { "job cancel", "JOB", 1, 1, cli_job_cancel, "End a firing that has not started, by its key",
+      .flags = cancel_flags, .examples = "job cancel shop/expire --key order-17" },
+    { "job delayed", "JOB", 1, 1, cli_job_delayed,
+      "List the firings that wait for their time, soonest first", .flags = delayed_flags,
+      .examples = "job delayed shop/expire" },
     { "job backfill", "JOB", 1, 1, cli_job_backfill, "Run a job for past instants, oldest first",
       .flags = backfill_flags,
       .examples = "job backfill billing/close --from 2027-01-01 --to '2027-01-07 23:59'\n"
@@ -123,8 +143,14 @@ const Command workflow_commands[] = {
     { "workflow list", .run = list, .summary = "List workflows", .flags = list_flags },
     { "workflow show", "WORKFLOW", 1, 1, cli_job_show, "Show a workflow and its latest runs",
       .examples = "workflow show billing/month-end" },
-    { "workflow trigger", "WORKFLOW", 1, 1, cli_job_trigger, "Fire a workflow now",
+    { "workflow trigger", "WORKFLOW", 1, 1, cli_job_trigger, "Fire a workflow, now or later",
       .flags = trigger_flags, .examples = "workflow trigger billing/month-end --wait" },
+    { "workflow cancel", "WORKFLOW", 1, 1, cli_job_cancel,
+      "End a firing that has not started, by its key", .flags = cancel_flags,
+      .examples = "workflow cancel billing/month-end --key january" },
+    { "workflow delayed", "WORKFLOW", 1, 1, cli_job_delayed,
+      "List the firings that wait for their time, soonest first", .flags = delayed_flags,
+      .examples = "workflow delayed billing/month-end" },
     { "workflow pause", "WORKFLOW...", 0, ARGUMENTS_MANY, cli_jobs_pause,
       "Skip instants until resumed", .flags = pause_flags,
       .examples = "workflow pause billing/month-end" },

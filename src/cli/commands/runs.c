@@ -64,7 +64,7 @@ void print_steps(const json_t *run) {
 }
 
 static bool list(Cli *cli, GError **error) {
-    json_auto_t *query = cli_flags_object(cli, NAMES("app", "job", "firing", "executor"));
+    json_auto_t *query = cli_flags_object(cli, NAMES("app", "job", "firing", "key", "executor"));
     if (cli_flag(cli, "state")) {
         g_autofree char *states = value_text(cli_flag_values(cli, "state"));
         json_object_set_new(query, "state", json_string(states));
@@ -178,6 +178,7 @@ const Command run_commands[] = {
                      FLAG_VALUE("since", "TIME", "From this time, or from this long ago"),
                      FLAG_VALUE("until", "TIME", "Up to this time"),
                      FLAG_VALUE("firing", "ID", "Only this firing's"),
+                     FLAG_VALUE("key", "KEY", "Only those of the --job's firing with this key"),
                      FLAG_VALUE("executor", "NAME", "Only this executor's"),
                      FLAG_VALUE("limit", "N", "At most this many; 0 for all (default: 50)")),
       .examples = "run list --job billing/sweep --state failed,lost --since 24h" },

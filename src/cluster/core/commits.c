@@ -169,8 +169,13 @@ static void catch_up(Core *core, int64_t read_us, int64_t now_ms) {
 }
 
 static void take_in_reads(Core *core, const Cycle *cycle, int64_t now_us) {
-    for (unsigned i = 0; i < cycle->mail->len; i++)
-        mailbox_take_in(core, &g_array_index(cycle->mail, Mail, i), now_us);
+    for (unsigned i = 0, commands = 0; i < cycle->mail->len; i++) {
+        const Mail *mail = &g_array_index(cycle->mail, Mail, i);
+        bool is_command = mail->kind == MAIL_COMMAND;
+        mailbox_take_in(core, mail,
+                        is_command ? &g_array_index(cycle->orders, Order, commands++) : NULL,
+                        now_us);
+    }
     if (cycle->mail->len < STORE_MAIL_MAX && cycle->has_apps)
         catch_up(core, cycle->read_mail_us, core_wall_ms(core, now_us));
     else

@@ -15,6 +15,8 @@ void cycle_free(Cycle *cycle) {
     g_strfreev(cycle->addressees);
     g_clear_pointer(&cycle->takeover, takeover_free);
     g_clear_pointer(&cycle->mail, g_array_unref);
+    g_clear_pointer(&cycle->orders, g_array_unref);
+    g_clear_pointer(&cycle->keys, g_array_unref);
     g_clear_pointer(&cycle->definitions, definitions_free);
     g_free(cycle);
 }
@@ -30,6 +32,8 @@ static bool is_needed(const Cycle *cycle) {
         return cycle->reads && cycle->has_apps;
     case CYCLE_READ_TAKEOVER:
         return cycle->gained;
+    case CYCLE_READ_KEYS:
+        return cycle->keys && cycle->keys->len > 0;
     case CYCLE_READ_MAIL:
     case CYCLE_READ_DEFINITIONS:
         return cycle->reads;
@@ -55,6 +59,30 @@ static void compare_partitions(Cycle *cycle) {
     cycle->gained = partition_table_owned_by(&cycle->table, cycle->fence.node) & ~cycle->owned;
 }
 
+/* Commands are read here, since their keys must be looked up before the engine can decide. */
+static void read_orders(Cycle *cycle) {
+    cycle->orders = g_array_new(false, false, sizeof(Order));
+    g_array_set_clear_func(cycle->orders, (GDestroyNotify)order_clear);
+    cycle->keys = firing_key_array_new();
+    for (unsigned i = 0; i < cycle->mail->len; i++) {
+        const Mail *mail = &g_array_index(cycle->mail, Mail, i);
+        if (mail->kind != MAIL_COMMAND)
+            continue;
+        Order order;
+        order_from_mail(mail->body, &order);
+        g_array_append_val(cycle->orders, order);
+        if (!order.command.key)
+            continue;
+        FiringKey key = { .name = firing_key_name(order.command.job_id, order.command.key) };
+        g_array_append_val(cycle->keys, key);
+    }
+    for (unsigned i = 0, keyed = 0; i < cycle->orders->len; i++) {
+        Command *command = &g_array_index(cycle->orders, Order, i).command;
+        if (command->key)
+            command->holder = &g_array_index(cycle->keys, FiringKey, keyed++);
+    }
+}
+
 int64_t cycle_step(Cycle *cycle, const GError *error, int64_t now_us) {
     cycle->is_fenced = g_error_matches(error, BELFRY_ERROR, BELFRY_ERROR_FENCED);
     if (error && !cycle->is_fenced) {
@@ -73,6 +101,7 @@ int64_t cycle_step(Cycle *cycle, const GError *error, int64_t now_us) {
         memcpy(cycle->fence.epochs, cycle->table.epochs, sizeof cycle->fence.epochs);
     } else if (cycle->step == CYCLE_READ_MAIL) {
         cycle->read_mail_us = cycle->step_began_us;
+        read_orders(cycle);
     }
     if (cycle->step != CYCLE_READ_PARTITIONS)
         cycle->retry_us = 0;

@@ -2,6 +2,7 @@
  * a time, so what it reads already reflects every earlier batch: mail that was applied is gone, and
  * a recalled firing is up to date. The caller performs each step. Times are monotonic. */
 #pragma once
+#include "cluster/core/mail_bodies.h"
 #include "store/cluster/nodes.h"
 #include "store/cluster/ownership.h"
 
@@ -14,6 +15,7 @@ typedef enum {
     CYCLE_READ_PARTITIONS,  /* Into `table`. */
     CYCLE_READ_TAKEOVER,    /* Of `gained`, into `takeover`. */
     CYCLE_READ_MAIL,        /* For `owned` and `addressees`, into `mail`. */
+    CYCLE_READ_KEYS,        /* Fill in `keys`. */
     CYCLE_READ_DEFINITIONS, /* Of `owned` since `revision`, into `definitions`. */
     CYCLE_DONE,             /* Have core_cycle_done called. */
 } CycleStep;
@@ -34,6 +36,8 @@ typedef struct {
     GStrv addressees;
     Takeover *takeover; /* NULL if nothing was gained. */
     GArray *mail;
+    GArray *orders;           /* Of Order: one for each command in `mail`, in its order. */
+    GArray *keys;             /* Of FiringKey: those that the orders name, and point to. */
     Definitions *definitions; /* At least as new as the takeover and the mail. */
 
     bool is_fenced;       /* A partition was lost, and the rest of the cycle was left undone. */

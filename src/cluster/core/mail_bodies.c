@@ -96,19 +96,58 @@ static char *dump(json_t *json) {
     return text;
 }
 
+/* A number that is absent reads as 0, in every release. */
+static void add_number(GString *out, const char *key, int64_t number) {
+    if (!number)
+        return;
+    g_string_append(out, key);
+    json_text_append_integer(out, number);
+}
+
+/* False if the text is not UTF-8. */
+static bool add_text(GString *out, const char *key, const char *text) {
+    if (!text)
+        return true;
+    g_string_append(out, key);
+    json_text_append_string(out, text);
+    return g_utf8_validate(text, -1, NULL);
+}
+
+#define KEY(name) ",\"" name "\":"
+
+/* It is written directly, since every trigger passes through here. */
 char *order_to_mail(const Order *order) {
     const Command *command = &order->command;
-    json_t *instants = json_array();
-    for (size_t i = 0; i < command->instant_count; i++)
-        json_array_append_new(instants, json_integer(command->instants[i]));
-    return dump(json_pack(
-        "{ss sI sI si si si sI sI ss* ss* ss* ss* so sb sI sI}", "node", order->asker.node,
-        "number", (json_int_t)order->asker.number, "deadline_ms", (json_int_t)order->deadline_ms,
-        "kind", command->kind, "job_id", command->job_id, "partition", command->partition, "run_id",
-        (json_int_t)command->run_id, "due_ms", (json_int_t)command->due_ms, "by", command->by,
-        "params", command->params, "executor", command->executor, "step", command->step, "instants",
-        instants, "force", command->force, "from_ms", (json_int_t)command->from_ms, "until_ms",
-        (json_int_t)command->until_ms));
+    g_autoptr(GString) out = g_string_sized_new(256);
+    g_string_append(out, "{\"kind\":");
+    json_text_append_integer(out, command->kind);
+    add_number(out, KEY("number"), order->asker.number);
+    add_number(out, KEY("deadline_ms"), order->deadline_ms);
+    add_number(out, KEY("job_id"), command->job_id);
+    add_number(out, KEY("partition"), command->partition);
+    add_number(out, KEY("run_id"), command->run_id);
+    add_number(out, KEY("due_ms"), command->due_ms);
+    add_number(out, KEY("at_ms"), command->at_ms);
+    add_number(out, KEY("digest"), command->digest);
+    add_number(out, KEY("from_ms"), command->from_ms);
+    add_number(out, KEY("until_ms"), command->until_ms);
+    if (command->force)
+        g_string_append(out, KEY("force") "true");
+    for (size_t i = 0; i < command->instant_count; i++) {
+        g_string_append(out, i == 0 ? KEY("instants") "[" : ",");
+        json_text_append_integer(out, command->instants[i]);
+    }
+    if (command->instant_count)
+        g_string_append_c(out, ']');
+    if (!add_text(out, KEY("node"), order->asker.node) || !add_text(out, KEY("by"), command->by) ||
+        !add_text(out, KEY("params"), command->params) ||
+        !add_text(out, KEY("executor"), command->executor) ||
+        !add_text(out, KEY("step"), command->step) || !add_text(out, KEY("key"), command->key) ||
+        !add_text(out, KEY("inputs"), command->inputs) ||
+        !add_text(out, KEY("body"), command->body))
+        return NULL;
+    g_string_append_c(out, '}');
+    return g_string_free(g_steal_pointer(&out), false);
 }
 
 static int64_t number_of(const json_t *object, const char *key) {
@@ -135,6 +174,11 @@ void order_from_mail(const char *body, Order *out) {
                      .params = text_of(json, "params"),
                      .executor = text_of(json, "executor"),
                      .step = text_of(json, "step"),
+                     .at_ms = number_of(json, "at_ms"),
+                     .key = text_of(json, "key"),
+                     .digest = number_of(json, "digest"),
+                     .inputs = text_of(json, "inputs"),
+                     .body = text_of(json, "body"),
                      .force = json_is_true(json_object_get(json, "force")),
                      .from_ms = number_of(json, "from_ms"),
                      .until_ms = number_of(json, "until_ms"),
@@ -154,14 +198,18 @@ void order_clear(Order *order) {
 
 char *reply_to_mail(const Reply *reply) {
     const GError *error = reply->error;
-    return dump(json_pack("{sI sI si ss*}", "number", (json_int_t)reply->number, "run_id",
+    return dump(json_pack("{sI sI si ss* sI sb}", "number", (json_int_t)reply->number, "run_id",
                           (json_int_t)reply->run_id, "code", error ? error->code : 0, "error",
-                          error ? error->message : NULL));
+                          error ? error->message : NULL, "due_ms", (json_int_t)reply->due_ms,
+                          "repeat", reply->is_repeat));
 }
 
 Reply reply_from_mail(const char *body) {
     json_auto_t *json = json_loads(body, 0, NULL);
-    Reply reply = { .number = number_of(json, "number"), .run_id = number_of(json, "run_id") };
+    Reply reply = { .number = number_of(json, "number"),
+                    .run_id = number_of(json, "run_id"),
+                    .due_ms = number_of(json, "due_ms"),
+                    .is_repeat = json_is_true(json_object_get(json, "repeat")) };
     if (text_of(json, "error"))
         reply.error =
             g_error_new_literal(BELFRY_ERROR, (int)number_of(json, "code"), text_of(json, "error"));

@@ -32,6 +32,8 @@ typedef struct {
     int64_t number;
     int64_t run_id; /* Or a count: see owner_command. */
     GError *error;  /* Once read, the caller's. */
+    int64_t due_ms; /* Of that run. */
+    bool is_repeat; /* The trigger's key had that firing already. */
 } Reply;
 
 char *reply_to_mail(const Reply *reply);

@@ -225,15 +225,13 @@ void mailbox_start_over(Core *core, int64_t now_us) {
     g_hash_table_remove_all(mailbox->askers);
 }
 
-static void take_command(Core *core, const Mail *mail, int64_t now_us) {
-    g_auto(Order) order = { 0 };
-    order_from_mail(mail->body, &order);
+static void take_command(Core *core, const Mail *mail, const Order *order, int64_t now_us) {
     int64_t now_ms = core_wall_ms(core, now_us);
-    if (now_ms > order.deadline_ms)
+    if (now_ms > order->deadline_ms)
         return;
-    Asker asker = { g_strdup(order.asker.node), order.asker.number };
+    Asker asker = { g_strdup(order->asker.node), order->asker.number };
     g_hash_table_insert(core->mailbox.askers, as_key(mail->key), g_memdup2(&asker, sizeof asker));
-    engine_command(core->engine, &order.command, (uint64_t)mail->key, now_ms);
+    engine_command(core->engine, &order->command, (uint64_t)mail->key, now_ms);
 }
 
 void mailbox_reply(Core *core, const Effect *effect) {
@@ -242,6 +240,8 @@ void mailbox_reply(Core *core, const Effect *effect) {
         return;
     Reply reply = { .number = asker->number,
                     .run_id = effect->run.id ? effect->run.id : effect->count,
+                    .due_ms = effect->run.due_ms,
+                    .is_repeat = effect->is_repeat,
                     .error = effect->error };
     if (g_str_equal(asker->node, core->node)) {
         reply.error = reply.error ? g_error_copy(reply.error) : NULL;
@@ -252,13 +252,13 @@ void mailbox_reply(Core *core, const Effect *effect) {
     g_hash_table_remove(core->mailbox.askers, as_key((int64_t)effect->ticket));
 }
 
-static void take_for_partition(Core *core, const Mail *mail, int64_t now_us) {
+static void take_for_partition(Core *core, const Mail *mail, const Order *order, int64_t now_us) {
     if (mail->kind == MAIL_ENGINE) {
         engine_mail(core->engine, mail, core_wall_ms(core, now_us));
         return;
     }
     if (mail->kind == MAIL_COMMAND) {
-        take_command(core, mail, now_us);
+        take_command(core, mail, order, now_us);
     } else if (mail->kind == MAIL_EVENTS) {
         g_autoptr(GArray) events = events_from_mail(mail->body);
         route_all(core, events, now_us);
@@ -278,12 +278,12 @@ void core_delivered(Core *core, int64_t mail_key) {
     g_array_append_val(core->mailbox.applied, mail_key);
 }
 
-void mailbox_take_in(Core *core, const Mail *mail, int64_t now_us) {
+void mailbox_take_in(Core *core, const Mail *mail, const Order *order, int64_t now_us) {
     if (g_hash_table_contains(core->mailbox.taken_in, as_key(mail->key)))
         return;
     if (mail->partition >= 0) {
         if (partition_in(open_partitions(core), mail->partition))
-            take_for_partition(core, mail, now_us);
+            take_for_partition(core, mail, order, now_us);
         return;
     }
     if (mail->kind == MAIL_LINK) {

@@ -81,7 +81,8 @@ bool mailbox_concerns(const Mailbox *mailbox, PartitionSet partitions);
 void mailbox_fill(Core *core, Batch *batch);
 void mailbox_committed(Core *core, const Batch *batch);
 void mailbox_start_over(Core *core, int64_t now_us);
-void mailbox_take_in(Core *core, const Mail *mail, int64_t now_us);
+/* `order` is what the mail says, if it is a command. */
+void mailbox_take_in(Core *core, const Mail *mail, const Order *order, int64_t now_us);
 void mailbox_reply(Core *core, const Effect *effect);
 
 /* handover.c */

@@ -28,7 +28,7 @@ void requests_init(Requests *requests) {
 
 static void refuse(CommandDone done, void *data, const char *why) {
     g_autoptr(GError) error = g_error_new_literal(BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE, why);
-    done(0, error, data);
+    done((CommandResult){ 0 }, error, data);
 }
 
 static Request *take_expired(Requests *requests, int64_t now_us) {
@@ -82,7 +82,8 @@ void requests_answer(Requests *requests, const Reply *reply) {
     g_hash_table_steal_extended(requests->waiting, &reply->number, NULL, (void **)&request);
     g_mutex_unlock(&requests->lock);
     if (request)
-        request->done(reply->run_id, reply->error, request->data);
+        request->done((CommandResult){ reply->run_id, reply->due_ms, reply->is_repeat },
+                      reply->error, request->data);
 }
 
 int64_t owner_now_ms(const Owner *owner) {
@@ -155,21 +156,35 @@ void owner_command_start(Owner *owner, const Command *command, CommandDone done,
     requests_answer(&owner->requests, &(Reply){ order.asker.number, .error = error });
 }
 
-static void pass_reply(int64_t result, const GError *error, void *replies) {
-    Reply reply = { .run_id = result, .error = error ? g_error_copy(error) : NULL };
-    g_async_queue_push(replies, g_memdup2(&reply, sizeof reply));
+typedef struct {
+    CommandResult result;
+    GError *error;
+} Answer;
+
+static void pass_reply(CommandResult result, const GError *error, void *replies) {
+    Answer answer = { result, error ? g_error_copy(error) : NULL };
+    g_async_queue_push(replies, g_memdup2(&answer, sizeof answer));
     g_async_queue_unref(replies);
 }
 
-bool owner_command(Owner *owner, const Command *command, int64_t *out_result, GError **error) {
+bool owner_await_command(Owner *owner, const Command *command, CommandResult *out, GError **error) {
     g_autoptr(GAsyncQueue) replies = g_async_queue_new();
     owner_command_start(owner, command, pass_reply, g_async_queue_ref(replies));
-    g_autofree Reply *reply = g_async_queue_pop(replies);
-    if (reply->error)
-        g_propagate_error(error, reply->error);
-    else if (out_result)
-        *out_result = reply->run_id;
-    return !reply->error;
+    g_autofree Answer *answer = g_async_queue_pop(replies);
+    if (answer->error)
+        g_propagate_error(error, answer->error);
+    else
+        *out = answer->result;
+    return !answer->error;
+}
+
+bool owner_command(Owner *owner, const Command *command, int64_t *out_result, GError **error) {
+    CommandResult result = { 0 };
+    if (!owner_await_command(owner, command, &result, error))
+        return false;
+    if (out_result)
+        *out_result = result.number;
+    return true;
 }
 
 static void read_now(void *data) {

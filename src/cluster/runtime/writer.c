@@ -2,6 +2,7 @@
 
 #include "store/cluster/recall.h"
 #include "store/definitions/unreadable.h"
+#include "store/history/firing_keys.h"
 
 /* Loading a million jobs is one long read. */
 #define TAKEOVER_DEADLINE_MS 120000
@@ -50,6 +51,9 @@ static void perform(const WriterHost *host, Store *store, Cycle *cycle, GError *
     case CYCLE_READ_MAIL:
         cycle->mail =
             store_read_mail(store, cycle->owned, (const char *const *)cycle->addressees, error);
+        break;
+    case CYCLE_READ_KEYS:
+        store_look_up_keys(store, cycle->keys, error);
         break;
     case CYCLE_READ_DEFINITIONS:
         cycle->definitions = store_read_definitions(store, cycle->revision, cycle->owned, error);

@@ -2,6 +2,7 @@
 
 #include "engine/entry/jobs.h"
 #include "engine/entry/loading.h"
+#include "engine/entry/triggers.h"
 #include "engine/place/executors.h"
 #include "engine/state/activity.h"
 #include "engine/state/changes.h"
@@ -9,7 +10,7 @@
 #include "engine/state/runs.h"
 
 bool engine_has_output(const Engine *engine) {
-    return changes_exist(engine);
+    return changes_exist(engine) || engine->batch->draws->len > 0;
 }
 
 static RunPlace place_of(const LiveRun *run) {
@@ -19,7 +20,7 @@ static RunPlace place_of(const LiveRun *run) {
     return run->firing->ended ? PLACE_HISTORY : PLACE_OPEN;
 }
 
-static void take_run(Batch *batch, LiveRun *run) {
+static void take_run(const Engine *engine, Batch *batch, LiveRun *run) {
     run->changed = false;
     RunPlace place = place_of(run);
     if (place == PLACE_NOWHERE && run->was_place == PLACE_NOWHERE)
@@ -33,6 +34,8 @@ static void take_run(Batch *batch, LiveRun *run) {
         .was_ended_ms = run->was_ended_ms,
     };
     g_array_append_val(batch->runs, change);
+    if (place == PLACE_HISTORY)
+        triggers_note_end(engine, batch, run);
     run->was_place = place;
     run->was_state = run->run.state;
     run->was_count = run->run.count;
@@ -66,7 +69,7 @@ Batch *engine_take_batch(Engine *engine, GArray **out_effects) {
     Batch *batch = engine->batch;
     batch->high_tick = engine->tick;
     for (guint i = 0; i < engine->changed_runs->len; i++)
-        take_run(batch, engine->changed_runs->pdata[i]);
+        take_run(engine, batch, engine->changed_runs->pdata[i]);
     for (guint i = 0; i < engine->changed_jobs->len; i++)
         take_job(engine, batch, engine->changed_jobs->pdata[i]);
     for (guint i = 0; i < engine->retiring->len; i++)

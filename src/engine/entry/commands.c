@@ -3,31 +3,11 @@
 #include <inttypes.h>
 
 #include "engine/entry/drain.h"
+#include "engine/entry/triggers.h"
 #include "engine/flow/retries.h"
 #include "engine/run/kills.h"
-#include "engine/run/overlap.h"
-#include "engine/run/turns.h"
 #include "engine/state/changes.h"
-#include "engine/state/detail.h"
 #include "engine/time/backfills.h"
-
-static LiveRun *trigger(Engine *engine, LiveJob *job, const Command *command, GError **error) {
-    if (overlap_obstacle(job, CAUSE_MANUAL)) {
-        error_set(error, BELFRY_ERROR_LIMIT, "%d triggers of %s/%s are waiting already",
-                  MANUAL_QUEUE_MAX, job->job->app, job->job->name);
-        return NULL;
-    }
-    g_auto(Run) model = {
-        .cause = CAUSE_MANUAL,
-        .due_ms = command->due_ms ? command->due_ms : engine->now_ms,
-        .params = text_new(command->params),
-        .by = text_new(command->by),
-    };
-    LiveRun *run = turns_open_firing(engine, job, &model);
-    if (command->executor)
-        detail_set(&run->detail, "executor", json_string(command->executor));
-    return run;
-}
 
 static LiveRun *kill_run(Engine *engine, LiveRun *run, const Command *command, GError **error) {
     if (run_state_is_final(run->run.state)) {
@@ -52,32 +32,26 @@ static LiveRun *apply_to_run(Engine *engine, const Command *command, LiveRun *ru
     return retries_request(engine, run, command->by, command->step, error);
 }
 
-static LiveRun *apply_to_job(Engine *engine, const Command *command, int64_t *out_count,
-                             GError **error) {
+static void apply_to_job(Engine *engine, const Command *command, Effect *reply) {
     LiveJob *job = jobs_find(engine, command->job_id);
-    if (!job || !job->job) {
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no job with id %d", command->job_id);
-        return NULL;
-    }
-    if (job->activity->unreadable && command->kind != COMMAND_CANCEL_BACKFILL) {
-        error_set(error, BELFRY_ERROR_CONFLICT, "%s", job->activity->unreadable);
-        return NULL;
-    }
-    if (job->job->spec->resident && command->kind != COMMAND_CANCEL_BACKFILL) {
-        error_set(error, BELFRY_ERROR_CONFLICT,
+    if (!job || !job->job)
+        error_set(&reply->error, BELFRY_ERROR_NOT_FOUND, "there is no job with id %d",
+                  command->job_id);
+    else if (command->kind == COMMAND_CANCEL_BACKFILL)
+        reply->count = backfills_cancel(engine, job, command->from_ms, command->until_ms);
+    else if (job->job->spec->resident)
+        error_set(&reply->error, BELFRY_ERROR_CONFLICT,
                   "%s/%s is resident, and so always runs; `job kill` restarts it", job->job->app,
                   job->job->name);
-        return NULL;
-    }
-    if (command->kind == COMMAND_TRIGGER)
-        return trigger(engine, job, command, error);
-    if (command->kind == COMMAND_BACKFILL)
-        backfills_add(engine, job, command, out_count, error);
-    else if (command->kind == COMMAND_CANCEL_BACKFILL)
-        *out_count = backfills_cancel(engine, job, command->from_ms, command->until_ms);
+    else if (command->kind == COMMAND_TRIGGER)
+        triggers_fire(engine, job, command, reply);
+    else if (job->activity->unreadable)
+        error_set(&reply->error, BELFRY_ERROR_CONFLICT, "%s", job->activity->unreadable);
+    else if (command->kind == COMMAND_BACKFILL)
+        backfills_add(engine, job, command, &reply->count, &reply->error);
     else
-        error_set(error, BELFRY_ERROR_CONFLICT, "the job's node is too old for this command");
-    return NULL;
+        error_set(&reply->error, BELFRY_ERROR_CONFLICT,
+                  "the job's node is too old for this command");
 }
 
 void commands_apply(Engine *engine, const Command *command, uint64_t ticket, LiveRun *subject) {
@@ -88,8 +62,10 @@ void commands_apply(Engine *engine, const Command *command, uint64_t ticket, Liv
                   "the job is moving to another node; try again");
     else if (command->kind == COMMAND_KILL || command->kind == COMMAND_RETRY)
         run = apply_to_run(engine, command, subject, &reply.error);
+    else if (command->kind == COMMAND_CANCEL)
+        triggers_cancel(engine, command, subject, &reply);
     else
-        run = apply_to_job(engine, command, &reply.count, &reply.error);
+        apply_to_job(engine, command, &reply);
     drain_follow_ups(engine);
     changes_add_reply(engine, command->partition, run, reply);
 }

@@ -7,6 +7,7 @@
 #include "engine/run/turns.h"
 #include "engine/state/follow_ups.h"
 #include "engine/time/backfills.h"
+#include "engine/time/delays.h"
 #include "engine/time/due.h"
 #include "engine/time/residents.h"
 
@@ -33,6 +34,7 @@ static void follow_up(Engine *engine, FollowUp item) {
 static void review(Engine *engine, Firing *firing) {
     if (turns_review(engine, firing))
         due_job_is_free(engine, firing->job);
+    delays_wake_job(engine, firing->job);
     if (firing->open || firing->ended)
         return;
     if (firing->outcome == RUN_PENDING)

@@ -20,6 +20,7 @@
 #include "engine/state/changes.h"
 #include "engine/state/follow_ups.h"
 #include "engine/state/runs.h"
+#include "engine/time/delays.h"
 #include "engine/time/due.h"
 #include "engine/time/overload.h"
 #include "engine/time/residents.h"
@@ -42,6 +43,7 @@ Engine *engine_new(uint32_t seed) {
         engine->partitions[partition].parked_jobs = g_array_new(false, false, sizeof(int32_t));
     engine->instants = timers_new();
     engine->spans = timers_new();
+    engine->delays = delays_new();
     engine->follow_ups = g_array_new(false, false, sizeof(FollowUp));
     engine->to_review = g_ptr_array_new();
     engine->candidates = g_ptr_array_new();
@@ -72,6 +74,7 @@ void engine_free(Engine *engine) {
     g_queue_clear(&engine->resharding);
     g_queue_clear(&engine->freed);
     g_queue_clear(&engine->replanned);
+    delays_free(engine->delays);
     timers_free(engine->spans);
     timers_free(engine->instants);
     for (int partition = 0; partition < PARTITION_COUNT; partition++)
@@ -109,6 +112,7 @@ static bool tell_of_step(Engine *engine, int64_t by_ms) {
 int64_t engine_take_over(Engine *engine, const Takeover *takeover, int64_t now_ms) {
     set_time(engine, now_ms);
     loading_take_over(engine, takeover);
+    delays_take_over(engine, takeover);
     drain_follow_ups(engine);
     int64_t ahead_ms = 0;
     for (guint i = 0; i < takeover->jobs->len; i++) {
@@ -146,6 +150,7 @@ void engine_hold(Engine *engine, PartitionSet held, int64_t now_ms) {
     engine->held = held;
     if (!released)
         return;
+    delays_wake_partitions(engine, released);
     for (int partition = 0; partition < PARTITION_COUNT; partition++)
         if (partition_in(released, partition))
             release_partition(engine, &engine->partitions[partition]);
@@ -158,6 +163,7 @@ void engine_hold(Engine *engine, PartitionSet held, int64_t now_ms) {
 
 void engine_drop(Engine *engine, PartitionSet partitions) {
     requests_drop(engine, partitions);
+    delays_drop(engine, partitions);
     loading_drop(engine, partitions);
 }
 
@@ -177,6 +183,7 @@ void engine_clock_stepped(Engine *engine, int64_t by_ms, int64_t now_ms) {
         if (by_ms < 0)
             rewind_check(engine, job);
     }
+    delays_wake_partitions(engine, engine->owned);
     tell_of_step(engine, by_ms);
 }
 
@@ -262,12 +269,13 @@ static bool step_instant(Engine *engine) {
 /* Does one piece of work. Runs that exist go before instants that would make more. */
 static bool step(Engine *engine) {
     return shards_review_step(engine) || placing_step(engine) || step_span(engine) ||
-           step_instant(engine) || due_step_deferred(engine) || due_step_replanned(engine);
+           step_instant(engine) || delays_step(engine) || due_step_deferred(engine) ||
+           due_step_replanned(engine);
 }
 
 static int64_t next_work_ms(const Engine *engine) {
     int64_t span_at = timers_next_ms(engine->spans);
-    int64_t timer_ms = MIN(timers_next_ms(engine->instants),
+    int64_t timer_ms = MIN(MIN(timers_next_ms(engine->instants), delays_next_ms(engine)),
                            span_at == NEVER ? NEVER : span_at + engine->stepped_ms);
     return engine->deferring.head ? MIN(timer_ms, engine->now_ms + DEFERRED_LOOK_MS) : timer_ms;
 }
@@ -289,6 +297,12 @@ void engine_committed(Engine *engine, const Batch *batch, GArray *effects, const
     set_time(engine, now_ms);
     engine->uncommitted = 0;
     confirm_starts(engine, batch, effects);
+    if (batch->draws->len) {
+        g_autoptr(GPtrArray) drawn = delays_take_drawn(engine, batch, recalled);
+        for (guint i = 0; i < drawn->len; i++)
+            loading_delayed(engine, drawn->pdata[i]);
+        drain_follow_ups(engine);
+    }
     requests_committed(engine, batch, recalled);
     if (batch->records_of)
         rewind_finish(engine, batch, recalled);

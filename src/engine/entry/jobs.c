@@ -9,6 +9,7 @@
 #include "engine/state/backlog.h"
 #include "engine/state/detail.h"
 #include "engine/state/runs.h"
+#include "engine/time/delays.h"
 #include "engine/time/due.h"
 #include "engine/time/records.h"
 #include "engine/time/residents.h"
@@ -71,6 +72,7 @@ static void remove_job(Engine *engine, int32_t job_id) {
         return;
     undefine(engine, job);
     jobs_drop_waiting(engine, job);
+    delays_wake_job(engine, job);
     jobs_forget_if_done(engine, job);
 }
 
@@ -106,6 +108,7 @@ void jobs_set_definition(Engine *engine, LiveJob *job, Job *defined) {
         records_close(engine, job);
     if (was_unreadable && !job->activity->unreadable)
         jobs_wake_now(engine, job);
+    delays_wake_job(engine, job);
 }
 
 /* An edit may let the job's runs that wait for an executor use another. */

@@ -44,7 +44,8 @@ static GPtrArray *load_firings(Engine *engine, const GArray *runs, RunPlace plac
     g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(runs->len);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = &g_array_index(runs, Run, i);
-        if (!runs_find(engine, run->id) && partition_in(engine->owned, run_id_partition(run->id)))
+        if (!runs_find(engine, run->id) && !run_is_delayed(run) &&
+            partition_in(engine->owned, run_id_partition(run->id)))
             g_ptr_array_add(sorted, run);
     }
     g_ptr_array_sort(sorted, compare_by_firing);
@@ -78,6 +79,31 @@ void loading_recalled(Engine *engine, const GArray *runs) {
         firing->outcome = firings_outcome(firing);
         changes_retire(engine, firing);
     }
+}
+
+LiveRun *loading_delayed_to_end(Engine *engine, const Run *stored) {
+    LiveJob *job =
+        jobs_find_or_add(engine, stored->job_id, stored->app_id, run_id_partition(stored->id));
+    LiveRun *run = runs_load(engine, firings_new(engine, job), stored, PLACE_DELAYED);
+    run->run.reason = REASON_NONE;
+    changes_store_run(engine, run);
+    return run;
+}
+
+void loading_delayed(Engine *engine, const Run *stored) {
+    LiveRun *run = loading_delayed_to_end(engine, stored);
+    const Job *job = job_of(run);
+    if (!job || job->partition != partition_of(run)) {
+        lifecycle_end(engine, run, RUN_SKIPPED, REASON_JOB_REMOVED, NULL);
+        return;
+    }
+    if (job->spec->resident) {
+        lifecycle_end(engine, run, RUN_SKIPPED, REASON_OVERLAP, "the job has become resident");
+        return;
+    }
+    run->run.app_id = job->app_id;
+    run->run.job_version = job->version;
+    turns_join(engine, run->firing);
 }
 
 /* Goes on watching a run that the partition's last owner started. */

@@ -3,6 +3,7 @@
 #include "engine/entry/commands.h"
 #include "engine/entry/drain.h"
 #include "engine/entry/loading.h"
+#include "engine/entry/triggers.h"
 #include "engine/flow/mail_in.h"
 #include "engine/run/events.h"
 #include "engine/state/changes.h"
@@ -31,6 +32,7 @@ static void request_free(Request *request) {
     g_free((char *)request->event.outputs);
     g_free((char *)request->command.by);
     g_free((char *)request->command.step);
+    g_free((char *)request->command.key);
     json_decref(request->body);
     g_free(request);
 }
@@ -64,22 +66,30 @@ void requests_event(Engine *engine, const Event *event) {
     }
 }
 
+/* The run that the command is about, or 0. */
+static int64_t subject_of(const Engine *engine, const Command *command) {
+    if (command->kind == COMMAND_CANCEL)
+        return triggers_keyed_firing(engine, command);
+    return command_names_run(command->kind) ? command->run_id : 0;
+}
+
 void requests_command(Engine *engine, const Command *command, uint64_t ticket) {
-    bool names_run = command_names_run(command->kind);
-    LiveRun *run = names_run ? runs_find(engine, command->run_id) : NULL;
-    if (run || !names_run || !may_be_in_history(engine, command->run_id)) {
+    int64_t run_id = subject_of(engine, command);
+    LiveRun *run = runs_find(engine, run_id);
+    if (run || !may_be_in_history(engine, run_id)) {
         commands_apply(engine, command, ticket, run);
         return;
     }
-    Request *request = recall(engine, REQUEST_COMMAND, command->run_id);
+    Request *request = recall(engine, REQUEST_COMMAND, run_id);
     request->ticket = ticket;
     request->command = (Command){
         .kind = command->kind,
         .job_id = command->job_id,
         .partition = command->partition,
-        .run_id = command->run_id,
+        .run_id = run_id,
         .by = g_strdup(command->by),
         .step = g_strdup(command->step),
+        .key = g_strdup(command->key),
     };
 }
 
@@ -127,16 +137,39 @@ static void apply(Engine *engine, const Request *request) {
     }
 }
 
+/* By id. The table borrows from `recalled`, which may be NULL. */
+static GHashTable *index_delayed(const GArray *recalled) {
+    GHashTable *delayed = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; recalled && i < recalled->len; i++) {
+        Run *run = &g_array_index(recalled, Run, i);
+        if (run_is_delayed(run))
+            g_hash_table_insert(delayed, &run->id, run);
+    }
+    return delayed;
+}
+
+/* A delayed run leaves the store only for a command that is sure to end it. */
+static void load_if_delayed(Engine *engine, const Request *request, GHashTable *delayed) {
+    const Run *run = g_hash_table_lookup(delayed, &request->run_id);
+    const Command *command = &request->command;
+    bool ends = command->kind == COMMAND_KILL || command->kind == COMMAND_CANCEL;
+    if (run && request->kind == REQUEST_COMMAND && ends && command->job_id == run->job_id &&
+        !runs_find(engine, run->id))
+        loading_delayed_to_end(engine, run);
+}
+
 void requests_committed(Engine *engine, const Batch *batch, const GArray *recalled) {
     for (guint i = 0; i < batch->applied_mail->len; i++)
         g_hash_table_remove(engine->known_mail, &g_array_index(batch->applied_mail, int64_t, i));
     if (recalled && recalled->len)
         loading_recalled(engine, recalled);
+    g_autoptr(GHashTable) delayed = batch->recalls->len ? index_delayed(recalled) : NULL;
     for (guint i = 0; i < batch->recalls->len; i++) {
         Request *request = g_queue_peek_head(&engine->recalling);
         if (!request || request->run_id != g_array_index(batch->recalls, int64_t, i))
             continue;
         g_queue_pop_head(&engine->recalling);
+        load_if_delayed(engine, request, delayed);
         apply(engine, request);
         request_free(request);
     }

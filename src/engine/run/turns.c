@@ -19,9 +19,9 @@ void turns_grant(Engine *engine, LiveJob *job) {
         give_turn(engine, job->activity->queue.head->data);
 }
 
-LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
-    Firing *firing = firings_new(engine, job);
-    LiveRun *run = runs_add(engine, firing, model);
+void turns_join(Engine *engine, Firing *firing) {
+    LiveJob *job = firing->job;
+    LiveRun *run = firing->first;
     firings_set_waiting(engine, firing, true);
     firings_move_to(firing, &activity_of(job)->queue);
     if (job->activity->active.head && takes_turns(job->job) &&
@@ -30,6 +30,11 @@ LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
     turns_grant(engine, job);
     if (run->phase == PHASE_NEW)
         lifecycle_queue(engine, run);
+}
+
+LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model) {
+    LiveRun *run = runs_add(engine, firings_new(engine, job), model);
+    turns_join(engine, run->firing);
     return run;
 }
 

@@ -3,6 +3,9 @@
 #pragma once
 #include "engine/state/state.h"
 
+/* Puts a firing whose one run is in PHASE_NEW last in its job's queue. */
+void turns_join(Engine *engine, Firing *firing);
+
 /* Makes a firing with one pending run, like `model`, and returns that run. */
 LiveRun *turns_open_firing(Engine *engine, LiveJob *job, const Run *model);
 

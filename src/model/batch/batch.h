@@ -1,6 +1,7 @@
 /* batch.h: what passes between the engine and the store. A Batch is one transaction. */
 #pragma once
 #include "model/app/app.h"
+#include "model/batch/firing_key.h"
 #include "model/batch/job_state.h"
 #include "model/batch/notice.h"
 #include "model/job/job.h"
@@ -13,8 +14,27 @@
 typedef enum {
     PLACE_NOWHERE,
     PLACE_OPEN,
-    PLACE_HISTORY
+    PLACE_HISTORY,
+    PLACE_DELAYED, /* Its firing waits for its time, and is in no node's memory. */
 } RunPlace;
+
+static inline bool run_is_delayed(const Run *run) {
+    return run->state == RUN_PENDING && run->reason == wait_as_reason(WAIT_TIME);
+}
+
+/* When a job's first delayed firing is due. */
+typedef struct {
+    int32_t job_id, partition;
+    int64_t due_ms;
+} Delay;
+
+/* Asks for up to `limit` of a job's delayed runs that are due by `until_ms`, soonest first, and for
+ * the one that follows them. */
+typedef struct {
+    int32_t job_id, partition;
+    int64_t until_ms;
+    int32_t limit;
+} DelayedDraw;
 
 typedef struct {
     Run run; /* Whole, as it is to be stored. */
@@ -57,12 +77,26 @@ typedef struct {
     /* It also wants these partitions' records and backfilled runs of instants after that time. */
     PartitionSet records_of;
     int64_t records_after_ms;
+    GArray *draws; /* Of DelayedDraw. */
+
+    GArray *new_keys;        /* Of FiringKey. */
+    GArray *ended_keys;      /* Of int64_t: firings whose keys begin to expire, */
+    int64_t keys_ended_ms;   /* from then. */
+    GArray *freed_keys;      /* Of int64_t: firings that give up their keys. */
+    GHashTable *key_places;  /* A name to its last index in `new_keys`. */
+    GHashTable *freed_index; /* The items of `freed_keys`, as a set. */
 } Batch;
 
 Batch *batch_new(void);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 bool batch_has_writes(const Batch *batch);
+
+void batch_add_key(Batch *batch, const FiringKey *key); /* Copies it. */
+void batch_free_key(Batch *batch, int64_t firing);
+/* What the batch makes of a stored key: that key, a new one of its name, or NULL if it is freed.
+ * The result is borrowed until the next key is added. */
+const FiringKey *batch_key_now(const Batch *batch, const FiringKey *stored);
 
 /* A job that another may name. The engine needs these for jobs that it does not own. */
 typedef struct {
@@ -94,6 +128,7 @@ typedef struct {
     GPtrArray *jobs; /* Of Job. */
     GArray *states;  /* Of JobState; a job that has never fired may have none. */
     GArray *runs;    /* Of Run: the open ones, by id. Some may be of removed jobs. */
+    GArray *delays;  /* Of Delay, likewise. */
 } Takeover;
 
 Takeover *takeover_new(void);

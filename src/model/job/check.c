@@ -1,4 +1,5 @@
 /* The rules that span a job's fields. */
+#include "model/job/hook.h"
 #include "model/job/job_private.h"
 #include "model/job/placeholder.h"
 
@@ -129,6 +130,8 @@ bool job_check(Job *job, const json_t *json, const ReviseContext *context, GErro
         !one_of(json, placements, error) || !then_check(job, error))
         return false;
     if (job->spec->resident && !resident_check(job, error))
+        return false;
+    if (job->spec->hook && !hook_check(job->spec->hook, error))
         return false;
     if (!name_settle(&job_own_spec(job)->route, context->routes, error))
         return error_at(error, "route");

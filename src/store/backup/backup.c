@@ -110,11 +110,15 @@ static bool write_start(Backup *backup, GError **error) {
 /* Writes all tables but those of runs and output, as of one moment. */
 static bool write_snapshot(Backup *backup, GError **error) {
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(backup->store, error);
-    if (!snapshot || !write_start(backup, error) ||
+    int64_t format = 0;
+    if (!snapshot || !store_format(backup->store, &format, error) || !write_start(backup, error) ||
         !write_table(backup, backup->store, &counters_table, error))
         return false;
     for (guint i = 0; main_tables[i]; i++) {
         const SqlTable *table = main_tables[i];
+        /* The first release refuses a backup that names a table which it lacks. */
+        if (format == STORE_FIRST_FORMAT && schema_is_added_table(table))
+            continue;
         if (!table->transient && table != &history_table && table != &open_runs_table &&
             !write_table(backup, backup->store, table, error))
             return false;

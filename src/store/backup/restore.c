@@ -10,6 +10,7 @@
 #include "store/definitions/jobs.h"
 #include "store/format.h"
 #include "store/history/count_rows.h"
+#include "store/history/firing_keys.h"
 #include "store/history/output_quota.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
@@ -233,6 +234,7 @@ static bool move_on(const Restore *restore, GError **error) {
     return edit &&
            store_require_format(restore->store, restore->start.format, "the backup", error) &&
            pause_jobs(restore, edit, error) &&
+           store_settle_restored_triggers(restore->store, restore->now_ms, error) &&
            edit_raise_run_ids(edit, tick * PARTITION_COUNT, error) &&
            sql_exec(restore->store, "UPDATE partitions SET high_tick = ?", SQL_ARGS(sql_int(tick)),
                     error) &&

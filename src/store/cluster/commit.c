@@ -3,6 +3,7 @@
 #include "store/cluster/ownership.h"
 #include "store/definitions/job_rows.h"
 #include "store/history/count_rows.h"
+#include "store/history/firing_keys.h"
 #include "store/history/run_index.h"
 #include "store/history/run_rows.h"
 #include "store/keys/sealing.h"
@@ -165,6 +166,8 @@ static bool leave_history(const Commit *commit, int64_t *out_rows, GError **erro
 static bool write_runs(const Commit *commit, int64_t left_history, GError **error) {
     const GArray *changes = commit->batch->runs;
     g_autoptr(GArray) closed = numbers_new();
+    g_autoptr(GArray) drawn = numbers_new();
+    g_autoptr(GArray) delayed = sql_values_new();
     g_autoptr(GArray) opened = sql_values_new();
     g_autoptr(GArray) still_open = sql_values_new();
     g_autoptr(GArray) history = sql_values_new();
@@ -173,6 +176,10 @@ static bool write_runs(const Commit *commit, int64_t left_history, GError **erro
         RunChange *change = &g_array_index(changes, RunChange, i);
         if (change->was_place == PLACE_OPEN && change->place != PLACE_OPEN)
             g_array_append_val(closed, change->run.id);
+        if (change->was_place == PLACE_DELAYED)
+            g_array_append_val(drawn, change->run.id);
+        if (change->place == PLACE_DELAYED)
+            run_add_row(delayed, &change->run);
         if (change->place == PLACE_OPEN)
             run_add_row(change->was_place == PLACE_OPEN ? still_open : opened, &change->run);
         if (change->place == PLACE_HISTORY) {
@@ -181,6 +188,8 @@ static bool write_runs(const Commit *commit, int64_t left_history, GError **erro
         }
     }
     return delete_rows(commit, "DELETE FROM open_runs WHERE id IN ??", closed, error) &&
+           delete_rows(commit, "DELETE FROM delayed_runs WHERE id IN ??", drawn, error) &&
+           write_rows(commit, &delayed_runs_table, SQL_INSERT, delayed, error) &&
            write_rows(commit, &open_runs_table, SQL_INSERT, opened, error) &&
            write_rows(commit, &open_runs_table, SQL_UPSERT, still_open, error) &&
            write_rows(commit, &history_table, SQL_INSERT, history, error) &&
@@ -236,6 +245,8 @@ static bool attempt(const Commit *commit, GError **error) {
     if (!commit->wary)
         sql_defer(transaction);
     return write_runs(commit, left_history, error) && write_states(commit, error) &&
+           firing_keys_write(commit->store, commit->batch, commit->wary ? SQL_UPSERT : SQL_INSERT,
+                             error) &&
            write_notices(commit, error) && write_mail(commit, error) &&
            sql_commit(transaction, error);
 }

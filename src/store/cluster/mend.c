@@ -21,6 +21,7 @@ static bool highest_of(Store *store, const char *const *queries, int64_t *highes
 
 bool store_highest_tick(Store *store, int64_t *out, GError **error) {
     static const char *const queries[] = { "SELECT MAX(id) FROM open_runs",
+                                           "SELECT MAX(id) FROM delayed_runs",
                                            "SELECT MAX(id) FROM history", NULL };
     int64_t id = 0;
     if (!highest_of(store, queries, &id, error))

@@ -4,6 +4,7 @@
 #include "store/cluster/mend.h"
 #include "store/definitions/job_rows.h"
 #include "store/definitions/unreadable.h"
+#include "store/history/delayed_runs.h"
 #include "store/history/run_rows.h"
 #include "store/keys/sealing.h"
 #include "store/schema/counters.h"
@@ -204,6 +205,7 @@ Takeover *store_read_takeover(Store *store, PartitionSet partitions, GError **er
     if (!ids || !read_high_tick(store, taken, &takeover->high_tick, error) ||
         !job_states_read(store, ids, takeover->states, error) ||
         !read_open_runs(store, taken, takeover->runs, error) ||
+        !delayed_runs_survey(store, partitions, takeover->delays, error) ||
         !jobs_read(store, ids, takeover->jobs, error) || !store_mend_states(store, takeover, error))
         return NULL;
     /* The runs that were read may be offered again, so a failover must not take their commit back.

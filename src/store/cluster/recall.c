@@ -1,6 +1,7 @@
 #include "store/cluster/recall.h"
 
 #include "schedule/duration.h"
+#include "store/history/delayed_runs.h"
 #include "store/history/run_rows.h"
 
 #define LIES_AHEAD "(due_until_ms > ? OR (cause = ? AND due_ms > ?))"
@@ -26,7 +27,7 @@ static GArray *find_records(Store *store, const Batch *batch, GError **error) {
         SQL_ARGS(from, rows, after, cause, after, from, rows, after, cause, after), error);
 }
 
-GArray *store_recall_for(Store *store, const Batch *batch, GError **error) {
+static GArray *recall_firings(Store *store, const Batch *batch, GError **error) {
     if (!batch->records_of)
         return store_recall(store, batch->recalls, error);
     g_autoptr(GArray) records = find_records(store, batch, error);
@@ -39,4 +40,14 @@ GArray *store_recall_for(Store *store, const Batch *batch, GError **error) {
             g_array_append_val(ids, id);
     }
     return store_recall(store, ids, error);
+}
+
+GArray *store_recall_for(Store *store, const Batch *batch, GError **error) {
+    g_autoptr(GArray) runs = recall_firings(store, batch, error);
+    if (!runs)
+        return NULL;
+    for (guint i = 0; i < batch->draws->len; i++)
+        if (!delayed_runs_draw(store, &g_array_index(batch->draws, DelayedDraw, i), runs, error))
+            return NULL;
+    return delayed_runs_find(store, batch->recalls, runs, error) ? g_steal_pointer(&runs) : NULL;
 }

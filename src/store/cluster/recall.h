@@ -3,6 +3,7 @@
 #include "model/batch/batch.h"
 #include "store/store.h"
 
-/* Returns the Runs that the batch asks for, sorted by id; the caller owns the array. A batch that
- * asks for nothing costs no query. */
+/* Returns the Runs that the batch asks for: whole firings by id, then the runs of its draws, then
+ * the recalled runs that are delayed. The caller owns the array. A batch that asks for nothing
+ * costs no query. */
 GArray *store_recall_for(Store *store, const Batch *batch, GError **error);

@@ -13,8 +13,9 @@ enum {
 static bool read_by_ids(Store *store, SqlValue ids, GArray *runs, GError **error) {
     return runs_read(store,
                      "SELECT " RUN_COLUMNS " FROM open_runs WHERE id IN ??"
+                     " UNION ALL SELECT " RUN_COLUMNS " FROM delayed_runs WHERE id IN ??"
                      " UNION ALL SELECT " RUN_COLUMNS " FROM history WHERE id IN ??",
-                     SQL_ARGS(ids, ids), runs, error);
+                     SQL_ARGS(ids, ids, ids), runs, error);
 }
 
 bool store_find_run(Store *store, int64_t id, Run *out, GError **error) {
@@ -136,6 +137,12 @@ static bool search_history(Store *store, const RunQuery *query, GArray *runs, GE
     return true;
 }
 
+static bool search_delayed(Store *store, const RunQuery *query, GArray *runs, GError **error) {
+    g_autoptr(GArray) ids = only(query->firing);
+    return (ids ? query->firing >= query->before_id : !query->with_delayed) ||
+           read_matching(store, &delayed_runs_table, query, ids, query->limit, runs, error);
+}
+
 static int compare_newest_first(const void *a, const void *b) {
     return compare_run_ids(b, a);
 }
@@ -150,6 +157,7 @@ GArray *store_query_runs(Store *store, const RunQuery *query, GError **error) {
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(store, error);
     if (!snapshot ||
         !read_matching(store, &open_runs_table, &bounded, NULL, bounded.limit, runs, error) ||
+        !search_delayed(store, &bounded, runs, error) ||
         (!only_open && !search_history(store, &bounded, runs, error)))
         return NULL;
     g_array_sort(runs, compare_newest_first);

@@ -17,6 +17,7 @@ typedef struct {
     int64_t ended_since_ms, ended_until_ms; /* The same for the end of runs that have ended. */
     int64_t before_id;                      /* The last id of the page before. */
     int limit;
+    bool with_delayed; /* Without it, a delayed run is found only by `firing`. */
 } RunQuery;
 
 /* Of Run, highest id first. Fewer than `limit` means that there are no more. */

@@ -148,10 +148,12 @@ static bool add_column(Store *store, const SqlTable *table, const SqlColumn *col
     }
 }
 
-/* A table that backups hold is never made anew: that would hide the loss of its rows. */
+/* A table of the first release that backups hold is never made anew: that would hide the loss of
+ * its rows. */
 static bool complete_table(Store *store, const SqlTable *table, GError **error) {
     bool found = true;
-    if (table->transient && !has_table(store, table, &found, error))
+    if ((table->transient || schema_is_added_table(table)) &&
+        !has_table(store, table, &found, error))
         return false;
     if (!found) {
         g_message("adding the table %s to the store", table->name);

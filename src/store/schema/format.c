@@ -43,3 +43,9 @@ bool store_require_format(Store *store, int64_t format, const char *what, GError
     return (!store->driver->shared || check_nodes(store, format, what, error)) &&
            counter_raise(store, COUNTER_FORMAT, format, error);
 }
+
+bool store_raise_format(Store *store, int64_t format, const char *what, GError **error) {
+    g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
+    return transaction && store_require_format(store, format, what, error) &&
+           sql_commit(transaction, error);
+}

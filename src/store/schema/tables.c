@@ -122,6 +122,21 @@ const SqlTable open_runs_table = { .name = "open_runs", .columns = run_columns }
 
 const SqlTable history_table = { .name = "history", .columns = run_columns };
 
+/* Firings that wait for their time, each as its one pending run. */
+const SqlTable delayed_runs_table = {
+    .name = "delayed_runs",
+    .columns = run_columns,
+    .indexes = { { "job_id, due_ms, id", false } },
+};
+
+/* `name` is JOB_ID/KEY. history/firing_keys.h says why it is not unique. */
+const SqlTable firing_keys_table = {
+    .name = "firing_keys",
+    .columns = SQL_COLUMNS({ "firing", SQL_INT }, { "name", SQL_NAME }, { "digest", SQL_INT },
+                           { "due_ms", SQL_INT }, { "ended_ms", SQL_INT }),
+    .indexes = { { "name", false }, { "ended_ms", false } },
+};
+
 /* history/run_index.h explains these three. */
 const SqlTable run_index_log_table = {
     .name = "run_index_log",
@@ -299,6 +314,8 @@ const SqlTable *const main_tables[] = {
     &job_states_table,
     &open_runs_table,
     &history_table,
+    &delayed_runs_table,
+    &firing_keys_table,
     &run_index_log_table,
     &run_index_segments_table,
     &run_index_lists_table,
@@ -319,6 +336,10 @@ const SqlTable *const main_tables[] = {
 const SqlTable *const output_tables[] = {
     &outputs_table, &output_chunks_table, &output_progress_table, &output_usage_table, NULL,
 };
+
+bool schema_is_added_table(const SqlTable *table) {
+    return table == &delayed_runs_table || table == &firing_keys_table;
+}
 
 bool schema_is_added_column(const SqlTable *table, const SqlColumn *column) {
     static const struct {

@@ -5,6 +5,7 @@
 #include "store/definitions/definitions.h"
 #include "store/history/count_rows.h"
 #include "store/history/counts.h"
+#include "store/history/firing_keys.h"
 #include "store/history/output_quota.h"
 #include "store/history/output_room.h"
 #include "store/history/run_index.h"
@@ -130,11 +131,13 @@ bool store_upkeep_step(Store *store, const Retention *retention, int64_t now_ms,
     g_autoptr(GError) trouble = NULL;
     store_trim_output(store, before_ms, retention->output_bytes, &more[0], &trouble);
     more[0] &= !trouble;
+    int64_t keys = 0;
     if (!store_mend_history_count(store, error) ||
+        !firing_keys_trim(store, now_ms, DELETE_ROWS, &keys, error) ||
         !trim_history(store, before_ms, retention->keep_runs, &more[1], error) ||
         !run_index_prune(store, &more[2], error) || !run_index_advance(store, &more[3], error))
         return false;
-    *out_more = more[0] || more[1] || more[2] || more[3];
+    *out_more = more[0] || more[1] || more[2] || more[3] || keys == DELETE_ROWS;
     if (*out_more || !trouble)
         return true;
     g_propagate_error(error, g_steal_pointer(&trouble));
