@@ -3,7 +3,10 @@
  *
  * - Alerts of one app with one cause outside the jobs make a group. A job that joins a group just
  *   announced adds no message, and the members' reminders and recoveries go out together.
- * - A job that keeps failing and recovering is not called recovered until it has stayed well. */
+ * - A job that keeps failing and recovering is not called recovered until it has stayed well.
+ *
+ * People can add to that. An acknowledgement stops reminders. A silence also withholds the
+ * announcement until it ends, and a recovery is not told if its trouble never was. */
 #include "alert/alert_book.h"
 
 #include "schedule/duration.h"
@@ -32,6 +35,7 @@ typedef enum {
     LEVEL_FAILURE = 1 << 2,
     LEVEL_UNHEARD = 1 << 3,
     LEVEL_MOOT = 1 << 4, /* No reminder is due any more, but the recovery is still to be told. */
+    LEVEL_WITHHELD = 1 << 5, /* A silence has kept back the announcement. */
 } Level;
 
 typedef struct {
@@ -48,6 +52,7 @@ struct AlertBook {
     GPtrArray *changed; /* Of Alert. It owns those that were removed. */
     int64_t wake_ms;    /* Time alone changes nothing before this. */
     unsigned open_count;
+    bool withholds, must_review;
     int64_t now_ms; /* This and the next: of the step in hand. */
     GArray *news;
 };
@@ -134,7 +139,7 @@ static void each_alert(AlertBook *book, void (*visit)(AlertBook *book, Alert *al
 
 static void add_to_group(AlertBook *book, Alert *alert) {
     Group *group = group_of(book, alert);
-    if (!group || !alert->told_levels)
+    if (!group || !alert->told_levels || alert->told_levels & LEVEL_WITHHELD)
         return;
     if (alert->recovered_ms) {
         group->first_recovered_ms = earliest(group->first_recovered_ms, alert->recovered_ms);
@@ -179,6 +184,11 @@ static void schedule_reminder(const AlertBook *book, Alert *alert, const AlertPo
 
 static void announce(AlertBook *book, Alert *alert, const AlertPolicy *policy) {
     schedule_reminder(book, alert, policy);
+    if (policy->silenced) {
+        alert->told_levels |= LEVEL_WITHHELD;
+        return;
+    }
+    alert->told_levels &= ~LEVEL_WITHHELD;
     const Group *group = group_of(book, alert);
     bool joins = group && group->has_failing && book->now_ms - group->told_ms < JOIN_MS;
     alert->told_ms = joins ? group->told_ms : book->now_ms;
@@ -199,12 +209,12 @@ static void note_trouble(AlertBook *book, Alert *alert, const Notice *notice,
         alert->episodes++;
     }
     /* A warning does not displace the failure that reminders should speak of. */
-    if (level != LEVEL_WARNING || alert->told_levels <= LEVEL_WARNING)
+    if (level != LEVEL_WARNING || (alert->told_levels & ~LEVEL_WITHHELD) <= LEVEL_WARNING)
         alert->notice = *notice;
     alert->recovered_ms = 0;
     alert->told_levels |= (int32_t)level;
     touch(book, alert);
-    if (is_news)
+    if (is_news || alert->told_levels & LEVEL_WITHHELD)
         announce(book, alert, policy);
 }
 
@@ -272,8 +282,17 @@ static void remind(AlertBook *book, Alert *alert) {
     alert->job = g_ref_string_new(policy.job);
     schedule_reminder(book, alert, &policy);
     touch(book, alert);
-    if (!policy.paused && policy.remind_every_ms && !(alert->told_levels & LEVEL_MOOT))
+    if (policy.paused || policy.silenced || alert->told_levels & LEVEL_MOOT)
+        return;
+    if (alert->told_levels & LEVEL_WITHHELD)
+        announce(book, alert, &policy);
+    else if (policy.remind_every_ms && !(policy.acknowledged >> alert->notice.kind & 1))
         tell(book, alert, NEWS_REMINDER);
+}
+
+static bool is_withheld(const Alert *alert) {
+    return !alert->recovered_ms &&
+           (alert->told_levels & (LEVEL_WITHHELD | LEVEL_MOOT)) == LEVEL_WITHHELD;
 }
 
 /* When time alone next moves the alert on. */
@@ -289,12 +308,15 @@ static int64_t next_step_ms(AlertBook *book, const Alert *alert) {
 
 static void advance(AlertBook *book, Alert *alert) {
     int64_t due_ms = next_step_ms(book, alert);
-    if (due_ms <= book->now_ms) {
+    if (due_ms <= book->now_ms || (book->must_review && is_withheld(alert))) {
         if (!alert->recovered_ms) {
             remind(book, alert);
         } else if (alert->told_levels) {
-            tell(book, alert, NEWS_RECOVERED);
+            if (alert->told_ms)
+                tell(book, alert, NEWS_RECOVERED);
             alert->told_levels = 0;
+            alert->told_ms = 0;
+            touch(book, alert);
         } else {
             remove_alert(book, alert);
         }
@@ -302,6 +324,7 @@ static void advance(AlertBook *book, Alert *alert) {
     if (alert->removed)
         return;
     book->wake_ms = earliest(book->wake_ms, next_step_ms(book, alert));
+    book->withholds |= is_withheld(alert);
     book->open_count += !alert->recovered_ms && !(alert->told_levels & LEVEL_MOOT);
 }
 
@@ -340,7 +363,8 @@ const GPtrArray *alert_book_step(AlertBook *book, const Notice *notices, size_t 
     forget_changes(book);
     bool went_back = now_ms < book->now_ms;
     book->now_ms = now_ms;
-    if (count == 0 && !went_back && (!book->wake_ms || now_ms < book->wake_ms))
+    if (count == 0 && !went_back && !book->must_review &&
+        (!book->wake_ms || now_ms < book->wake_ms))
         return book->changed;
     book->news = news;
     if (went_back)
@@ -351,7 +375,9 @@ const GPtrArray *alert_book_step(AlertBook *book, const Notice *notices, size_t 
     survey_groups(book);
     book->wake_ms = 0;
     book->open_count = 0;
+    book->withholds = false;
     each_alert(book, advance);
+    book->must_review = false;
     return book->changed;
 }
 
@@ -380,6 +406,14 @@ void alert_book_free(AlertBook *book) {
     g_hash_table_unref(book->groups);
     g_hash_table_unref(book->jobs);
     g_free(book);
+}
+
+bool alert_book_withholds(const AlertBook *book) {
+    return book->withholds;
+}
+
+void alert_book_review(AlertBook *book) {
+    book->must_review = true;
 }
 
 unsigned alert_book_open_count(const AlertBook *book) {

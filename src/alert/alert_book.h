@@ -10,6 +10,8 @@ typedef struct {
     const char *const *app_channels; /* Likewise. They too hear that a job cannot be read. */
     int64_t remind_every_ms;         /* 0: never. */
     bool paused;
+    bool silenced;         /* Its trouble is not told, until the silence ends. */
+    uint32_t acknowledged; /* Bit n: NoticeKind n gets no reminders. */
 } AlertPolicy;
 
 /* The result is borrowed until the next call. */
@@ -26,5 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AlertBook, alert_book_free)
  * to store or delete, which last until the next step. */
 const GPtrArray *alert_book_step(AlertBook *book, const Notice *notices, size_t count,
                                  int64_t now_ms, GArray *news);
+
+/* Whether the last step left an announcement waiting for the end of a silence. */
+bool alert_book_withholds(const AlertBook *book);
+/* Has the next step look at those again. Call it when a silence may have ended. */
+void alert_book_review(AlertBook *book);
 
 unsigned alert_book_open_count(const AlertBook *book);

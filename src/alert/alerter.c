@@ -6,6 +6,7 @@
 #include "alert/message.h"
 #include "alert/outbox.h"
 #include "store/alerts/notices.h"
+#include "store/alerts/on_call.h"
 #include "store/definitions/definitions.h"
 
 enum {
@@ -29,6 +30,7 @@ struct Alerter {
     Store *store;
     AlertBook *book; /* NULL until it has been read. */
     bool failing;
+    int64_t silences_sum; /* When withheld alerts were last reviewed; -1 while there are none. */
     /* The members below belong to the step in hand. */
     int64_t now_ms;
     Job *job;
@@ -58,13 +60,30 @@ static AlertPolicy find_policy(int32_t job_id, void *data) {
         return (AlertPolicy){ 0 };
     alerter->job_name = g_strconcat(job->app, "/", job->name, NULL);
     GStrv app_channels = alerter->app ? alerter->app->alert : NULL;
-    return (AlertPolicy){
+    AlertPolicy policy = {
         .job = alerter->job_name,
         .channels = (const char *const *)(job->spec->alert ? job->spec->alert : app_channels),
         .app_channels = (const char *const *)app_channels,
         .remind_every_ms = job->spec->remind_every_ms,
         .paused = job_is_paused_at(job, alerter->now_ms),
     };
+    if (!alerter->lookup_error)
+        store_read_marks(alerter->store, job_id, alerter->now_ms, &policy.acknowledged,
+                         &policy.silenced, &alerter->lookup_error);
+    return policy;
+}
+
+/* Any node may end a silence, and tells only the store. */
+static bool watch_silences(Alerter *alerter, GError **error) {
+    int64_t sum = -1;
+    if (alert_book_withholds(alerter->book)) {
+        if (!store_sum_silences(alerter->store, alerter->now_ms, &sum, error))
+            return false;
+        if (sum != alerter->silences_sum)
+            alert_book_review(alerter->book);
+    }
+    alerter->silences_sum = sum;
+    return true;
 }
 
 static bool load(Alerter *alerter, GError **error) {
@@ -94,7 +113,8 @@ static bool tell_every_channel(Alerter *alerter, const Notice *notice, GArray *n
 
 static bool step(Alerter *alerter, bool *out_has_more, GError **error) {
     g_autoptr(GArray) stored = store_read_notices(alerter->store, NOTICES_AT_ONCE, error);
-    if (!stored || !store_now_ms(alerter->store, &alerter->now_ms, error))
+    if (!stored || !store_now_ms(alerter->store, &alerter->now_ms, error) ||
+        !watch_silences(alerter, error))
         return false;
     g_autofree Notice *notices = g_new(Notice, stored->len);
     size_t count = 0;

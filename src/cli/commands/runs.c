@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands/jobs.h"
+#include "cli/on_call/on_call.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
 
@@ -114,8 +115,33 @@ static void print_notice(const json_t *page, char **shown) {
     *shown = g_strdup(notice);
 }
 
+/* Records and runs that wait have no log, so they are passed over. */
+static char *newest_log_path(Cli *cli, const char *job, GError **error) {
+    json_auto_t *query = json_pack("{ss ss ss}", "job", job, "limit", "1", "state",
+                                   "running,succeeded,failed,timed-out,killed,lost");
+    json_auto_t *page = rest_call(cli, &(RestCall){ .path = "/runs", .query = query }, error);
+    const json_t *run = json_array_get(value_at(page, "items"), 0);
+    if (!run) {
+        if (page)
+            error_set(error, BELFRY_ERROR_NOT_FOUND, "%s has not run", job);
+        return NULL;
+    }
+    json_int_t id = json_integer_value(value_at(run, "id"));
+    g_autofree char *due = local_time(string_at(run, "due"));
+    g_autofree char *state = state_text(run);
+    g_autofree char *shard = shard_text(run);
+    const char *message = string_at(run, "message");
+    print_error("run %lld%s%s, due %s: %s%s%s", id, *shard ? ", shard " : "", shard, due, state,
+                *message ? ": " : "", message);
+    if (value_at(run, "steps"))
+        print_error("its steps have the logs; see `belfry run show %lld`", id);
+    return g_strdup_printf("/runs/%lld/log", id);
+}
+
 static bool print_log(Cli *cli, GError **error) {
-    g_autofree char *log = run_path(cli, "/log", error);
+    const char *named = cli_argument(cli, 0);
+    g_autofree char *log =
+        strchr(named, '/') ? newest_log_path(cli, named, error) : run_path(cli, "/log", error);
     if (!log)
         return false;
     bool follow = cli_flag(cli, "follow");
@@ -170,6 +196,17 @@ bool cli_run_retry(Cli *cli, GError **error) {
                                json_integer_value(value_at(run, "id")));
 }
 
+static bool retry(Cli *cli, GError **error) {
+    if (!cli_argument(cli, 0))
+        return cli_retry_period(cli, error);
+    json_auto_t *filters =
+        cli_flags_object(cli, NAMES("job", "app", "state", "since", "until", "dry-run"));
+    if (json_object_size(filters))
+        return cli_misuse(cli, error, "--%s is for many runs, and does not go with an ID",
+                          json_object_iter_key(json_object_iter(filters)));
+    return cli_run_retry(cli, error);
+}
+
 const Command run_commands[] = {
     { "run list", .run = list, .summary = "List runs, newest first",
       .flags = FLAGS(FLAG_VALUE("job", "JOB", "Only this job's"),
@@ -183,11 +220,20 @@ const Command run_commands[] = {
                      FLAG_VALUE("limit", "N", "At most this many; 0 for all (default: 50)")),
       .examples = "run list --job billing/sweep --state failed,lost --since 24h" },
     { "run show", "ID", 1, 1, show, "Show a run", .examples = "run show 901" },
-    { "run log", "ID", 1, 1, print_log, "Print a run's output",
+    { "run log", "ID|JOB", 1, 1, print_log, "Print a run's output, or that of a job's newest run",
       .flags = FLAGS(FLAG_SWITCH("follow", "Go on until the run ends")),
-      .examples = "run log 901 -f" },
+      .examples = "run log 901 -f\nrun log billing/sweep" },
     { "run kill", "ID", 1, 1, cli_run_kill, "Stop a run", .examples = "run kill 901" },
-    { "run retry", "ID", 1, 1, cli_run_retry, "Make a new attempt at a run that ended badly",
-      .examples = "run retry 901" },
+    { "run retry", "[ID]", 0, 1, retry,
+      "Make a new attempt at a run that ended badly, or at all those of a period",
+      .flags = FLAGS(FLAG_VALUE("since", "TIME", "Those due from this time, or from this long ago"),
+                     FLAG_VALUE("until", "TIME", "Up to this time"),
+                     FLAG_VALUE("state", "STATE,...",
+                                "failed (the default), timed-out, lost, killed; missed backfills"),
+                     FLAG_VALUE("job", "JOB", "Only this job's"),
+                     FLAG_VALUE("app", "NAME", "Only this app's"),
+                     FLAG_SWITCH("dry-run", "Show what would run")),
+      .examples = "run retry 901\n"
+                  "run retry --app billing --state failed,missed --since 3h --dry-run" },
     { 0 },
 };

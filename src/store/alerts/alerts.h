@@ -9,7 +9,7 @@ typedef struct {
     GRefString *job;       /* APP/NAME */
     Notice notice;         /* The latest notice of trouble. */
     int64_t since_ms;      /* When the trouble began. */
-    int64_t told_ms;       /* When it was announced, alone or as the first of its cause. */
+    int64_t told_ms;       /* When it was announced, alone or as the first of its cause; or 0. */
     int64_t remind_ms;     /* When the next reminder is due. */
     int64_t recovered_ms;  /* 0 while the trouble lasts. */
     int32_t told_levels;   /* Bits of the levels of trouble announced; 0 once the recovery is. */
