@@ -1,1 +1,1 @@
-belfry_layer(cli USES model net import)
+belfry_layer(cli USES model net import engine)

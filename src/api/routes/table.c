@@ -1,9 +1,11 @@
 /* table.c: every route of the REST API, with its rule. */
 #include "api/apply/operations.h"
 #include "api/apply/secrets.h"
+#include "api/on_call/operations.h"
 #include "api/people/operations.h"
 #include "api/resources/operations.h"
 #include "api/resources/triggers.h"
+#include "api/routes/on_call_schemas.h"
 #include "api/routes/route.h"
 #include "api/routes/schemas.h"
 #include "api/routes/secret_schemas.h"
@@ -98,6 +100,32 @@ const Route api_routes[] = {
     { "GET", "/firings/{id}", { SCOPE_EACH, ROLE_VIEWER }, firing_get,
       .name = "getFiring", .summary = "Show a firing, by any of its runs", .reply = &firing_reply,
       .trigger_tokens = true },
+
+    /* On call */
+    { "GET", "/status", { SCOPE_EACH, ROLE_VIEWER }, status_get,
+      .name = "getStatus", .summary = "Whether anything is wrong",
+      .query = &app_query, .reply = &status_reply },
+    { "GET", "/alerts", { SCOPE_EACH, ROLE_VIEWER }, alerts_list,
+      .name = "listAlerts", .summary = "List the jobs that are in trouble",
+      .query = &alerts_query, .reply = &alert_reply, .paged = true },
+    { "POST", "/alerts/acknowledge", { SCOPE_EACH, ROLE_OPERATOR }, alerts_acknowledge,
+      .name = "acknowledgeAlerts", .summary = "Stop the reminders of open alerts",
+      .body = &acknowledge_body, .reply = &marked_reply },
+    { "POST", "/alerts/unacknowledge", { SCOPE_EACH, ROLE_OPERATOR }, alerts_unacknowledge,
+      .name = "unacknowledgeAlerts", .summary = "Take acknowledgements back",
+      .body = &chosen_jobs_body, .reply = &marked_reply },
+    { "POST", "/alerts/silence", { SCOPE_EACH, ROLE_OPERATOR }, alerts_silence,
+      .name = "silenceAlerts", .summary = "Keep jobs' alerts back for a time",
+      .body = &silence_body, .reply = &marked_reply },
+    { "POST", "/alerts/unsilence", { SCOPE_EACH, ROLE_OPERATOR }, alerts_unsilence,
+      .name = "unsilenceAlerts", .summary = "End silences early",
+      .body = &chosen_jobs_body, .reply = &marked_reply },
+    { "GET", "/silences", { SCOPE_EACH, ROLE_VIEWER }, silences_list,
+      .name = "listSilences", .summary = "List the jobs that are silenced",
+      .query = &alerts_query, .reply = &silence_reply, .paged = true },
+    { "POST", "/runs/retry", { SCOPE_EACH, ROLE_OPERATOR }, runs_retry,
+      .name = "retryRuns", .summary = "Retry what failed in a period, and backfill what was missed",
+      .body = &retry_runs_body, .reply = &retry_runs_reply, .lane = LANE_SLOW },
 
     /* Apps and executors */
     { "GET", "/apps", { SCOPE_EACH, ROLE_VIEWER }, apps_list,

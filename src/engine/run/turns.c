@@ -55,11 +55,19 @@ void turns_resume(Engine *engine, Firing *firing, bool is_at_work) {
         firings_move_to(firing, &activity_of(firing->job)->queue);
 }
 
+/* A retry goes before the firings that came since, so many retries run oldest first. */
+static void queue_again(Firing *firing) {
+    firing->list = &activity_of(firing->job)->queue;
+    GList *later = firing->list->head;
+    while (later && ((Firing *)later->data)->first->run.id < firing->first->run.id)
+        later = later->next;
+    g_queue_insert_before_link(firing->list, later, &firing->link);
+}
+
 bool turns_review(Engine *engine, Firing *firing) {
     LiveJob *job = firing->job;
-    if (firing->busy && !firing->list) { /* A retry goes before the firings that came since. */
-        firing->list = &activity_of(job)->queue;
-        g_queue_push_head_link(&activity_of(job)->queue, &firing->link);
+    if (firing->busy && !firing->list) {
+        queue_again(firing);
     } else if (!firing->busy && firing->list) {
         firings_set_waiting(engine, firing, false);
         firings_move_to(firing, NULL);

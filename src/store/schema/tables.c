@@ -225,6 +225,21 @@ const SqlTable outbox_table = {
     .indexes = { { "place", false } },
 };
 
+/* A row counts while `success_ms` is still its job's last success. */
+const SqlTable acknowledgements_table = {
+    .name = "acknowledgements",
+    .columns = SQL_COLUMNS({ "job_id", SQL_INT }, { "at_ms", SQL_INT }, { "actor", SQL_TEXT },
+                           { "reason", SQL_TEXT }, { "kinds", SQL_INT }, { "success_ms", SQL_INT }),
+    .transient = true,
+};
+
+const SqlTable silences_table = {
+    .name = "silences",
+    .columns = SQL_COLUMNS({ "job_id", SQL_INT }, { "at_ms", SQL_INT }, { "actor", SQL_TEXT },
+                           { "reason", SQL_TEXT }, { "until_ms", SQL_INT }),
+    .transient = true,
+};
+
 /* Nodes and executors. */
 
 const SqlTable discovered_table = {
@@ -325,6 +340,8 @@ const SqlTable *const main_tables[] = {
     &audit_table,
     &alerts_table,
     &outbox_table,
+    &acknowledgements_table,
+    &silences_table,
     &discovered_table,
     &nodes_table,
     &heartbeats_table,

@@ -11,7 +11,7 @@ extern const SqlTable open_runs_table, history_table, run_index_log_table, run_i
     run_index_lists_table, run_counts_table;
 extern const SqlTable delayed_runs_table, firing_keys_table;
 extern const SqlTable principals_table, sessions_table, audit_table;
-extern const SqlTable alerts_table, outbox_table;
+extern const SqlTable alerts_table, outbox_table, acknowledgements_table, silences_table;
 extern const SqlTable discovered_table, nodes_table, heartbeats_table, drains_table,
     unreadable_jobs_table;
 extern const SqlTable outputs_table, output_chunks_table, output_progress_table, output_usage_table;
