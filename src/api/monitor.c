@@ -4,9 +4,10 @@
 #include "api/http/defer.h"
 #include "api/http/reply.h"
 #include "api/http/rest.h"
+#include "metrics/job_series.h"
 
 enum {
-    TOKEN_DEADLINE_MS = 2000
+    SCRAPE_DEADLINE_MS = 2000
 };
 
 void monitor_health(Api *api G_GNUC_UNUSED, HttpExchange *exchange) {
@@ -25,7 +26,7 @@ void monitor_readiness(Api *api, HttpExchange *exchange) {
 static bool may_scrape(Api *api, Store *store, HttpExchange *exchange, GError **error) {
     const char *token = rest_bearer_token(exchange);
     g_autofree char *hash = secret_hash_token(token ? token : "");
-    store_set_deadline(store, TOKEN_DEADLINE_MS);
+    store_set_deadline(store, SCRAPE_DEADLINE_MS);
     g_autoptr(Caller) caller = rest_authenticate(api, store, exchange, error);
     store_set_deadline(store, STORE_DEADLINE_MS);
     if (g_error_matches(*error, BELFRY_ERROR, BELFRY_ERROR_UNAVAILABLE))
@@ -47,9 +48,12 @@ static void serve_metrics(Api *api, Store *store, HttpExchange *exchange) {
     GString *text = g_string_new(NULL);
     metrics_write(api->host.metrics, api->host.roster, text);
     alerter_write_metrics(api->host.alerter, text);
-    if (!error && g_strcmp0(http_exchange_query(exchange, "jobs"), "true") == 0 &&
-        !metrics_write_jobs(store, text, &error))
+    bool of_all_jobs = g_strcmp0(http_exchange_query(exchange, "jobs"), "true") == 0;
+    /* A slow store must not cost the scrape the node's own series. */
+    store_set_deadline(store, of_all_jobs ? STORE_DEADLINE_MS : SCRAPE_DEADLINE_MS);
+    if (!error && !job_series_write(store, of_all_jobs, text, &error))
         g_warning("/metrics lacks its jobs: %s", error->message);
+    store_set_deadline(store, STORE_DEADLINE_MS);
     http_exchange_reply_bytes(exchange, 200, METRICS_CONTENT_TYPE, g_string_free_to_bytes(text));
 }
 

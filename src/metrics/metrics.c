@@ -1,15 +1,14 @@
 #include "metrics/metrics.h"
 
+#include "metrics/text.h"
 #include "net/loop.h"
 #include "net/overflow.h"
-#include "store/definitions/jobs.h"
 
 #include <inttypes.h>
 #include <stddef.h>
 
 enum {
-    BUCKET_COUNT = 12,
-    JOB_PAGE = 1000
+    BUCKET_COUNT = 12
 };
 
 typedef struct {
@@ -128,10 +127,6 @@ void metrics_define(Metrics *metrics, const Definitions *definitions) {
     g_mutex_unlock(&metrics->lock);
 }
 
-static double to_seconds(int64_t duration_ms) {
-    return (double)MAX(duration_ms, 0) / 1000;
-}
-
 static void observe(Histogram *histogram, const Scale *scale, double seconds) {
     int bucket = 0;
     while (bucket < BUCKET_COUNT && seconds > scale->bounds[bucket])
@@ -179,10 +174,6 @@ void metrics_set_gauges(Metrics *metrics, const NodeGauges *gauges) {
     g_mutex_lock(&metrics->lock);
     metrics->node.gauges = *gauges;
     g_mutex_unlock(&metrics->lock);
-}
-
-static void write_head(GString *out, const char *name, const char *type, const char *help) {
-    g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
 static void write_single(GString *out, const char *name, const char *type, const char *help,
@@ -316,23 +307,4 @@ void metrics_write(Metrics *metrics, Roster *roster, GString *out) {
     write_node(out, &node);
     write_runs(out, (AppMetrics *)apps->data, apps->len);
     write_executors(out, roster, (AppMetrics *)apps->data, apps->len);
-}
-
-bool metrics_write_jobs(Store *store, GString *out, GError **error) {
-    const char *name = "belfry_job_last_success_timestamp_seconds";
-    write_head(out, name, "gauge", "When a firing of the job last succeeded; 0 if none has.");
-    JobQuery query = { .order = JOBS_BY_ID, .limit = JOB_PAGE };
-    for (guint count = JOB_PAGE; count == JOB_PAGE;) {
-        g_autoptr(GArray) page = store_query_jobs(store, &query, error);
-        if (!page)
-            return false;
-        count = page->len;
-        for (guint i = 0; i < count; i++) {
-            const JobEntry *entry = &g_array_index(page, JobEntry, i);
-            g_string_append_printf(out, "%s{app=\"%s\",name=\"%s\"} %.3f\n", name, entry->job->app,
-                                   entry->job->name, to_seconds(entry->state.last_success_ms));
-            query.after_id = entry->job->id;
-        }
-    }
-    return true;
 }

@@ -30,5 +30,3 @@ void metrics_set_gauges(Metrics *metrics, const NodeGauges *gauges); /* About on
 
 /* Needs no store, so it works through an outage. */
 void metrics_write(Metrics *metrics, Roster *roster, GString *out);
-/* Blocks. Adds each job's last success: a series a job, so only for /metrics?jobs=true. */
-bool metrics_write_jobs(Store *store, GString *out, GError **error);

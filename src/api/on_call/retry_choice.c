@@ -51,14 +51,24 @@ static bool is_of_an_instant(const Run *run) {
     return run->cause == CAUSE_SCHEDULE || run->cause == CAUSE_BACKFILL;
 }
 
+static bool has_same_values(const Run *a, const Run *b) {
+    json_auto_t *of_a = a->detail ? json_loads(a->detail, 0, NULL) : NULL;
+    json_auto_t *of_b = b->detail ? json_loads(b->detail, 0, NULL) : NULL;
+    const json_t *inputs_a = json_object_get(of_a, "inputs");
+    const json_t *inputs_b = json_object_get(of_b, "inputs");
+    return g_strcmp0(a->params, b->params) == 0 &&
+           (inputs_a == inputs_b || json_equal(inputs_a, inputs_b));
+}
+
 /* Triggers of one millisecond share a due time and are still different work. A later firing is a
- * trigger's repeat only if it was made after that had ended, with the same params. */
+ * trigger's repeat only if it was made after that had ended, with the same params and inputs. */
 static bool is_same_work(const Run *a, const Run *b) {
     const Run *earlier = a->firing < b->firing ? a : b;
     const Run *later = earlier == a ? b : a;
     return is_of_an_instant(a) || is_of_an_instant(b) ||
-           (g_strcmp0(a->params, b->params) == 0 && a->parent == b->parent && earlier->ended_ms &&
-            run_id_tick(later->firing) >= run_tick_at(earlier->ended_ms + 1));
+           (a->parent == b->parent && earlier->ended_ms &&
+            run_id_tick(later->firing) >= run_tick_at(earlier->ended_ms + 1) &&
+            has_same_values(a, b));
 }
 
 RetryChoice retry_choose(const Run *run, const Run *same_due, size_t count) {

@@ -17,6 +17,9 @@ static bool locate_refusal(Sources *sources, const json_t *problems, GError **er
         sources_report(sources, sources_describe(sources, string_at(problem, "path"),
                                                  string_at(problem, "message")));
     }
+    int code = (*error)->code;
+    if (!sources->errors && (code == BELFRY_ERROR_INVALID || code == BELFRY_ERROR_CONFLICT))
+        sources_report(sources, sources_describe(sources, NULL, (*error)->message));
     if (!sources->errors)
         return false;
     g_clear_error(error);

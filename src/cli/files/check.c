@@ -22,6 +22,7 @@ typedef struct {
     bool is_whole;         /* Every file could be read, so a name that none has is not defined. */
     GHashTable *calendars; /* Name to NamedCalendar. */
     GPtrArray *jobs;       /* Of Job: those that are valid. */
+    GHashTable *step_jobs; /* The names of those that steps define, borrowed from `jobs`. */
     GHashTable *absent;    /* The undefined names that have been warned of. */
     size_t definitions, warnings;
 } Check;
@@ -52,6 +53,7 @@ static void check_defined(Check *check, const Place *place, const char *path, co
                           const char *name) {
     g_autofree char *section = g_strconcat(noun, "s", NULL);
     if (!name || !check->is_whole || sources_find(check->sources, section, name) ||
+        g_hash_table_contains(check->step_jobs, name) ||
         !g_hash_table_add(check->absent, g_strconcat(noun, " ", name, NULL)))
         return;
     g_autofree char *text =
@@ -104,6 +106,15 @@ static Job *read_job(Check *check, const Place *place, const json_t *written, GE
     return job;
 }
 
+static bool check_step_job(Check *check, const Job *workflow, const Step *step, GError **error) {
+    (void)workflow;
+    if (sources_find(check->sources, "jobs", step->job) ||
+        !g_hash_table_add(check->step_jobs, step->job))
+        return error_set_at(error, "job", "'%s' is taken, so this step cannot define it",
+                            step->job);
+    return true;
+}
+
 static bool check_job(Check *check, const Place *place, const json_t *written, GError **error) {
     Job *job = read_job(check, place, written, error);
     if (!job)
@@ -116,6 +127,19 @@ static bool check_job(Check *check, const Place *place, const json_t *written, G
         job_warnings(job, named ? named->calendar : NULL, check->context.now_ms);
     for (char **warning = warnings; *warning; warning++)
         warn_at(check, place, NULL, *warning);
+    for (guint i = 0; spec->steps && i < spec->steps->len; i++)
+        if (step_has_work(spec->steps->pdata[i]) &&
+            !check_step_job(check, job, spec->steps->pdata[i], error))
+            return error_at(error, "steps[%u]", i);
+    return true;
+}
+
+static void check_references(Check *check, const Job *job) {
+    g_autofree char *name = g_strconcat(job->app, "/", job->name, NULL);
+    const Place *place = sources_find(check->sources, "jobs", name);
+    const JobSpec *spec = job->spec;
+    if (!place || g_hash_table_contains(check->step_jobs, name))
+        return;
     if (!g_str_equal(job->app, APP_LOCAL))
         check_defined(check, place, "app", "app", job->app);
     check_defined(check, place, "calendar", "calendar", spec->calendar);
@@ -125,7 +149,6 @@ static bool check_job(Check *check, const Place *place, const json_t *written, G
         g_autofree char *path = g_strdup_printf("steps[%u].job", i);
         check_defined(check, place, path, "job", ((Step *)spec->steps->pdata[i])->job);
     }
-    return true;
 }
 
 typedef struct {
@@ -167,6 +190,8 @@ static void check_all(Check *check) {
     for (const Section *section = sections; section < sections + G_N_ELEMENTS(sections); section++)
         for (guint i = 0; i < files->len; i++)
             check_section(check, section, files->pdata[i]);
+    for (guint i = 0; i < check->jobs->len; i++)
+        check_references(check, check->jobs->pdata[i]);
     g_autoptr(GError) cycle = NULL;
     if (!job_check_cycles((const Job *const *)check->jobs->pdata, check->jobs->len, find_no_job,
                           NULL, &cycle))
@@ -198,6 +223,7 @@ bool cli_check(Cli *cli, GError **error) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)named_calendar_unref);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
     g_autoptr(GHashTable) absent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) step_jobs = g_hash_table_new(g_str_hash, g_str_equal);
     Check check = {
         .sources = &sources,
         .context = { .now_ms = g_get_real_time() / G_TIME_SPAN_MILLISECOND,
@@ -207,6 +233,7 @@ bool cli_check(Cli *cli, GError **error) {
         .is_whole = sources.errors == 0,
         .calendars = calendars,
         .jobs = jobs,
+        .step_jobs = step_jobs,
         .absent = absent,
     };
     check_all(&check);
