@@ -1,5 +1,6 @@
 /* edit_jobs.c: writes jobs, many to a statement. */
 #include "store/definitions/edit.h"
+#include "store/definitions/job_figures.h"
 #include "store/definitions/job_texts.h"
 #include "store/history/runs.h"
 
@@ -52,6 +53,10 @@ static void add_reference(Writing *writing, const Job *job, DefinitionKind kind,
 }
 
 static void add_references(Writing *writing, const Job *job) {
+    if (job->spec->metrics)
+        sql_values_add(writing->references,
+                       SQL_ARGS(sql_int(METRICS_REFERENCE_KIND), sql_text(METRICS_REFERENCE_NAME),
+                                sql_int(job->id)));
     add_reference(writing, job, DEFINITION_CALENDAR, job->spec->calendar);
     for (GStrv channel = job->spec->alert; channel && *channel; channel++)
         add_reference(writing, job, DEFINITION_CHANNEL, *channel);

@@ -239,6 +239,64 @@ static void a_definition_that_is_readable_again_ends_no_other_trouble(void **sta
     assert_messages(2, 1, 1);
 }
 
+static void end_silence(void) {
+    policy.silenced = false;
+    assert_true(alert_book_withholds(book));
+    alert_book_review(book);
+}
+
+static void trouble_that_outlasts_a_silence_is_told_once_when_that_ends(void **state) {
+    policy.silenced = true;
+    notice(NOTICE_FAILED, 1, REASON_NONE);
+    pass(90 * MINUTE_MS);
+    assert_messages(0, 0, 0);
+    end_silence();
+    pass(MINUTE_MS);
+    assert_messages(1, 0, 0);
+    assert_false(alert_book_withholds(book));
+    notice(NOTICE_RECOVERED, 1, REASON_NONE);
+    pass(SECOND_MS);
+    assert_messages(1, 0, 1);
+}
+
+static void under_a_silence_only_trouble_that_was_told_has_a_recovery(void **state) {
+    notice(NOTICE_FAILED, 1, REASON_NONE);
+    pass(SECOND_MS);
+    policy.silenced = true;
+    for (int episode = 0; episode < 4; episode++) {
+        notice(NOTICE_FAILED, 1, REASON_NONE);
+        pass(SECOND_MS);
+        notice(NOTICE_RECOVERED, 1, REASON_NONE);
+        pass(SECOND_MS);
+    }
+    pass(HOUR_MS);
+    assert_messages(1, 0, 1);
+    assert_int_equal(g_hash_table_size(stored), 0);
+}
+
+static void a_silenced_job_does_not_speak_for_its_group(void **state) {
+    policy.silenced = true;
+    notice(NOTICE_FAILED, 1, REASON_NO_EXECUTOR);
+    pass(SECOND_MS);
+    policy.silenced = false;
+    notice(NOTICE_FAILED, 2, REASON_NO_EXECUTOR);
+    pass(SECOND_MS);
+    notice(NOTICE_RECOVERED, 2, REASON_NONE);
+    pass(SECOND_MS);
+    assert_messages(1, 0, 1);
+}
+
+static void an_acknowledged_warning_has_no_reminders_until_it_gets_worse(void **state) {
+    notice(NOTICE_SLOW, 1, REASON_NONE);
+    pass(SECOND_MS);
+    policy.acknowledged = 1U << NOTICE_SLOW;
+    pass(90 * MINUTE_MS);
+    assert_messages(1, 0, 0);
+    notice(NOTICE_FAILED, 1, REASON_NONE);
+    pass(90 * MINUTE_MS);
+    assert_messages(2, 1, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(
@@ -263,6 +321,14 @@ int main(void) {
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_definition_that_is_readable_again_ends_no_other_trouble,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(trouble_that_outlasts_a_silence_is_told_once_when_that_ends,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(under_a_silence_only_trouble_that_was_told_has_a_recovery,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_silenced_job_does_not_speak_for_its_group, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(
+            an_acknowledged_warning_has_no_reminders_until_it_gets_worse, set_up, tear_down),
     };
     int failures = cmocka_run_group_tests_name("in one process", tests, NULL, NULL);
     restarts = true;
