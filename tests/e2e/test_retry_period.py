@@ -128,7 +128,7 @@ def test_missed_instants_of_the_period_are_backfilled_once(rig):
     node = rig.node()
     app = node.add_app()
     rig.stock(node, app)
-    job = node.add_job(app, every="1s", misfire="skip", misfire_after="1s")
+    job = node.add_job(app, every="1s", misfire="none", misfire_after="1s")
     node.wait_run(job, "succeeded")
     node.stop()
     back_ms = now_ms() + 6000

@@ -17,8 +17,8 @@ static bool locate_refusal(Sources *sources, const json_t *problems, GError **er
         sources_report(sources, sources_describe(sources, string_at(problem, "path"),
                                                  string_at(problem, "message")));
     }
-    int code = (*error)->code;
-    if (!sources->errors && (code == BELFRY_ERROR_INVALID || code == BELFRY_ERROR_CONFLICT))
+    if (!sources->errors && (*error)->code != BELFRY_ERROR_UNAVAILABLE &&
+        sources_find_named(sources, (*error)->message))
         sources_report(sources, sources_describe(sources, NULL, (*error)->message));
     if (!sources->errors)
         return false;

@@ -52,21 +52,19 @@ const Place *sources_find(const Sources *sources, const char *section, const cha
     return g_hash_table_lookup(sources->places, key);
 }
 
-/* An error that has no path, such as a cycle, is put with the first job that it names. */
-static char *describe_by_name(const Sources *sources, const char *cause) {
-    g_auto(GStrv) words = g_strsplit_set(cause, " ',:;", -1);
-    for (char **word = words; *word; word++) {
-        const Place *place = sources_find(sources, "jobs", *word);
-        if (place)
-            return place_describe(place, NULL, cause);
-    }
-    return sources->all->len == 1 ? source_describe(sources->all->pdata[0], NULL, cause)
-                                  : g_strdup(cause);
+const Place *sources_find_named(const Sources *sources, const char *sentence) {
+    g_auto(GStrv) words = g_strsplit_set(sentence, " ',:;", -1);
+    const Place *place = NULL;
+    for (char **word = words; *word && !place; word++)
+        place = sources_find(sources, "jobs", *word);
+    return place;
 }
 
 char *sources_describe(const Sources *sources, const char *path, const char *cause) {
-    if (!path || !*path)
-        return describe_by_name(sources, cause);
+    if (!path || !*path) {
+        const Place *place = sources_find_named(sources, cause);
+        return place ? place_describe(place, NULL, cause) : g_strdup(cause);
+    }
     g_autofree char *section = g_strndup(path, strcspn(path, "["));
     const char *bracket = path + strlen(section);
     char *rest = NULL;

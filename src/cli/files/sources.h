@@ -30,6 +30,8 @@ bool sources_read(Sources *sources, Cli *cli, const char *stand_in, GError **err
 
 /* Where the name (APP/NAME for a job) is defined, or NULL. Workflows count as "jobs". */
 const Place *sources_find(const Sources *sources, const char *section, const char *name);
+/* For an error that has no path, such as a cycle: the first job of the files that it names. */
+const Place *sources_find_named(const Sources *sources, const char *sentence);
 
 /* Each gives "FILE: line N: PATH: CAUSE", which the caller owns. The path may be NULL. The first
  * takes a path within an entry; the second, one that counts entries through all the files. */
