@@ -73,6 +73,8 @@ def test_what_only_a_node_can_know_is_a_warning(rig, folder):
     assert "the app 'shop'" in told
     assert "at: has passed" in told
     rig.belfry("check", folder, "--strict", status=1)
+    write(folder, {"a.yaml": ""})
+    assert "a.yaml is empty" in rig.belfry("check", folder, "--strict", status=1).stderr
 
 
 def test_a_step_defines_its_job_and_may_not_take_a_name(rig, folder):

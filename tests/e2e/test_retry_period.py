@@ -166,3 +166,15 @@ def test_wrong_requests_are_refused(node, app):
         (["--job", f"{app}/absent"], "absent"),
     ]:
         assert cause in node.cli("run", "retry", "--since", "12h", *flags, status=1).stderr
+
+
+def test_more_runs_than_one_reply_takes_are_each_retried_once(node, app, rig):
+    rig.linked(node, app)
+    jobs = [node.add_job(app, handler="fail", shards={"count": 10}) for _ in range(102)]
+    for job in jobs:
+        node.trigger(job)
+    settle(node, app)
+    failed = [run["id"] for run in node.runs(app=app)]
+    assert [item["run"] for item in retry(node, "--app", app, timeout=180)["items"]] == failed
+    settle(node, app)
+    assert Counter(run["attempt"] for run in node.runs(app=app)) == {1: 1020, 2: 1020}

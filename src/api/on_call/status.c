@@ -109,8 +109,7 @@ static void check_quiet_failures(const json_t *failing, json_t *status) {
             json_array_append_new(
                 names, json_sprintf("%s/%s", json_text_at(job, "app"), json_text_at(job, "name")));
     }
-    add_problem_of(status, "jobs", "jobs that last ended badly, which their alert_on leaves out",
-                   names);
+    add_problem_of(status, "jobs", "jobs that last ended badly, and have no open alert", names);
 }
 
 static bool includes(const GArray *app_ids, int32_t app_id) {

@@ -171,8 +171,7 @@ static void check_section(Check *check, const Section *section, const Source *so
         fill_in_secrets(written, NULL);
         if (!section->check(check, &place, written, &fault)) {
             pasted_explain(written, &fault);
-            sources_report(check->sources,
-                           place_describe(&place, error_path(fault), error_cause(fault)));
+            sources_report_at(check->sources, &place, error_path(fault), error_cause(fault));
             continue;
         }
         g_auto(GStrv) doubts = pasted_doubts(written);
@@ -235,6 +234,7 @@ bool cli_check(Cli *cli, GError **error) {
         .jobs = jobs,
         .step_jobs = step_jobs,
         .absent = absent,
+        .warnings = sources.warnings,
     };
     check_all(&check);
 

@@ -43,6 +43,14 @@ char *place_describe(const Place *place, const char *path, const char *cause) {
     return source_describe(place->source, whole, cause);
 }
 
+/* Finding a line parses the file again, so that is done only for what is shown. */
+void sources_report_at(Sources *sources, const Place *place, const char *path, const char *cause) {
+    if (sources->errors < ERRORS_SHOWN_MAX)
+        sources_report(sources, place_describe(place, path, cause));
+    else
+        sources->errors++;
+}
+
 static char *key_of(const char *section, const char *name) {
     return g_strconcat(g_str_equal(section, "workflows") ? "jobs" : section, " ", name, NULL);
 }
@@ -94,7 +102,7 @@ static void note_place(Sources *sources, const Place *place, const json_t *entry
     }
     g_autofree char *cause =
         g_strdup_printf("'%.200s' is defined twice: also in %s", name, first->source->path);
-    sources_report(sources, place_describe(place, "name", cause));
+    sources_report_at(sources, place, "name", cause);
 }
 
 static void note_places(Sources *sources, const Source *source) {
@@ -122,8 +130,6 @@ static json_t *parse(const Source *source, Pairs variables, const char *stand_in
     json_auto_t *written = yaml_read(source->text->str, source->text->len, error);
     if (!written)
         return NULL;
-    if (json_is_object(written) && json_object_size(written) == 0)
-        print_error("warning: %s is empty", source->path);
     g_auto(GStrv) environment = stand_in ? environment_for(written, stand_in) : g_get_environ();
     json_auto_t *file = job_file_expand(written, variables, environment, error);
     return file && job_file_check(file, error) ? json_incref(file) : NULL;
@@ -153,6 +159,10 @@ bool sources_read(Sources *sources, Cli *cli, const char *stand_in, GError **err
         source->path = g_strdup(*path);
         source->text = text_file_read(*path, JOB_FILE_BYTES_MAX, &fault);
         source->file = source->text ? parse(source, variables, stand_in, &fault) : NULL;
+        if (source->file && json_object_size(source->file) == 0) {
+            print_error("warning: %s is empty", source->path);
+            sources->warnings++;
+        }
         if (source->file)
             note_places(sources, source);
         else if (source->text)

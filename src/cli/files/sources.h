@@ -19,6 +19,7 @@ typedef struct {
     GPtrArray *all;     /* Of Source. */
     GHashTable *places; /* See sources_find. */
     size_t errors;      /* How many sources_report has been told of. */
+    size_t warnings;    /* Of files that are empty. */
 } Sources;
 
 void sources_clear(Sources *sources);
@@ -38,7 +39,8 @@ const Place *sources_find_named(const Sources *sources, const char *sentence);
 char *place_describe(const Place *place, const char *path, const char *cause);
 char *sources_describe(const Sources *sources, const char *path, const char *cause);
 
-/* Counts an error, and prints it unless there have been many. Takes the text. */
+/* Counts an error, and prints it unless there have been many. The first takes the text. */
 void sources_report(Sources *sources, char *text);
+void sources_report_at(Sources *sources, const Place *place, const char *path, const char *cause);
 
 json_t *sources_merge(const Sources *sources); /* As one job file, which the caller owns. */
