@@ -117,13 +117,23 @@ char *call_job_name(const Call *call) {
     return g_strconcat(call->app, "/", call->name, NULL);
 }
 
+static Job *read_job(const Call *call, const char *name, GError **error) {
+    Job *job = call->known_jobs ? g_hash_table_lookup(call->known_jobs, name) : NULL;
+    if (job)
+        return job_ref(job);
+    job = store_find_job(call->store, name, error);
+    if (job && call->known_jobs)
+        g_hash_table_insert(call->known_jobs, g_strdup(name), job_ref(job));
+    return job;
+}
+
 Job *call_job(const Call *call, GError **error) {
     g_autofree char *name = call_job_name(call);
     if (!call->caller || !call->caller->jobs)
-        return store_find_job(call->store, name, error);
+        return read_job(call, name, error);
     /* A trigger token does not learn which other jobs exist. */
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Job) job = store_find_job(call->store, name, &failure);
+    g_autoptr(Job) job = read_job(call, name, &failure);
     if (job && caller_triggers(call->caller, job->app_id, job->id))
         return g_steal_pointer(&job);
     if (job || failure->code == BELFRY_ERROR_NOT_FOUND)

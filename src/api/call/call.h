@@ -27,6 +27,7 @@ typedef struct {
     json_t *definition; /* The body, where that is a definition: the model checks it. */
     int32_t expected_version;
     const char *idempotency_key; /* From a header, unchecked; or NULL. */
+    GHashTable *known_jobs;      /* By APP/NAME: those read since the call was made. May be NULL. */
     bool hurried;                /* The call is on a lane where it must not wait for an executor. */
     bool may_leave_trigger; /* Whoever made the call will send `trigger`, so as not to wait here. */
 

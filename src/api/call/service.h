@@ -26,7 +26,8 @@ struct Api {
     Throttle *throttle;
     Auth auth;
     GMutex triggers_lock;
-    GQueue stored_triggers;   /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
+    GQueue stored_triggers; /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
+    struct RequestGroup *open_group; /* Under that lock too: see http/groups.h. */
     _Atomic bool stores_keys; /* The store's format is known to allow delayed and keyed firings. */
 
     GMutex log_lock;

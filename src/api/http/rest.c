@@ -1,9 +1,11 @@
 #include "api/http/rest.h"
 
 #include "api/http/defer.h"
+#include "api/http/groups.h"
 #include "api/http/reply.h"
 #include "api/http/triggers.h"
 #include "api/people/session.h"
+#include "api/resources/triggers.h"
 #include "api/routes/route.h"
 #include "model/file/job_file.h"
 #include "protocol/json_text.h"
@@ -167,14 +169,20 @@ static json_t *perform(HttpExchange *exchange, const RouteMatch *match, Call *ca
 
 static void serve_slowly(Api *api, Store *store, HttpExchange *exchange);
 
-static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried) {
+/* `reads` is NULL for a request that is in no group. */
+static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried, GroupReads *reads) {
     g_auto(RouteMatch) match = { 0 };
     find_route(exchange, &match, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Caller) caller = match.route->rule.scope == SCOPE_PUBLIC
+    const char *token = reads ? rest_bearer_token(exchange) : NULL;
+    const Caller *known = token ? g_hash_table_lookup(reads->callers, token) : NULL;
+    g_autoptr(Caller) caller = known || match.route->rule.scope == SCOPE_PUBLIC
                                    ? NULL
                                    : rest_authenticate(api, store, exchange, &error);
-    g_auto(Call) call = call_begin(api, store, caller);
+    g_auto(Call) call = call_begin(api, store, known ? known : caller);
+    if (token && caller)
+        g_hash_table_insert(reads->callers, g_strdup(token), g_steal_pointer(&caller));
+    call.known_jobs = reads ? reads->jobs : NULL;
     call.peer = http_exchange_peer(exchange);
     call.hurried = hurried;
     call.idempotency_key = http_exchange_header(exchange, "Idempotency-Key");
@@ -193,11 +201,15 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried) 
 }
 
 static void serve_slowly(Api *api, Store *store, HttpExchange *exchange) {
-    serve(api, store, exchange, false);
+    serve(api, store, exchange, false, NULL);
 }
 
 static void serve_quickly(Api *api, Store *store, HttpExchange *exchange) {
-    serve(api, store, exchange, true);
+    serve(api, store, exchange, true, NULL);
+}
+
+static void serve_in_group(Api *api, Store *store, HttpExchange *exchange, GroupReads *reads) {
+    serve(api, store, exchange, true, reads);
 }
 
 void rest_handle(Api *api, HttpExchange *exchange) {
@@ -222,6 +234,11 @@ void rest_handle(Api *api, HttpExchange *exchange) {
     if (http_exchange_is_crowded(exchange)) {
         reply_problem(exchange, 503,
                       "this node is too busy: its connections are nearly all in use");
+        return;
+    }
+    if (size <= SMALL_BODY_MAX &&
+        (match.route->operation == job_trigger || match.route->operation == job_cancel)) {
+        api_defer_in_group(api, exchange, serve_in_group);
         return;
     }
     LaneKind lane = match.route->lane;
