@@ -17,3 +17,4 @@ add_library(PkgConfig::http_parser INTERFACE IMPORTED)
 target_link_libraries(PkgConfig::http_parser INTERFACE ${http_parser_library})
 # Only for its headers: the library is loaded on first use.
 pkg_check_modules(ical REQUIRED libical>=3.0)
+pkg_check_modules(archive REQUIRED libarchive>=3.4)

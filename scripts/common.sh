@@ -13,6 +13,7 @@ need_compiler() {
         libevent.pc=libevent-dev openssl.pc=libssl-dev libcurl.pc=libcurl4-openssl-dev \
         libsodium.pc=libsodium-dev sqlite3.pc=libsqlite3-dev libpq.pc=libpq-dev \
         libmariadb.pc=libmariadb-dev cmocka.pc=libcmocka-dev libical.pc=libical-dev \
+        libarchive.pc=libarchive-dev \
         /usr/include/http_parser.h=libhttp-parser-dev /usr/share/zoneinfo/UTC=tzdata
 }
 

@@ -14,11 +14,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-G_DEFINE_QUARK(agent_error, agent_error)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BelfryExecutor, belfry_executor_free)
 
 enum {
-    DESCRIPTORS_A_RUN = 6,
+    DESCRIPTORS_A_RUN = 10,
     SPARE_DESCRIPTORS = 256,
 };
 
@@ -42,7 +41,14 @@ static const Setting agent_settings[] = {
     { "commands", SETTING_TREE, NULL, NULL, "Named commands, which jobs call as handlers" },
     { "named-only", SETTING_SWITCH, NULL, NULL, "Run only named commands; refuse pushed ones" },
     { "sample-handler", SETTING_LIST, NULL, "NAME", "Enable commandJobHandler or httpJobHandler" },
-    { "allow-net", SETTING_LIST, NULL, "CIDR", "A local network that httpJobHandler may call" },
+    { "allow-net", SETTING_LIST, NULL, "CIDR", "Let downloads and httpJobHandler reach it" },
+    { "deny-net", SETTING_LIST, NULL, "CIDR", "Keep downloads and httpJobHandler from it" },
+    { "cache-size", SETTING_SIZE, "10GB", "SIZE", "The most to keep of artifacts and images" },
+    { "require-sandbox", SETTING_SWITCH, NULL, NULL, "Take only jobs with a sandbox or an image" },
+    { "allow-write", SETTING_LIST, NULL, "DIR", "A folder in which sandboxes may ask to write" },
+    { "hide", SETTING_LIST, NULL, "PATH", "A further file or folder that no sandbox shows" },
+    { "registry-auth", SETTING_TEXT, NULL, "FILE", "Passwords for images, from `skopeo login`" },
+    { "insecure-registry", SETTING_LIST, NULL, "HOST:PORT", "A registry to call without TLS" },
     { "xxl-job-listen", SETTING_TEXT, NULL, "HOST:PORT", "Work for a stock XXL-JOB centre" },
     { "xxl-job-address", SETTING_TEXT, NULL, "URL", "The address to register with that centre" },
     { 0 },
@@ -214,10 +220,12 @@ static int work(BelfryExecutor *executor, const Host *host) {
 
 static int agent_main(const Settings *settings) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Guard) guard = guard_new(settings_list(settings, "allow-net"), NULL, &error);
+    g_autoptr(Guard) guard = guard_new(settings_list(settings, "allow-net"),
+                                       settings_list(settings, "deny-net"), &error);
     if (!guard)
         return complain(error->message, 2);
-    Host host = {
+    g_auto(Host) host = {
+        .fetcher.guard = guard,
         .allowed_users = settings_list(settings, "allow-user"),
         .passed_variables = settings_list(settings, "pass-env"),
         .named_only = settings_switch(settings, "named-only"),
@@ -231,6 +239,10 @@ static int agent_main(const Settings *settings) {
     g_autoptr(GPtrArray) named G_GNUC_UNUSED =
         add_named_commands(executor, &host, settings_tree(settings, "commands"));
     add_sample_handlers(executor, &host, guard, settings_list(settings, "sample-handler"));
+    if (settings_switch(settings, "require-sandbox") &&
+        (g_hash_table_size(executor->handlers) > 0 || executor->listen))
+        executor_refuse(executor, "--require-sandbox does not go with `commands`, --sample-handler "
+                                  "or --xxl-job-listen, whose runs have no sandbox");
     if (executor->error)
         return complain(belfry_executor_error(executor), 2);
 
@@ -241,14 +253,18 @@ static int agent_main(const Settings *settings) {
     executor->limits = cgroup ? "cgroup" : "rlimit";
     executor->processes = host.named_only ? NULL : task_perform;
     executor->processes_data = &host;
-    if (!settings_switch(settings, "spare-data"))
-        return work(executor, &host);
 
+    bool has_spares = settings_switch(settings, "spare-data");
     g_autofree char *first = g_canonicalize_filename(executor->data, NULL);
-    g_autofree char *chosen = spare_choose(first);
-    belfry_executor_set_data(executor, chosen);
+    g_autofree char *chosen = has_spares ? spare_choose(first) : NULL;
+    if (chosen)
+        belfry_executor_set_data(executor, chosen);
+    g_auto(GStrv) folders = spare_list(first);
+    if (!host.named_only && !executor->listen &&
+        !host_equip(&host, settings, (const char *const *)folders, executor, &error))
+        return complain(error->message, error->code == BELFRY_ERROR_INVALID ? 2 : 1);
     g_autoptr(SpareWatch) watch G_GNUC_UNUSED =
-        spare_watch_start(first, executor, make_courier, settings);
+        has_spares ? spare_watch_start(first, executor, make_courier, settings) : NULL;
     return work(executor, &host);
 }
 

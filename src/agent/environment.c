@@ -7,14 +7,16 @@
 #include <string.h>
 
 static const char *const inherited[] = {
-    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "TMPDIR", NULL,
+    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TMPDIR", NULL,
 };
 
-static bool is_passed(const Host *host, const char *name) {
+/* An image has its own programs, accounts and locales. */
+static bool is_passed(const Host *host, const char *name, bool is_image) {
     if (g_str_has_prefix(name, "BELFRY_"))
         return false;
-    return g_strv_contains(inherited, name) || g_str_has_prefix(name, "LC_") ||
-           g_strv_contains(host->passed_variables, name);
+    if (g_strv_contains(host->passed_variables, name) || g_str_equal(name, "TZ"))
+        return true;
+    return !is_image && (g_strv_contains(inherited, name) || g_str_has_prefix(name, "LC_"));
 }
 
 static void put(GHashTable *variables, const char *name, const char *value) {
@@ -48,27 +50,48 @@ static void put_run(GHashTable *variables, const LinkOffer *offer, const char *f
     put(variables, "BELFRY_RUN_OUTPUTS", outputs);
 }
 
-char **environment_new(const BelfryRun *run, const Host *host, const Account *account,
-                       const char *folder) {
-    g_autoptr(GHashTable) variables =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    put(variables, "PATH", "/usr/local/bin:/usr/bin:/bin");
+static void put_image(GHashTable *variables, const Image *image) {
+    size_t i;
+    json_t *entry;
+    json_array_foreach(json_object_get(image->config, "Env"), i, entry) {
+        g_auto(GStrv) pair =
+            g_strsplit(json_is_string(entry) ? json_string_value(entry) : "", "=", 2);
+        if (pair[0] && *pair[0])
+            put(variables, pair[0], pair[1]);
+    }
+}
+
+static void put_surroundings(GHashTable *variables, const Host *host, const Surroundings *around) {
+    const Account *account = around->account;
+    put(variables, "PATH", around->image ? IMAGE_USUAL_PATH : "/usr/local/bin:/usr/bin:/bin");
     put(variables, "PYTHONUNBUFFERED", "1"); /* Buffered output is late, and lost at a kill. */
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (is_passed(host, *name))
+        if (is_passed(host, *name, around->image))
             put(variables, *name, g_getenv(*name));
-    if (account) {
+    if (account && !around->image) {
         put(variables, "HOME", account->home);
         put(variables, "USER", account->name);
         put(variables, "LOGNAME", account->name);
         put(variables, "SHELL", account->shell);
     }
+    if (around->is_sandboxed) {
+        put(variables, "HOME", "/tmp");
+        put(variables, "TMPDIR", "/tmp");
+    }
+    if (around->image)
+        put_image(variables, around->image);
+}
+
+char **environment_new(const BelfryRun *run, const Host *host, const Surroundings *around) {
+    g_autoptr(GHashTable) variables =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    put_surroundings(variables, host, around);
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(run->offer.task, "env"), name, value)
         put(variables, name, json_string_value(value));
-    put_run(variables, &run->offer, folder);
+    put_run(variables, &run->offer, around->folder);
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     GHashTableIter iterator;

@@ -1,9 +1,14 @@
 /* environment.h: the variables that a run's processes see. */
 #pragma once
 #include "agent/account.h"
-#include "belfry.h"
+#include "agent/files/image.h"
 
-/* `account` may be NULL, and `folder` is the RunFolder as the run sees it. Free the result with
- * g_strfreev. */
-char **environment_new(const BelfryRun *run, const Host *host, const Account *account,
-                       const char *folder);
+typedef struct {
+    const Account *account; /* May be NULL, and so may the image. */
+    const Image *image;
+    const char *folder; /* The RunFolder, as the run sees it. */
+    bool is_sandboxed;
+} Surroundings;
+
+/* Free the result with g_strfreev. */
+char **environment_new(const BelfryRun *run, const Host *host, const Surroundings *around);

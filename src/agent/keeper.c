@@ -7,8 +7,10 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -19,7 +21,6 @@
 enum {
     CONTROL_FD = 3,
     LOCK_FD = 4,
-    FIRST_FREE_FD = 5,
     /* For what a program leaves in its group, such as a `tee` that has yet to flush. */
     LINGER_MS = 1000,
     RECHECK_MS = 20,
@@ -56,10 +57,19 @@ static bool apply_limits(const Launch *launch) {
            write(open(launch->cgroup_procs, O_WRONLY | O_CLOEXEC), "0", 1) == 1;
 }
 
+static bool is_agent(const Account *account) {
+    return !account || account->uid == geteuid();
+}
+
+static bool mount_image(const Launch *launch) {
+    return !launch->image_root || is_agent(launch->account) ||
+           (unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+            mount(launch->image_root, SANDBOX_VISITORS_IMAGE, NULL, MS_BIND, NULL) == 0);
+}
+
 static bool become(const Account *account) {
-    return !account || account->uid == geteuid() ||
-           (setgroups(account->group_count, account->groups) == 0 && setgid(account->gid) == 0 &&
-            setuid(account->uid) == 0);
+    return is_agent(account) || (setgroups(account->group_count, account->groups) == 0 &&
+                                 setgid(account->gid) == 0 && setuid(account->uid) == 0);
 }
 
 static _Noreturn void execute(const Launch *launch) {
@@ -67,6 +77,8 @@ static _Noreturn void execute(const Launch *launch) {
     run_mark_apply(launch->mark);
     if (!apply_limits(launch))
         give_up(CONTROL_FD, KEEPER_NO_LIMITS);
+    if (!mount_image(launch))
+        give_up(CONTROL_FD, KEEPER_NO_IMAGE);
     if (!become(launch->account))
         give_up(CONTROL_FD, KEEPER_NO_USER);
     if (launch->dir && chdir(launch->dir) != 0)
@@ -80,16 +92,21 @@ static _Noreturn void execute(const Launch *launch) {
     give_up(CONTROL_FD, KEEPER_NO_EXEC);
 }
 
-/* Closes all but an empty input, the output (as 1 and 2), the control socket and the lock. */
+/* Closes all but an empty input, the output (as 1 and 2), the control socket, the lock and what the
+ * sandbox needs. */
 static bool arrange_descriptors(const Launch *launch) {
-    int sources[] = { open("/dev/null", O_RDONLY), launch->output_fd, launch->output_fd,
-                      launch->control_fd, launch->lock_fd };
-    for (int fd = 0; fd < FIRST_FREE_FD; fd++)
-        if ((sources[fd] = fcntl(sources[fd], F_DUPFD, FIRST_FREE_FD)) < 0)
+    int sources[KEEPER_FIRST_PASSED_FD + SANDBOX_FDS_MAX] = { open("/dev/null", O_RDONLY),
+                                                              launch->output_fd, launch->output_fd,
+                                                              launch->control_fd, launch->lock_fd };
+    int count = KEEPER_FIRST_PASSED_FD;
+    for (int i = 0; launch->sandbox && i < launch->sandbox->fd_count; i++)
+        sources[count++] = launch->sandbox->fds[i];
+    for (int fd = 0; fd < count; fd++)
+        if ((sources[fd] = fcntl(sources[fd], F_DUPFD, count)) < 0)
             return false;
-    for (int fd = 0; fd < FIRST_FREE_FD; fd++)
-        dup3(sources[fd], fd, fd >= CONTROL_FD ? O_CLOEXEC : 0);
-    closefrom(FIRST_FREE_FD);
+    for (int fd = 0; fd < count; fd++)
+        dup3(sources[fd], fd, fd == CONTROL_FD || fd == LOCK_FD ? O_CLOEXEC : 0);
+    closefrom(count);
     return true;
 }
 
@@ -200,7 +217,7 @@ static _Noreturn void keep(const Launch *launch) {
     tell(CONTROL_FD, KEEPER_STARTED, tree.leader);
 
     watch(&tree, child_signals);
-    end_leftovers(&tree, child_signals, tree.ending || launch->cgroup_procs);
+    end_leftovers(&tree, child_signals, tree.ending || launch->cgroup_procs || launch->sandbox);
     unlink(launch->mark->file);
     tell(CONTROL_FD, KEEPER_ENDED, tree.status);
     /* The agent reads the run's outputs, and then hangs up. */

@@ -6,12 +6,18 @@
 #include "agent/account.h"
 #include "agent/run_mark.h"
 
+enum {
+    KEEPER_FIRST_PASSED_FD = 5, /* From here on, the program gets its sandbox's descriptors. */
+};
+
 /* What a keeper is to run. Every pointer is borrowed. */
 typedef struct {
     const char **arguments;
     char **environment;
-    const char *dir;          /* NULL for the agent's own. */
-    const Account *account;   /* NULL for the agent's own. */
+    const char *dir;            /* NULL for the agent's own. */
+    const Account *account;     /* NULL for the agent's own. */
+    const SandboxCall *sandbox; /* NULL outside one. */
+    const char *image_root;   /* To mount at SANDBOX_VISITORS_IMAGE for another account, or NULL. */
     int64_t memory_rlimit;    /* 0 for none. */
     const char *cgroup_procs; /* The file by which to join a cgroup, or NULL. */
     const char *run_folder;   /* To remove at the end, once `control_fd` is closed. */
@@ -28,6 +34,7 @@ typedef enum {
     KEEPER_ENDED,   /* The value is a wait status. */
     KEEPER_NO_FORK, /* From here on, the value is an errno. */
     KEEPER_NO_LIMITS,
+    KEEPER_NO_IMAGE,
     KEEPER_NO_USER,
     KEEPER_NO_DIR,
     KEEPER_NO_EXEC,

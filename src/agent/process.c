@@ -1,9 +1,7 @@
 #include "agent/process.h"
 
 #include "agent/cgroup.h"
-#include "agent/environment.h"
 #include "agent/keeper.h"
-#include "agent/run_folder.h"
 #include "sdk/run.h"
 
 #include <errno.h>
@@ -13,7 +11,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,12 +22,8 @@ enum {
 typedef struct {
     BelfryRun *run;
     const Host *host;
-    Account *account;
-    char **arguments, **environment;
-    RunFolder *folder;
+    Plan plan;
     char *cgroup, *cgroup_procs;
-    RunMark mark;
-    const char *dir;
     int output_fd, control_fd;
     pid_t keeper, group;
     bool ended;
@@ -46,65 +39,49 @@ static void process_clear(Process *process) {
         close(process->control_fd);
     if (process->keeper > 0)
         waitpid(process->keeper, NULL, 0);
-    g_clear_pointer(&process->folder, run_folder_free);
+    plan_clear(&process->plan);
     if (process->cgroup)
         rmdir(process->cgroup);
-    run_mark_clear(&process->mark);
-    g_clear_pointer(&process->account, account_free);
-    g_strfreev(process->arguments);
-    g_strfreev(process->environment);
     g_free(process->cgroup);
     g_free(process->cgroup_procs);
     g_string_free(process->tail, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
 
-/* Interpreters look for modules beside the script, so it too needs the private folder. */
-static bool fill_folder(Process *process, const char *source, GError **error) {
-    const RunFolder *folder = process->folder;
-    const char *body = belfry_run_body(process->run);
-    if (source) {
-        g_autofree char *name = process->arguments[1];
-        process->arguments[1] = g_build_filename(folder->path, name, NULL);
-        if (!run_folder_write(folder, name, source, error))
-            return false;
-    }
-    return (!*body || run_folder_write(folder, RUN_FOLDER_BODY, body, error)) &&
-           run_folder_write(folder, RUN_FOLDER_OUTPUTS, "", error) &&
-           run_folder_hand_over(folder, error);
+static bool make_cgroup(Process *process, GError **error) {
+    const BelfryRun *run = process->run;
+    if (!process->host->cgroup || (run->cpu == 0 && run->memory == 0))
+        return true;
+    process->cgroup =
+        cgroup_create(process->host->cgroup, run->offer.id, run->cpu, run->memory, error);
+    if (process->cgroup)
+        process->cgroup_procs = g_build_filename(process->cgroup, "cgroup.procs", NULL);
+    return process->cgroup != NULL;
 }
 
-static bool prepare(Process *process, const char *source, GError **error) {
-    const BelfryRun *run = process->run;
-    const char *user = json_string_value(json_object_get(run->offer.task, "user"));
-    process->dir = json_string_value(json_object_get(run->offer.task, "dir"));
-    if (user) {
-        process->account = account_find(process->host, user, error);
-        if (!process->account)
-            return false;
-        if (!process->dir)
-            process->dir = g_file_test(process->account->home, G_FILE_TEST_IS_DIR)
-                               ? process->account->home
-                               : "/";
-    }
-    if (process->host->cgroup && (run->cpu > 0 || run->memory > 0)) {
-        process->cgroup =
-            cgroup_create(process->host->cgroup, run->offer.id, run->cpu, run->memory, error);
-        if (!process->cgroup)
-            return false;
-        process->cgroup_procs = g_build_filename(process->cgroup, "cgroup.procs", NULL);
-    }
-    process->folder = run_folder_new(process->account, error);
-    if (!process->folder)
-        return false;
-    process->mark = run_mark_begin(run->executor->data, process->folder->path);
-    process->environment =
-        environment_new(run, process->host, process->account, process->folder->path);
-    return fill_folder(process, source, error);
+static Launch describe_launch(const Process *process) {
+    static char *no_variables[] = { NULL };
+    const Plan *plan = &process->plan;
+    const SandboxCall *sandbox = plan->sandbox;
+    return (Launch){
+        .arguments = (const char **)(sandbox ? sandbox->arguments : plan->arguments),
+        .environment = sandbox ? no_variables : plan->environment,
+        .dir = sandbox ? "/" : plan->dir,
+        .account = plan->account,
+        .sandbox = sandbox,
+        .image_root = plan->image ? plan->image->root : NULL,
+        .memory_rlimit = process->cgroup ? 0 : process->run->memory,
+        .cgroup_procs = process->cgroup_procs,
+        .run_folder = plan->folder->path,
+        .mark = &plan->mark,
+        .lock_fd = folder_lock_fd(process->run->executor->folder),
+    };
 }
 
 static bool launch(Process *process, GError **error) {
     int output[2], control[2];
+    if (belfry_run_cancelled(process->run)) /* Fetching and copying take time. */
+        return error_set(error, BELFRY_ERROR_FAILED, "not started");
     if (belfry_run_cancel_fd(process->run) < 0 || pipe2(output, O_CLOEXEC) != 0)
         return fail_with_errno(error, "cannot make a pipe");
     process->output_fd = output[0];
@@ -113,19 +90,10 @@ static bool launch(Process *process, GError **error) {
         return fail_with_errno(error, "cannot make a socket");
     }
     process->control_fd = control[0];
-    process->keeper = keeper_start(&(Launch){
-        .arguments = (const char **)process->arguments,
-        .environment = process->environment,
-        .dir = process->dir,
-        .account = process->account,
-        .memory_rlimit = process->cgroup ? 0 : process->run->memory,
-        .cgroup_procs = process->cgroup_procs,
-        .run_folder = process->folder->path,
-        .mark = &process->mark,
-        .output_fd = output[1],
-        .lock_fd = folder_lock_fd(process->run->executor->folder),
-        .control_fd = control[1],
-    });
+    Launch order = describe_launch(process);
+    order.output_fd = output[1];
+    order.control_fd = control[1];
+    process->keeper = keeper_start(&order);
     close(output[1]);
     close(control[1]);
     return process->keeper > 0 || fail_with_errno(error, "cannot start a process");
@@ -195,7 +163,7 @@ static void supervise(Process *process) {
     if (!process->ended && process->group > 0)
         kill(-process->group, SIGKILL);
     if (!process->ended)
-        run_mark_end_processes(process->mark.number);
+        run_mark_end_processes(process->plan.mark.number);
 
     /* Only what the pipe holds now is read, since a detached process may keep it open. */
     int left = 0;
@@ -215,13 +183,15 @@ static char *describe_failure(const Process *process) {
     switch (process->failure.event) {
     case KEEPER_NO_LIMITS:
         return g_strdup_printf("cannot apply the job's resources: %s", cause);
+    case KEEPER_NO_IMAGE:
+        return g_strdup_printf("cannot mount the image for another user: %s", cause);
     case KEEPER_NO_USER:
-        return g_strdup_printf("cannot run as '%s': %s", process->account->name, cause);
+        return g_strdup_printf("cannot run as '%s': %s", process->plan.account->name, cause);
     case KEEPER_NO_DIR:
-        return g_strdup_printf("cannot enter '%s': %s", process->dir, cause);
+        return g_strdup_printf("cannot enter '%s': %s", process->plan.dir, cause);
     default:
         return g_strdup_printf(
-            "cannot run '%s': %s%s", process->arguments[0], cause,
+            "cannot run '%s': %s%s", process->plan.arguments[0], cause,
             process->failure.value == E2BIG
                 ? " (Linux allows 128 KiB for each argument and variable, such as all inputs)"
                 : "");
@@ -245,21 +215,19 @@ static char *describe_end(const Process *process) {
     return g_strdup_printf("exit status %d", WEXITSTATUS(process->status));
 }
 
-int process_perform(BelfryRun *run, const Host *host, const char **arguments, const char *source) {
-    g_auto(Process) process = { .run = run,
-                                .host = host,
-                                .arguments = g_strdupv((char **)arguments),
-                                .output_fd = -1,
-                                .control_fd = -1,
-                                .tail = g_string_new(NULL) };
+int process_perform(BelfryRun *run, const Host *host, const Invocation *invocation) {
+    g_auto(Process) process = {
+        .run = run, .host = host, .output_fd = -1, .control_fd = -1, .tail = g_string_new(NULL)
+    };
     g_autoptr(GError) error = NULL;
-    if (!prepare(&process, source, &error) || !launch(&process, &error))
+    if (!plan_make(&process.plan, run, host, invocation, &error) ||
+        !make_cgroup(&process, &error) || !launch(&process, &error))
         return belfry_run_fail(run, "%s", error->message);
     supervise(&process);
 
     g_autofree char *failure = describe_end(&process);
     g_autofree char *line = last_line(process.tail);
-    if (!run_folder_read_outputs(process.folder, run, &error) && !failure)
+    if (!run_folder_read_outputs(process.plan.folder, run, &error) && !failure)
         return belfry_run_fail(run, "%s", error->message);
     if (failure)
         return belfry_run_fail(run, "%s%s%s", failure, *line ? ": " : "", line);

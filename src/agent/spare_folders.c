@@ -18,6 +18,13 @@ static char *folder_number(const char *data_folder, int number) {
     return number == 1 ? g_strdup(data_folder) : g_strdup_printf("%s.%d", data_folder, number);
 }
 
+GStrv spare_list(const char *data_folder) {
+    GStrv folders = g_new0(char *, FOLDERS_MAX + 1);
+    for (int number = 1; number <= FOLDERS_MAX; number++)
+        folders[number - 1] = folder_number(data_folder, number);
+    return folders;
+}
+
 char *spare_choose(const char *data_folder) {
     for (int number = 1; number <= FOLDERS_MAX; number++) {
         g_autofree char *path = folder_number(data_folder, number);

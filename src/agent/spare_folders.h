@@ -3,6 +3,7 @@
 #pragma once
 #include "sdk/executor.h"
 
+GStrv spare_list(const char *data_folder); /* DIR and all its spares. The caller owns it. */
 /* The first folder that is not in use, or else DIR itself. The caller frees it. */
 char *spare_choose(const char *data_folder);
 

@@ -12,19 +12,14 @@ struct NamedCommand {
     char **arguments;
 };
 
-typedef struct {
-    const char *name, *file;
-    const char *interpreters[2]; /* The first that is installed is used. */
-} Language;
-
 static const Language languages[] = {
-    { "shell", "script.sh", { "bash" } },
-    { "python", "script.py", { "python3" } },
-    { "python2", "script.py", { "python2", "python" } },
-    { "node", "script.js", { "node", "nodejs" } },
-    { "php", "script.php", { "php" } },
-    { "powershell", "script.ps1", { "pwsh", "powershell" } },
-    { "perl", "script.pl", { "perl" } },
+    { "shell", "script.sh", { "bash" }, "sh" },
+    { "python", "script.py", { "python3" }, "python" },
+    { "python2", "script.py", { "python2", "python" }, NULL },
+    { "node", "script.js", { "node", "nodejs" }, NULL },
+    { "php", "script.php", { "php" }, NULL },
+    { "powershell", "script.ps1", { "pwsh", "powershell" }, NULL },
+    { "perl", "script.pl", { "perl" }, NULL },
 };
 
 static const Language *find_language(const char *name) {
@@ -32,14 +27,6 @@ static const Language *find_language(const char *name) {
         if (g_strcmp0(languages[i].name, name) == 0)
             return &languages[i];
     return NULL;
-}
-
-static const char *choose_interpreter(const Language *language) {
-    if (!language->interpreters[1])
-        return language->interpreters[0];
-    g_autofree char *first = g_find_program_in_path(language->interpreters[0]);
-    g_autofree char *second = g_find_program_in_path(language->interpreters[1]);
-    return language->interpreters[!first && second];
 }
 
 static int perform_script(BelfryRun *run, const Host *host, const json_t *script) {
@@ -54,13 +41,9 @@ static int perform_script(BelfryRun *run, const Host *host, const json_t *script
     g_autofree char *text = g_strjoinv("\n", lines);
     g_autofree char *shard = g_strdup_printf("%d", belfry_run_shard(run));
     g_autofree char *shard_count = g_strdup_printf("%d", belfry_run_shard_count(run));
-    const char *arguments[] = { choose_interpreter(language),
-                                language->file,
-                                belfry_run_params(run),
-                                shard,
-                                shard_count,
-                                NULL };
-    return process_perform(run, host, arguments, text + byte_order_mark_size(text));
+    const char *arguments[] = { belfry_run_params(run), shard, shard_count, NULL };
+    return process_perform(run, host,
+                           &(Invocation){ arguments, language, text + byte_order_mark_size(text) });
 }
 
 /* As Elastic-Job writes it: these keys in this order, and Gson's escapes. */
@@ -93,7 +76,7 @@ static int perform_command(BelfryRun *run, const Host *host, char **command) {
         g_strv_builder_add(builder, context);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return process_perform(run, host, (const char **)arguments, NULL);
+    return process_perform(run, host, &(Invocation){ .arguments = (const char *const *)arguments });
 }
 
 /* NULL unless the value is a list of text and whole numbers, with at least one entry. */
@@ -124,7 +107,7 @@ int task_perform_params(BelfryRun *run, void *host) {
     if (!*line)
         return belfry_run_fail(run, "commandJobHandler needs a command in the job's params");
     g_auto(GStrv) arguments = g_strsplit(line, " ", -1);
-    return process_perform(run, host, (const char **)arguments, NULL);
+    return process_perform(run, host, &(Invocation){ .arguments = (const char *const *)arguments });
 }
 
 NamedCommand *named_command_new(const Host *host, const json_t *arguments, GError **error) {

@@ -92,6 +92,9 @@ bool executor_check_name(BelfryExecutor *executor, const char *what, const char 
 /* Fills in the defaults, and refuses what is missing. */
 void executor_complete_setup(BelfryExecutor *executor);
 
+/* A proxy from the environment is meant for other machines, and could not reach such a URL. */
+bool url_is_local(const char *url);
+
 /* Any thread. */
 void executor_log(const BelfryExecutor *executor, GLogLevelFlags level, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -66,14 +66,6 @@ static void close_parts(BelfryExecutor *executor) {
     g_clear_pointer(&executor->folder, folder_close);
 }
 
-/* A proxy from the environment is meant for other machines, and could not reach this one. */
-static bool is_local(const char *url) {
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    const char *host = g_uri_get_host(uri);
-    return g_str_has_prefix(host, "127.") || g_str_equal(host, "::1") ||
-           g_ascii_strcasecmp(host, "localhost") == 0;
-}
-
 static bool open_parts(BelfryExecutor *executor, GError **error) {
     if (executor->data) {
         executor->folder = folder_open(executor->data, &executor->sender, error);
@@ -86,7 +78,7 @@ static bool open_parts(BelfryExecutor *executor, GError **error) {
     executor->client = http_client_new(
         executor->loop,
         &(HttpClientOptions){ .ca_file = executor->ca_file,
-                              .proxy_from_environment = !is_local(executor->servers[0]) });
+                              .proxy_from_environment = !url_is_local(executor->servers[0]) });
     executor->tick_timer = loop_timer_new(executor->loop, on_tick, executor);
     executor->wake_event = event_new(loop_base(executor->loop), executor->wake_fd,
                                      EV_READ | EV_PERSIST, on_wake, executor);

@@ -20,6 +20,13 @@ static void check_url(BelfryExecutor *executor, const char *what, const char *ur
         executor_refuse(executor, "%s '%s' is not a URL such as http://host:8080", what, url);
 }
 
+bool url_is_local(const char *url) {
+    g_autofree char *host = NULL;
+    g_uri_split(url, G_URI_FLAGS_ENCODED, NULL, NULL, &host, NULL, NULL, NULL, NULL, NULL);
+    return host && (g_str_has_prefix(host, "127.") || g_str_equal(host, "::1") ||
+                    g_ascii_strcasecmp(host, "localhost") == 0);
+}
+
 void belfry_executor_set_server(BelfryExecutor *executor, const char *urls) {
     g_auto(GStrv) parts = g_strsplit(urls ? urls : "", ",", -1);
     g_autoptr(GStrvBuilder) servers = g_strv_builder_new();

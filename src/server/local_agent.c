@@ -1,6 +1,8 @@
 #include "server/local_agent.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +36,25 @@ static GStrv environment_for(const LocalAgentSpec *spec) {
         if (!g_str_equal(setting->name, "ca-file"))
             environment = hide(environment, setting->name);
     return g_environ_setenv(environment, "BELFRY_APP_TOKEN", spec->token, true);
+}
+
+static GStrv arguments_for(const LocalAgentSpec *spec, const char *self, const char *server) {
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_autofree char *node_data = g_path_get_dirname(spec->data_dir);
+    g_strv_builder_add_many(arguments, self, "agent", "--app", APP_LOCAL, "--server", server,
+                            "--data", spec->data_dir, "--spare-data", "--hide", node_data, NULL);
+    g_auto(GStrv) files = settings_files(spec->settings);
+    for (char **file = files; *file; file++)
+        g_strv_builder_add_many(arguments, "--hide", *file, NULL);
+    const char *key = settings_text(spec->settings, "tls-key");
+    if (key)
+        g_strv_builder_add_many(arguments, "--hide", key, NULL);
+    /* The flags would override the variable. */
+    g_auto(GStrv) further =
+        g_strsplit(g_getenv("BELFRY_HIDE") ? g_getenv("BELFRY_HIDE") : "", ",", 0);
+    for (char **path = further; *path; path++)
+        g_strv_builder_add_many(arguments, "--hide", *path, NULL);
+    return g_strv_builder_end(arguments);
 }
 
 /* Ctrl-C must reach the node alone, which stays up for the agent's last results. If the node is
@@ -101,7 +122,10 @@ static HttpServer *open_port(Loop *loop, const LocalAgentSpec *spec, GError **er
 }
 
 LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **error) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    /* The archive starts the program through a loader of its own, and gives its launcher as
+     * argv[0]. */
+    g_autofree char *self = getauxval(AT_BASE) ? g_file_read_link("/proc/self/exe", error)
+                                               : g_strdup(program_invocation_name);
     if (!self)
         return NULL;
     g_autoptr(HttpServer) port = NULL;
@@ -109,11 +133,9 @@ LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **e
         return NULL;
     g_autofree char *server = port ? g_strdup_printf("http://127.0.0.1:%d", http_server_port(port))
                                    : g_strdup(spec->server);
-    const char *argv[] = { self,   "agent",  "--app",        APP_LOCAL,      "--server",
-                           server, "--data", spec->data_dir, "--spare-data", NULL };
     LocalAgent *agent = g_new(LocalAgent, 1);
     *agent = (LocalAgent){
-        .argv = g_strdupv((GStrv)argv),
+        .argv = arguments_for(spec, self, server),
         .environment = environment_for(spec),
         .port = g_steal_pointer(&port),
         .restart = loop_timer_new(loop, restart, agent),

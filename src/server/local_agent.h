@@ -10,7 +10,8 @@ typedef struct {
     const char *server;  /* NULL gives the agent a plain loopback port of its own, */
     HttpHandler handler; /* which this serves. */
     void *data;
-    const Setting *hidden; /* The node's own settings, kept out of the agent's environment. */
+    const Setting *hidden;    /* The node's own settings, kept out of the agent's environment. */
+    const Settings *settings; /* Their values, whose files are kept out of its sandboxes. */
 } LocalAgentSpec;
 
 LocalAgent *local_agent_start(Loop *loop, const LocalAgentSpec *spec, GError **error);

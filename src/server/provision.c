@@ -53,7 +53,8 @@ static bool start_agent(Node *node, Store *store, GError **error) {
                             .data = node,
                             .data_dir = data_dir,
                             .token = app->token,
-                            .hidden = node->known_settings };
+                            .hidden = node->known_settings,
+                            .settings = node->settings };
     node->agent = local_agent_start(node->loop, &spec, error);
     return node->agent;
 }

@@ -53,6 +53,11 @@ static json_t *view_executor(const App *app, const RosterEntry *entry, int open_
         texts_to_json((const char *const *)executor->handlers), "draining", executor->draining,
         "unreachable", entry->unreachable, "old_token", app_has_replaced(app, executor->token_mark),
         "seen", json_time(entry->seen_ms), "open_runs", open_runs);
+    if (executor->kind == EXECUTOR_LINKED) {
+        g_autofree char *words = executor_write_abilities(executor);
+        g_auto(GStrv) abilities = g_strsplit(words, " ", 0);
+        json_object_set_new(view, "abilities", texts_to_json((const char *const *)abilities));
+    }
     if (executor->capacity)
         json_object_set_new(view, "capacity", json_integer(executor->capacity));
     if (executor->cpu_millis)

@@ -163,6 +163,8 @@ const Schema executor_reply = { "Executor", MEMBERS(
     { "dialect", TYPE_TEXT, .required = true, .choices = "xxl-job xxl-job-3.5 agent sdk" },
     { "labels", TYPE_TEXT, .required = true, .map = true },
     { "handlers", TYPE_TEXT, .required = true, .list = true },
+    { "abilities", TYPE_TEXT, .list = true,
+      .help = "What a linked one understands, such as inputs, artifact, sandbox and image" },
     { "capacity", .type = TYPE_INTEGER },
     { "cpu", TYPE_NUMBER, .help = "Cores" },
     { "memory", TYPE_INTEGER, .help = "Bytes" },

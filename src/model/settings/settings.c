@@ -17,12 +17,13 @@ typedef struct {
     GStrv texts; /* One, unless it is a list. */
     int64_t number;
     json_t *tree;
+    char *file; /* That a secret was read from. */
 } Value;
 
 struct Settings {
     GArray *table; /* Of Setting, with `config`, and ending in a zeroed one. */
     Value *values; /* In the same order. */
-    char *operand;
+    char *operand, *config_path;
 };
 
 typedef struct {
@@ -112,7 +113,8 @@ static bool value_find(const Setting *setting, const Sources *sources, Value *va
         *source = g_strdup(file_variable);
         if (variable_value(variable))
             return error_set(error, BELFRY_ERROR_INVALID, "%s is set too; keep one", variable);
-        return take_secret_file(variable_value(file_variable), value, error);
+        value->file = g_strdup(variable_value(file_variable));
+        return take_secret_file(value->file, value, error);
     }
     if (setting->type != SETTING_TREE && variable_value(variable)) {
         *source = g_strdup(variable);
@@ -124,8 +126,10 @@ static bool value_find(const Setting *setting, const Sources *sources, Value *va
     if (written_value(sources->config, key))
         return take_json(setting, written_value(sources->config, key), value, error);
     const char *path = json_string_value(written_value(sources->config, file_key));
-    if (setting->type == SETTING_SECRET && path)
+    if (setting->type == SETTING_SECRET && path) {
+        value->file = g_strdup(path);
         return take_secret_file(path, value, error);
+    }
     return !setting->fallback || take_text(setting, setting->fallback, value);
 }
 
@@ -257,6 +261,7 @@ Settings *settings_parse(const Program *program, int argc, char **argv, GError *
     if (path && !config)
         return NULL;
 
+    settings->config_path = g_strdup(path);
     Sources sources = { flags, config, path };
     for (size_t i = 0; all[i].name; i++) {
         g_autofree char *source = NULL;
@@ -275,9 +280,11 @@ void settings_free(Settings *settings) {
     for (unsigned i = 0; i < settings->table->len; i++) {
         g_strfreev(settings->values[i].texts);
         json_decref(settings->values[i].tree);
+        g_free(settings->values[i].file);
     }
     g_free(settings->values);
     g_free(settings->operand);
+    g_free(settings->config_path);
     g_array_unref(settings->table);
     g_free(settings);
 }
@@ -309,6 +316,16 @@ int64_t settings_number(const Settings *settings, const char *name) {
 
 const json_t *settings_tree(const Settings *settings, const char *name) {
     return value_named(settings, name)->tree;
+}
+
+GStrv settings_files(const Settings *settings) {
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    if (settings->config_path)
+        g_strv_builder_add(files, settings->config_path);
+    for (unsigned i = 0; i < settings->table->len; i++)
+        if (settings->values[i].file)
+            g_strv_builder_add(files, settings->values[i].file);
+    return g_strv_builder_end(files);
 }
 
 const char *settings_operand(const Settings *settings) {

@@ -56,3 +56,5 @@ int64_t settings_number(const Settings *settings, const char *name); /* Also ms 
 const char *const *settings_list(const Settings *settings, const char *name);
 const json_t *settings_tree(const Settings *settings, const char *name);
 const char *settings_operand(const Settings *settings);
+/* The files that they were read from: the config file, and those of secrets. The caller owns it. */
+GStrv settings_files(const Settings *settings);

@@ -1,5 +1,6 @@
 /* doctor.h: the parts of `belfry doctor`, which looks at an installation and changes nothing. */
 #pragma once
+#include "model/app/app.h"
 #include "model/error.h"
 #include "model/settings/settings.h"
 #include "net/loop.h"
@@ -49,6 +50,10 @@ void doctor_judge_skew(Doctor *doctor, const char *who, int64_t skew_ms);
 bool doctor_store_is_migrated(Doctor *doctor); /* It reports one that is not. */
 void doctor_check_partitions(Doctor *doctor);
 void doctor_check_releases(Doctor *doctor);
+
+/* agents.c */
+void doctor_check_agents(Doctor *doctor, const App *app,
+                         const GPtrArray *agents); /* Of Executor. */
 
 /* executors.c */
 void doctor_check_executors(Doctor *doctor);

@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *listed;         /* Executors whose latest heartbeat has been read. */
     GHashTable *linked, *stock; /* Names of those that should be there. */
     GHashTable *doubts;         /* Name to why HTTPS may be wrong for it. */
+    GPtrArray *agents;          /* Of Executor: the linked ones that run scripts or commands. */
     unsigned answered;
     int64_t jobs;
     bool is_discovered;
@@ -48,12 +49,14 @@ static GHashTable *name_set_new(void) {
 
 static AppSurvey *app_survey_new(Survey *survey, const App *app) {
     AppSurvey *of_app = g_new(AppSurvey, 1);
-    *of_app = (AppSurvey){ .survey = survey,
-                           .app = app,
-                           .listed = name_set_new(),
-                           .linked = name_set_new(),
-                           .stock = name_set_new(),
-                           .doubts = name_set_new() };
+    *of_app =
+        (AppSurvey){ .survey = survey,
+                     .app = app,
+                     .listed = name_set_new(),
+                     .linked = name_set_new(),
+                     .stock = name_set_new(),
+                     .doubts = name_set_new(),
+                     .agents = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref) };
     for (char **address = app->addresses; address && *address; address++)
         g_hash_table_add(of_app->stock, g_strdup(*address));
     return of_app;
@@ -65,6 +68,7 @@ static void app_survey_free(void *data) {
     g_hash_table_unref(of_app->linked);
     g_hash_table_unref(of_app->stock);
     g_hash_table_unref(of_app->doubts);
+    g_ptr_array_unref(of_app->agents);
     g_free(of_app);
 }
 
@@ -82,8 +86,11 @@ static void take_heartbeat(Survey *survey, const Heartbeat *beat) {
         return;
     int64_t expiry_ms = is_stock ? settings_number(survey->doctor->settings, "executor-expiry")
                                  : of_app->app->lost_after_ms;
-    if (beat->presence == PRESENCE_LIVE && survey->doctor->now_ms - beat->seen_ms < expiry_ms)
-        g_hash_table_add(is_stock ? of_app->stock : of_app->linked, g_strdup(key));
+    if (beat->presence != PRESENCE_LIVE || survey->doctor->now_ms - beat->seen_ms >= expiry_ms)
+        return;
+    g_hash_table_add(is_stock ? of_app->stock : of_app->linked, g_strdup(key));
+    if (!is_stock && executor->runs_commands)
+        g_ptr_array_add(of_app->agents, executor_ref(beat->executor));
 }
 
 static bool read_store(Survey *survey, GError **error) {
@@ -223,6 +230,7 @@ static void sum_up(AppSurvey *of_app) {
                     "Start one, such as `belfry agent --app NAME`. Only http jobs with a whole URL "
                     "need none.",
                     "app %s has jobs, and no executor", app->name);
+    doctor_check_agents(doctor, app, of_app->agents);
     for (char **name = app->expect_executors; name && *name; name++)
         if (!g_hash_table_contains(of_app->linked, *name) &&
             !g_hash_table_contains(of_app->stock, *name))
