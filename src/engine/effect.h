@@ -35,6 +35,12 @@ typedef struct {
     GError *error;   /* Of a refusal. Otherwise `run` is the one that the command made or ended. */
 } Effect;
 
+/* Those of the run's app. Borrowed. */
+static inline const Secrets *effect_secrets(const Effect *effect) {
+    static const Secrets none = { 0 };
+    return effect->app ? &effect->app->secrets : &none;
+}
+
 GArray *effect_array_new(void); /* Of Effect; it clears them. */
 Effect effect_copy(const Effect *effect);
 void effect_clear(Effect *effect);

@@ -100,16 +100,16 @@ def view(node, open_run):
     }
 
 
-def assert_opens_whole(rig, folder, database=None):
+def assert_opens_whole(rig, folder, database=None, data=None, env=None):
     """Also that its secrets still work, and that it can be worked on."""
-    data = rig.new_folder("data")
+    data = data or rig.new_folder("data")
     if database:
         database.sql((folder / "store.sql").read_text())
     else:
         for name in SQLITE_FILES:
             with closing(sqlite3.connect(data / f"{name}.db")) as file:
                 file.executescript((folder / f"{name}.sql").read_text())
-    node = rig.node(*FLAGS, store=database and database.url, data=data)
+    node = rig.node(*FLAGS, store=database and database.url, data=data, env=env)
     known = json.loads((folder / "known.json").read_text())
 
     assert not facts(known["view"]) - facts(view(node, known["open_run"]))

@@ -1,6 +1,7 @@
 /* viewer.c: what is worth a warning about a job, with what that needs looked up only once. */
 #include "api/view/viewer.h"
 
+#include "model/job/job_secrets.h"
 #include "model/job/warnings.h"
 
 static void calendar_release(void *calendar) {
@@ -11,6 +12,8 @@ static void calendar_release(void *calendar) {
 Viewer *viewer_new(const Call *call) {
     Viewer *viewer = g_new(Viewer, 1);
     viewer->call = call;
+    viewer->apps =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)app_unref);
     viewer->calendars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, calendar_release);
     viewer->stored =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)job_unref);
@@ -23,6 +26,7 @@ Viewer *viewer_new(const Call *call) {
 }
 
 void viewer_free(Viewer *viewer) {
+    g_hash_table_unref(viewer->apps);
     g_hash_table_unref(viewer->calendars);
     g_hash_table_unref(viewer->stored);
     g_hash_table_unref(viewer->assumed);
@@ -55,6 +59,13 @@ const NamedCalendar *viewer_calendar_of(Viewer *viewer, const Job *job) {
         g_hash_table_insert(viewer->calendars, g_strdup(job->spec->calendar),
                             store_find_calendar(viewer->call->store, job->spec->calendar, NULL));
     return g_hash_table_lookup(viewer->calendars, job->spec->calendar);
+}
+
+static const App *app_of(Viewer *viewer, const Job *job) {
+    if (!g_hash_table_contains(viewer->apps, job->app))
+        g_hash_table_insert(viewer->apps, g_strdup(job->app),
+                            store_find_app(viewer->call->store, job->app, NULL));
+    return g_hash_table_lookup(viewer->apps, job->app);
 }
 
 static const char *const *handlers_of(Viewer *viewer, int32_t app_id) {
@@ -159,6 +170,8 @@ void warn_of_job(Viewer *viewer, const Job *job, json_t *warnings) {
              nearest ? "'?" : "");
     }
     warn_of_each(warnings, job, warnings_on_calendar(viewer, job, named));
+    if (job_mentions_secrets(job))
+        warn_of_each(warnings, job, job_secret_warnings(job, app_of(viewer, job)));
     g_autoptr(GPtrArray) workflows = job_reads_needs(job) ? workflows_of(viewer, job) : NULL;
     if (workflows)
         warn_of_each(warnings, job, job_warnings_as_step(job, workflows));

@@ -8,6 +8,7 @@ enum {
 
 struct Viewer {
     const Call *call;
+    GHashTable *apps;      /* Name to App, or to NULL. */
     GHashTable *calendars; /* Name to NamedCalendar, or to NULL. */
     GHashTable *handlers;  /* App id to the GStrv of all its handlers, or to NULL if unknown. */
     GHashTable *stored;    /* Name to a stored Job that has been read. */

@@ -45,6 +45,10 @@ static json_t *read_value(const Cli *cli, GError **error) {
 }
 
 static bool set(Cli *cli, GError **error) {
+    if (cli_argument_count(cli) > 1)
+        return cli_misuse(cli, error,
+                          "a value on the command line is seen by others; give it on standard "
+                          "input, or with --file");
     g_autofree char *path = secret_path(cli, error);
     json_t *value = path ? read_value(cli, error) : NULL;
     if (!value)
@@ -82,7 +86,7 @@ static bool remove_secret(Cli *cli, GError **error) {
 }
 
 const Command secret_commands[] = {
-    { "secret set", "APP/NAME", 1, 1, set, "Create or replace a secret",
+    { "secret set", "APP/NAME", 1, ARGUMENTS_MANY, set, "Create or replace a secret",
       .flags = FLAGS(FLAG_VALUE("file", "FILE", "Read the value here (default: standard input)")),
       .examples = "secret set billing/DB_PASSWORD\n"
                   "secret set billing/DEPLOY_KEY --file id_ed25519" },

@@ -75,8 +75,8 @@ static Escape body_escape(const char *type) {
 }
 
 /* The header that Elastic-Job sends with its HTTP jobs, so that their services work unchanged. */
-static char *sharding_context(const Job *job, const Run *run) {
-    g_autofree char *params = placeholders_expand_params(job, run, NULL);
+static char *sharding_context(const Job *job, const Run *run, Pairs secrets) {
+    g_autofree char *params = placeholders_expand_params(job, run, secrets);
     g_autofree char *shard_param = placeholders_expand("{{shard_param}}", job, run, ESCAPE_NONE);
     g_autofree char *task = g_strdup_printf("%s@-@%d@-@READY@-@%s@-@%" PRId64, job->name,
                                             run->shard, g_get_host_name(), run->id);
@@ -97,16 +97,24 @@ static void add_unless_given(GPtrArray *lines, const Job *job, const char *name,
         add_header(lines, name, value);
 }
 
-static GStrv make_headers(const Job *job, const Run *run) {
+static char *expand(const Effect *start, const char *text, Escape escape) {
+    return placeholders_expand_stored(text, start->job, &start->run, effect_secrets(start)->values,
+                                      escape);
+}
+
+static GStrv make_headers(const Effect *start) {
+    const Job *job = start->job;
+    const Run *run = &start->run;
     GPtrArray *lines = g_ptr_array_new();
     for (char **pair = job->spec->http->headers; pair && *pair; pair += 2) {
-        g_autofree char *value = placeholders_expand(pair[1], job, run, ESCAPE_HEADER);
+        g_autofree char *value = expand(start, pair[1], ESCAPE_HEADER);
         add_header(lines, pair[0], value);
     }
     char due[INSTANT_TEXT_SIZE];
     g_autofree char *id = g_strdup_printf("%" PRId64, run->id);
     bool is_sharded = job->spec->shards || g_strcmp0(job->spec->route, "broadcast") == 0;
-    g_autofree char *context = is_sharded ? sharding_context(job, run) : NULL;
+    g_autofree char *context =
+        is_sharded ? sharding_context(job, run, effect_secrets(start)->values) : NULL;
     add_unless_given(lines, job, "Content-Type", content_type(job));
     add_unless_given(lines, job, "Belfry-Run-Id", id);
     add_unless_given(lines, job, "Belfry-Due", instant_format(run->due_ms, due));
@@ -116,8 +124,7 @@ static GStrv make_headers(const Job *job, const Run *run) {
 }
 
 static char *make_url(const Effect *start) {
-    g_autofree char *url =
-        placeholders_expand(start->job->spec->http->url, start->job, &start->run, ESCAPE_URL);
+    g_autofree char *url = expand(start, start->job->spec->http->url, ESCAPE_URL);
     /* People write spaces and other scripts into URLs, as browsers let them. */
     const char *separator = start->executor ? NULL : strstr(url, "://");
     const char *host = separator ? separator + strlen("://") : url;
@@ -187,8 +194,7 @@ static void on_reply(const HttpReply *reply, void *data) {
 
 /* The body is masked before any part of it is cut out. */
 static void mask_reply(const HttpReply *reply, void *data) {
-    const App *app = ((HttpRun *)data)->start.app;
-    char *const *forms = app ? app->secrets.forms : NULL;
+    char *const *forms = effect_secrets(&((HttpRun *)data)->start)->forms;
     HttpReply masked = *reply;
     g_autofree char *body = forms ? g_memdup2(reply->body, reply->body_size + 1) : NULL;
     if (body) {
@@ -222,11 +228,10 @@ void http_jobs_start(HttpJobs *jobs, const Effect *start) {
     }
     const Job *job = start->job;
     g_autofree char *url = make_url(start);
-    g_auto(GStrv) headers = make_headers(job, &start->run);
-    g_autofree char *body = job->spec->http->body
-                                ? placeholders_expand(job->spec->http->body, job, &start->run,
-                                                      body_escape(content_type(job)))
-                                : NULL;
+    g_auto(GStrv) headers = make_headers(start);
+    g_autofree char *body =
+        job->spec->http->body ? expand(start, job->spec->http->body, body_escape(content_type(job)))
+                              : NULL;
     HttpRequest request = {
         .method = job->spec->http->method,
         .url = url,

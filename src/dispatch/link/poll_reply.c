@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/job/cut_off.h"
+#include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"
 #include "protocol/json_text.h"
 #include "protocol/link.h"
@@ -92,8 +93,10 @@ static void append_data(GString *out, const Job *job, const Run *run) {
     append_member(out, ",\"body\":", json_object_get(detail, "body"));
 }
 
-static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t offer) {
-    g_autofree char *params = placeholders_expand_params(job, run, NULL);
+static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t offer,
+                      Pairs secrets) {
+    g_autofree char *params = placeholders_expand_params(job, run, secrets);
+    g_autofree char *filled_task = job_task_with_secrets(job, secrets);
     g_autofree char *shard_param = placeholders_shard_param(job, run);
     GString *out = begin_entry(reply, PART_RUNS);
     append_number(out, "{\"id\":", run->id);
@@ -119,7 +122,7 @@ static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t 
         append_text(out, ",\"when_cut_off\":", rule == CUT_OFF_STOP ? "stop" : "continue");
     append_data(out, job, run);
     g_string_append(out, ",\"task\":");
-    g_string_append(out, job_task(job));
+    g_string_append(out, filled_task ? filled_task : job_task(job));
     g_string_append_c(out, '}');
 }
 
@@ -133,7 +136,7 @@ static LinkCancelReason cancel_reason(Reason reason) {
 
 void poll_reply_add(PollReply *reply, const Effect *effect) {
     if (effect->kind == EFFECT_START && effect->job) {
-        add_offer(reply, effect->job, &effect->run, effect->serial);
+        add_offer(reply, effect->job, &effect->run, effect->serial, effect_secrets(effect)->values);
     } else if (effect->kind == EFFECT_KILL) {
         GString *out = begin_entry(reply, PART_CANCELS);
         append_number(out, "{\"id\":", effect->run.id);

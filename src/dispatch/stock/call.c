@@ -11,8 +11,8 @@ enum {
     TIMEOUT_BACKSTOP_S = 30
 };
 
-static void write_start(GString *body, const Job *job, const Run *run) {
-    g_autofree char *params = placeholders_expand_params(job, run, NULL);
+static void write_start(GString *body, const Job *job, const Run *run, Pairs secrets) {
+    g_autofree char *params = placeholders_expand_params(job, run, secrets);
     int64_t timeout_s =
         job->spec->timeout_ms ? job->spec->timeout_ms / 1000 + TIMEOUT_BACKSTOP_S : 0;
     XxlRun request = {
@@ -36,7 +36,7 @@ static void write_start(GString *body, const Job *job, const Run *run) {
 
 const char *stock_call_write(GString *body, const Effect *effect, bool as_trigger) {
     if (effect->kind == EFFECT_START) {
-        write_start(body, effect->job, &effect->run);
+        write_start(body, effect->job, &effect->run, effect_secrets(effect)->values);
         return as_trigger ? "trigger" : "run";
     }
     if (effect->kind == EFFECT_BEAT) {
@@ -89,7 +89,7 @@ StockAnswer stock_call_read(const Effect *effect, const HttpReply *reply) {
     if (effect->job &&
         effect->job->spec->http) /* A plain web server is alive if it answers at all. */
         return (StockAnswer){ .kind = EVENT_IDLE, .was_answered = true };
-    char *const *forms = effect->app ? effect->app->secrets.forms : NULL;
+    char *const *forms = effect_secrets(effect)->forms;
     g_auto(XxlReply) envelope = { 0 };
     g_autoptr(GError) error = NULL;
     if (!xxl_reply_read(reply->status, reply->body, reply->body_size, &envelope, &error))

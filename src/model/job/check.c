@@ -1,6 +1,7 @@
 /* The rules that span a job's fields. */
 #include "model/job/hook.h"
 #include "model/job/job_private.h"
+#include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"
 
 /* At most one of the keys may be written. */
@@ -127,7 +128,8 @@ static bool then_check(const Job *job, GError **error) {
 bool job_check(Job *job, const json_t *json, const ReviseContext *context, GError **error) {
     static const char *const placements[] = { "shards", "route", NULL };
     if (!when_check(job, json, error) || !work_check(job, json, error) ||
-        !one_of(json, placements, error) || !then_check(job, error))
+        !one_of(json, placements, error) || !then_check(job, error) ||
+        !job_check_secrets(job, error))
         return false;
     if (job->spec->resident && !resident_check(job, error))
         return false;

@@ -1,4 +1,5 @@
 /* edit_jobs.c: writes jobs, many to a statement. */
+#include "model/job/job_secrets.h"
 #include "store/definitions/edit.h"
 #include "store/definitions/job_figures.h"
 #include "store/definitions/job_texts.h"
@@ -46,7 +47,7 @@ static const char *keep(Writing *writing, char *text) {
     return text;
 }
 
-static void add_reference(Writing *writing, const Job *job, DefinitionKind kind, const char *name) {
+static void add_reference(Writing *writing, const Job *job, int kind, const char *name) {
     if (name)
         sql_values_add(writing->references,
                        SQL_ARGS(sql_int(kind), sql_text(name), sql_int(job->id)));
@@ -64,6 +65,10 @@ static void add_references(Writing *writing, const Job *job) {
         add_reference(writing, job, DEFINITION_JOB, *next);
     for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++)
         add_reference(writing, job, DEFINITION_JOB, ((Step *)job->spec->steps->pdata[i])->job);
+    g_auto(GStrv) secrets = job_secret_names(job);
+    for (GStrv secret = secrets; *secret; secret++)
+        add_reference(writing, job, REFERENCE_TO_SECRET,
+                      keep(writing, g_strconcat(job->app, "/", *secret, NULL)));
 }
 
 static bool names_jobs(const Job *job) {

@@ -1,0 +1,18 @@
+/* job_secrets.h: a job's use of its app's secrets, as {{secret.NAME}}. placeholder.h fills them in.
+ * The caller owns each result. */
+#pragma once
+#include "model/job/job.h"
+
+/* The names that its runs will ask for, each once. */
+GStrv job_secret_names(const Job *job);
+
+/* Refuses one in `hook.secret`, and bounds how far the job's texts can grow together. */
+bool job_check_secrets(const Job *job, GError **error);
+
+/* job_task with the secrets (names and values) filled in, or NULL if it takes none. */
+char *job_task_with_secrets(const Job *job, char *const *secrets);
+
+bool job_mentions_secrets(const Job *job);
+
+/* Of each {{secret.NAME}} that will stay as it is. `app` is NULL if there is none yet. */
+GStrv job_secret_warnings(const Job *job, const App *app);
