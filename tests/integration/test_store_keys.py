@@ -66,8 +66,8 @@ def test_a_change_of_key_waits_until_a_dead_node_is_given_up(rig, store):
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [(None, "{{secret.NAMED}}"), (KEY, MARK)],
-    ids=["a named secret with no key", "a secret field with a key"],
+    [(None, "{{secret.NAMED}}"), (KEY, "{{secret.NAMED}}"), (KEY, MARK)],
+    ids=["a named secret with no key", "a named secret with a key", "a secret field with a key"],
 )
 def test_a_forwarded_offer_is_not_stored_in_the_clear(rig, database_server, key, value):
     store = HandStore(rig, database_server, "postgres")
@@ -77,7 +77,7 @@ def test_a_forwarded_offer_is_not_stored_in_the_clear(rig, database_server, key,
         GRANT ALL ON posted TO PUBLIC;
         CREATE RULE keep AS ON INSERT TO mail DO ALSO INSERT INTO posted VALUES (NEW.body)""")
     app = nodes[0].add_app()
-    if not key:
+    if value != MARK:
         nodes[0].api("PUT", f"/apps/{app}/secrets/NAMED", {"value": MARK})
     wait_known(nodes, app)
     executor = rig.linked(nodes[0], app)
@@ -87,7 +87,7 @@ def test_a_forwarded_offer_is_not_stored_in_the_clear(rig, database_server, key,
         job = nodes[0].add_job(app, command=["work"], env={"PASSWORD": value})
         nodes[0].trigger(job)
         nodes[0].wait_run(job, "succeeded")
-        return store.sql("SELECT 1 FROM posted WHERE STRPOS(body, 'sealed:') = 1")
+        return store.sql("SELECT 1 FROM posted WHERE STRPOS(body, 'sealed:') > 0")
 
     wait_until(a_run_is_forwarded, "an offer to go through the mailbox")
     assert {run.body["task"]["env"]["PASSWORD"] for run in executor.runs} == {MARK}
