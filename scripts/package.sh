@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# Debian packages, in build/packages. They hold what `cmake --install` installs.
+# Debian packages and an archive, in build/packages. They hold what `cmake --install` installs.
 
-scripts/need dpkg-shlibdeps=dpkg-dev gzip
+scripts/need dpkg-shlibdeps=dpkg-dev strings=binutils gzip
 umask 022
 configure build/debian -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_INSTALL_PREFIX=/usr
 compile build/debian belfry libbelfry libbelfry_static
 
 version=$(build/debian/belfry --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
+libdir=usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 work=$PWD/build/debian/staging
 rm -rf "$work" build/packages
 mkdir -p "$work/debian" build/packages
@@ -24,12 +25,29 @@ libraries_of() (
         sed 's/^shlibs:Depends=//'
 )
 
+# The paths of the libraries that the program loads on first use. It has their names as texts.
+loaded_later() {
+    local program=build/debian/belfry name
+    strings --data "$program" | grep -xE 'lib[-+_.[:alnum:]]+\.so\.[0-9]+' | sort -u |
+        grep -vxFf <(objdump -p "$program" | awk '$1 == "NEEDED" { print $2 }') |
+        while read -r name; do
+            realpath --canonicalize-existing --no-symlinks "/$libdir/$name" || exit
+        done
+}
+
+# package_of PATH. dpkg knows some libraries by their old place, outside /usr.
+package_of() {
+    dpkg-query --search "*/${1##*/}" | awk -F: -v end="/${libdir##*/}/${1##*/}" \
+        'index($0, end) { print $1; found = 1; exit } END { exit !found }'
+}
+
 seal() {
     local root=$work/$1 libraries
     mkdir -p "$root/DEBIAN"
     libraries=$(libraries_of "$1")
     cp packaging/debian/"$1"/* "$root/DEBIAN"
-    sed -i "s/@libraries@/$libraries/; s/@version@/$version/" "$root/DEBIAN/control"
+    sed -i "s/@libraries@/$libraries/; s/@loaded_later@/$recommended/; s/@version@/$version/" \
+        "$root/DEBIAN/control"
     cat >>"$root/DEBIAN/control" <<END
 Version: $version
 Architecture: $architecture
@@ -41,6 +59,44 @@ END
     dpkg-deb --root-owner-group --build "$root" build/packages >/dev/null
 }
 
+# The program's package, with every library that it may load. So it needs nothing of the system's.
+make_archive() {
+    local name library package
+    name=belfry-$version-linux-$(uname -m)
+    local top=$work/$name
+    local own=$top/lib/belfry notices=$top/share/doc/belfry/libraries
+    cp -a "$work/belfry/usr" "$top"
+    mkdir -p "$own/mariadb" "$notices"
+    mv "$top/bin/belfry" "$own/program"
+    install packaging/archive/belfry "$top/bin"
+    # MySQL 8 signs in through one of these.
+    cp "/$libdir"/libmariadb3/plugin/*.so "$own/mariadb"
+
+    # The C library loads libgcc_s when a thread is cancelled.
+    local wanted=("${later[@]}" "/$libdir/libgcc_s.so.1")
+    ldd "$own/program" "$own"/mariadb/* "${wanted[@]}" | grep -oP '/\S+(?= \(0x)' >"$work/libraries"
+    printf '%s\n' "${wanted[@]}" | sort -u - "$work/libraries" | while read -r library; do
+        case ${library##*/} in
+        ld-*) install "$library" "$own/belfry" ;;
+        *) install -m 644 "$library" "$own" ;;
+        esac
+        package_of "$library"
+    done | sort -u >"$work/bundled"
+
+    while read -r package; do
+        dpkg-query --show "$package:$architecture" >>"$notices/versions.txt"
+        cp "/usr/share/doc/$package/copyright" "$notices/$package.copyright"
+    done <"$work/bundled"
+    tar --create --gzip --owner=0 --group=0 --file "build/packages/$name.tar.gz" -C "$work" "$name"
+}
+
+loaded_later >"$work/later"
+mapfile -t later <"$work/later"
+recommended=
+for library in "${later[@]}"; do
+    recommended+=${recommended:+, }$(package_of "$library")
+done
+
 stage program belfry
 install -D -m 640 -t "$work/belfry/etc/belfry" packaging/config/belfry.yaml
 install -m 644 -t "$work/belfry/etc/belfry" packaging/config/agent.yaml
@@ -48,7 +104,6 @@ gzip -9n "$work"/belfry/usr/share/man/man1/*
 mv "$work"/belfry/usr/share/zsh/{site-functions,vendor-completions}
 
 stage sdk libbelfry-dev
-libdir=usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 strip --strip-debug "$work/libbelfry-dev/$libdir/libbelfry.a"
 mkdir -p "$work"/libbelfry0/{DEBIAN,"$libdir"}
 mv "$work/libbelfry-dev/$libdir"/libbelfry.so.* "$work/libbelfry0/$libdir"
@@ -57,4 +112,5 @@ echo "libbelfry 0 libbelfry0 (>= $version)" >"$work/libbelfry0/DEBIAN/shlibs"
 for package in belfry libbelfry0 libbelfry-dev; do
     seal "$package"
 done
-say Built build/packages/*.deb
+make_archive
+say Built build/packages/*

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -16,16 +15,9 @@ from support import TOP, free_port, need, request
 from support.http import status_of
 from support.node import app_token
 from support.process import BelfryProcess, environment
+from support.roots import need_root, packages, run
 
 pytestmark = pytest.mark.timeout(1800, func_only=False)  # With an empty compiler cache.
-
-
-def run(*command, cwd="/", env=None, stdin=""):
-    __tracebackhide__ = True
-    words = list(map(str, command))
-    done = subprocess.run(words, cwd=cwd, env=env, input=stdin, capture_output=True, text=True)
-    assert done.returncode == 0, f"{words}:\n{done.stdout}{done.stderr}"
-    return done.stdout + done.stderr
 
 
 def as_account(name):
@@ -74,13 +66,11 @@ def machine(module_rig):
 
     The copy is a mount namespace, so nothing outlasts it. The checkout and systemd are not in it.
     """
-    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
-        pytest.skip("installing packages in a mount namespace needs root")
+    need_root()
     need("systemd-analyze=systemd", "man=man-db")
-    run(TOP / "dev", "package")
     setup = f"""
         mount -t tmpfs tmpfs /run
-        cp {shlex.quote(str(TOP))}/build/packages/*.deb /run
+        cp {shlex.quote(str(packages(module_rig)))}/*.deb /run
         mount -t tmpfs tmpfs {shlex.quote(str(TOP))}
         for top in etc usr var; do
             mkdir -p /run/copy/$top/changes /run/copy/$top/work
