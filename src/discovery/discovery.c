@@ -11,6 +11,8 @@ enum {
 static const Source *const sources[] = {
     [DISCOVERY_NACOS] = &nacos_source,
     [DISCOVERY_CONSUL] = &consul_source,
+    [DISCOVERY_ZOOKEEPER] = &zookeeper_source,
+    [DISCOVERY_KUBERNETES] = &kubernetes_source,
 };
 
 struct Discovery {
@@ -18,6 +20,8 @@ struct Discovery {
     GStringChunk *texts;
     HttpClientOptions options;
     HttpClient *client;
+    Ensembles *ensembles;
+    const char *account_folder;
     int64_t refresh_ms;
     DiscoveryNews news;
     void *data;
@@ -31,7 +35,10 @@ struct Discovery {
 typedef struct {
     Discovery *discovery;
     App *app;
-    Registry registry;
+    const Source *source;
+    Registry registry;   /* Of a source that is polled. */
+    Following following; /* These two are of one that is followed. */
+    void *follower;
     LoopTimer *timer;
     GPtrArray *executors; /* The last good list. */
     bool has_answered;
@@ -41,6 +48,8 @@ typedef struct {
 
 static void watch_free(void *data) {
     Watch *watch = data;
+    if (watch->follower)
+        watch->source->unfollow(watch->follower);
     registry_clear(&watch->registry);
     loop_timer_free(watch->timer);
     g_ptr_array_unref(watch->executors);
@@ -171,30 +180,55 @@ static void consult_store(Watch *watch) {
         last_lists_recall(lists, watch->app, on_recalled);
 }
 
-static void on_answer(const HttpReply *reply, void *data) {
+static void on_lookup(const Listing *listing, const char *failure, void *data) {
     Watch *watch = data;
-    const char *source = sources[watch->app->discovery.kind]->name;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) found = executor_list_new();
-    Listing listing = { .app = watch->app, .executors = found };
-    if (read_listing(reply, &listing, &error))
-        note_list(watch, source, &listing);
+    if (listing)
+        note_list(watch, watch->source->name, listing);
     else
-        note_failure(watch, source, error->message);
-    g_free(listing.remark);
+        note_failure(watch, watch->source->name, failure);
     consult_store(watch);
     loop_timer_start(watch->timer, watch->discovery->refresh_ms);
 }
 
+static void on_answer(const HttpReply *reply, void *data) {
+    Watch *watch = data;
+    g_autoptr(GError) error = NULL;
+    g_auto(Listing) listing = listing_new(watch->app);
+    if (read_listing(reply, &listing, &error))
+        on_lookup(&listing, NULL, watch);
+    else
+        on_lookup(NULL, error->message, watch);
+}
+
 static void refresh(void *data) {
     Watch *watch = data;
-    sources[watch->app->discovery.kind]->ask(&watch->registry);
+    if (watch->source->ask) {
+        watch->source->ask(&watch->registry);
+        return;
+    }
+    /* A source that is followed may have no more news, so the store is tried again from here. */
+    consult_store(watch);
+    if (watch->awaits_store)
+        loop_timer_start(watch->timer, watch->discovery->refresh_ms);
+}
+
+static void start_following(Watch *watch) {
+    const Discovery *discovery = watch->discovery;
+    watch->following = (Following){ .app = watch->app,
+                                    .loop = discovery->loop,
+                                    .refresh_ms = discovery->refresh_ms,
+                                    .ca_file = discovery->options.ca_file,
+                                    .ensembles = discovery->ensembles,
+                                    .account_folder = discovery->account_folder,
+                                    .news = on_lookup,
+                                    .data = watch };
+    watch->follower = watch->source->follow(&watch->following);
 }
 
 static bool same_service(const DiscoverySpec *a, const DiscoverySpec *b) {
     return a->kind == b->kind && g_strcmp0(a->service, b->service) == 0 &&
            g_strcmp0(a->namespace, b->namespace) == 0 && g_strcmp0(a->group, b->group) == 0 &&
-           g_strcmp0(a->datacenter, b->datacenter) == 0;
+           g_strcmp0(a->datacenter, b->datacenter) == 0 && g_strcmp0(a->root, b->root) == 0;
 }
 
 void discovery_watch(Discovery *discovery, App *app) {
@@ -215,6 +249,7 @@ void discovery_watch(Discovery *discovery, App *app) {
     *watch = (Watch){
         .discovery = discovery,
         .app = app_ref(app),
+        .source = sources[app->discovery.kind],
         .registry = { .client = discovery->client,
                       .spec = &app->discovery,
                       .done = on_answer,
@@ -222,8 +257,11 @@ void discovery_watch(Discovery *discovery, App *app) {
         .timer = loop_timer_new(discovery->loop, refresh, watch),
         .executors = old ? g_ptr_array_ref(old->executors) : executor_list_new(),
     };
+    if (watch->source->follow) /* Before the old watch goes, so that their session stays. */
+        start_following(watch);
     g_hash_table_insert(discovery->watches, key, watch);
-    refresh(watch);
+    if (watch->source->ask)
+        refresh(watch);
 }
 
 void discovery_forget(Discovery *discovery, int32_t app_id) {
@@ -276,6 +314,7 @@ Discovery *discovery_new(Loop *loop, const Settings *settings, const char *ca_fi
         .loop = loop,
         .texts = texts,
         .options.ca_file = keep(texts, ca_file),
+        .account_folder = keep(texts, settings_text(settings, "kubernetes-account")),
         .refresh_ms = settings_number(settings, "discovery-refresh"),
         .advertised_url = keep(texts, settings_text(settings, "nacos-advertise")),
         .news = news,
@@ -292,6 +331,7 @@ Discovery *discovery_new(Loop *loop, const Settings *settings, const char *ca_fi
         },
     };
     discovery->client = http_client_new(loop, &discovery->options);
+    discovery->ensembles = ensembles_new(loop, discovery->refresh_ms);
     return discovery;
 }
 
@@ -301,6 +341,7 @@ void discovery_free(Discovery *discovery) {
     announcement_end(discovery->announcement, &discovery->options);
     last_lists_close(discovery->lists);
     g_hash_table_unref(discovery->watches);
+    ensembles_free(discovery->ensembles);
     http_client_free(discovery->client);
     g_string_chunk_free(discovery->texts);
     g_free(discovery);

@@ -1,4 +1,4 @@
-/* discovery.h: finds apps' executors in Nacos or Consul, and registers this node in Nacos.
+/* discovery.h: finds apps' executors in their registries, and registers this node in Nacos.
  * All of it belongs to the loop's thread. */
 #pragma once
 #include "model/app/app.h"
@@ -10,7 +10,9 @@
 /* Rows for the node's table of settings. */
 // clang-format off
 #define DISCOVERY_SETTINGS \
-    { "discovery-refresh", SETTING_DURATION, "5s", "TIME", "How often to ask Nacos and Consul" }, \
+    { "discovery-refresh", SETTING_DURATION, "5s", "TIME", "How often to ask registries, or try again" }, \
+    { "kubernetes-account", SETTING_TEXT, "/var/run/secrets/kubernetes.io/serviceaccount", "DIR", \
+      "The pod's token, ca.crt and namespace" }, \
     { "nacos-url", SETTING_TEXT, NULL, "URL", "Register this node in the Nacos at URL" }, \
     { "nacos-advertise", SETTING_TEXT, NULL, "URL", "The address to register (default: this host)" }, \
     { "nacos-service", SETTING_TEXT, "belfry", "NAME", "The service to register as" }, \

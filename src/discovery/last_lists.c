@@ -37,6 +37,10 @@ static char *fingerprint(const DiscoverySpec *spec) {
     g_string_printf(text, "%d %d", spec->kind, spec->port);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_string_append_printf(text, "\n%s", parts[i] ? parts[i] : "");
+    const char *rare_parts[] = { spec->hosts, spec->root, spec->port_name };
+    for (size_t i = 0; i < G_N_ELEMENTS(rare_parts); i++)
+        if (rare_parts[i])
+            g_string_append_printf(text, "\n%s", rare_parts[i]);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 

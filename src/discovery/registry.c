@@ -21,6 +21,16 @@ void target_add(GString *target, const char *name, const char *value) {
     g_string_append_uri_escaped(target, value, NULL, false);
 }
 
+Listing listing_new(const App *app) {
+    return (Listing){ .app = app,
+                      .executors = g_ptr_array_new_with_free_func((GDestroyNotify)executor_unref) };
+}
+
+void listing_clear(Listing *listing) {
+    g_ptr_array_unref(listing->executors);
+    g_free(listing->remark);
+}
+
 static bool is_host(const char *text) {
     static const char name_bytes[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.";
     return text && *text && (g_hostname_is_ip_address(text) || !text[strspn(text, name_bytes)]);
@@ -54,8 +64,10 @@ static void remark(Listing *listing, const Instance *instance, const char *text)
 }
 
 /* NULL if the instance's metadata says neither true nor false about HTTPS. */
-static const char *scheme_of(const Instance *instance) {
+static const char *scheme_of(const Instance *instance, int64_t port) {
     const char *own = metadata_of(instance, METADATA_SECURE);
+    if (!own && instance->is_secure && port == instance->port)
+        return "https";
     if (!own)
         return g_strcmp0(metadata_of(instance, METADATA_WEB_SECURE), "true") == 0 ? "https"
                                                                                   : "http";
@@ -67,12 +79,13 @@ static const char *scheme_of(const Instance *instance) {
 void listing_add(Listing *listing, const Instance *instance) {
     if (!is_host(instance->host) || instance->weight <= 0)
         return;
-    const char *own_port = metadata_of(instance, METADATA_PORT), *scheme = scheme_of(instance);
+    const char *own_port = metadata_of(instance, METADATA_PORT);
     gint64 port = listing->app->discovery.port ? listing->app->discovery.port : instance->port;
     if (own_port && !g_ascii_string_to_signed(own_port, 10, 1, UINT16_MAX, &port, NULL)) {
         remark(listing, instance, "it is left out, since its " METADATA_PORT " is not a port");
         return;
     }
+    const char *scheme = scheme_of(instance, port);
     if (!scheme) {
         remark(listing, instance,
                "it is left out, since its " METADATA_SECURE " is not true or false");

@@ -1,6 +1,8 @@
-/* registry.h: calls to one Nacos or Consul, one at a time. Private to this layer. */
+/* registry.h: the sources of executors, and calls to one Nacos or Consul, one at a time. Private to
+ * this layer. */
 #pragma once
 #include "discovery/discovery.h"
+#include "discovery/ensembles.h"
 #include "net/client/client.h"
 
 enum {
@@ -62,18 +64,40 @@ typedef struct {
     char *remark;         /* On the first instance whose metadata looks wrong, or NULL. */
 } Listing;
 
+Listing listing_new(const App *app);
+void listing_clear(Listing *listing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+
+/* What a source needs to follow an app's service by itself. All of it is borrowed. */
+typedef struct {
+    const App *app;
+    Loop *loop;
+    int64_t refresh_ms;
+    const char *ca_file; /* May be NULL. */
+    Ensembles *ensembles;
+    const char *account_folder; /* Of the pod's service account. */
+    /* Gets a listing, or NULL and why there is none. It must not stop the following. */
+    void (*news)(const Listing *listing, const char *failure, void *data);
+    void *data;
+} Following;
+
+/* One is either polled, by `ask` and `read`, or followed. */
 typedef struct {
     const char *name;
     void (*ask)(Registry *registry);
     /* `answer` is the reply's body. */
     bool (*read)(const HttpReply *reply, json_t *answer, Listing *listing, GError **error);
+    /* Borrows `following` until its result is given to `unfollow`. No news comes from in here. */
+    void *(*follow)(Following *following);
+    void (*unfollow)(void *follower);
 } Source;
 
-extern const Source nacos_source, consul_source;
+extern const Source nacos_source, consul_source, zookeeper_source, kubernetes_source;
 
 typedef struct {
     const char *host;
     int64_t port;
+    bool is_secure; /* The registry says that this port is HTTPS. */
     double weight;
     json_t *metadata;
 } Instance;

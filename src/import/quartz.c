@@ -79,7 +79,7 @@ char *quartz_spell_out(const char *expression, bool *out_rewritten, GError **err
     if (!cron_parse(spelled->str, &cron, error))
         return NULL;
     if (cron.dialect != CRON_QUARTZ) {
-        schedule_refuse(error, "XXL-JOB needs 6 or 7 fields, with '?' in one of the day fields");
+        schedule_refuse(error, "Quartz needs 6 or 7 fields, with '?' in one of the day fields");
         return NULL;
     }
     g_autofree char *typed = g_strjoinv(" ", fields);

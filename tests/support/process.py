@@ -17,11 +17,11 @@ SANITIZER_REPORT = re.compile(
 
 
 def environment(home, extra=None):
-    """Nothing of the developer's own Belfry or proxy gets in. A value of None unsets a variable."""
+    """Nothing of the developer's Belfry, cluster or proxy gets in. None unsets a variable."""
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("BELFRY_") and not name.lower().endswith("_proxy")
+        if not name.startswith(("BELFRY_", "KUBERNETES_")) and not name.lower().endswith("_proxy")
     }
     ours = {
         **{f"XDG_{kind.upper()}_HOME": home / kind for kind in ("state", "data", "config")},

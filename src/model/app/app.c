@@ -2,21 +2,18 @@
 
 #include <sodium.h>
 
+#include "model/app/registry_checks.h"
 #include "model/fields/field.h"
 #include "schedule/duration.h"
 
 #define AT(key, kind, member) FIELD_OF(App, key, kind, member)
 #define LINE(key, member) AT(key, FIELD_TEXT, member), .max = LINE_BYTES_MAX
-#define REGISTRY_FIELDS                                                                            \
-    { LINE("url", discovery.url), .flags = FIELD_REQUIRED, .check = shown_url_check,               \
-      .help = "The registry's address" },                                                          \
-        { LINE("service", discovery.service), .flags = FIELD_REQUIRED,                             \
-          .help = "The service's name" },                                                          \
-    {                                                                                              \
-        AT("port", FIELD_INT32, discovery.port),                                                   \
-            .min = 1, .max = UINT16_MAX,                                                           \
-            .help = "The executors' port, in place of the registered one"                          \
-    }
+#define REGISTRY_URL LINE("url", discovery.url), .check = shown_url_check
+#define REGISTRY_SERVICE                                                                           \
+    LINE("service", discovery.service), .flags = FIELD_REQUIRED, .help = "The service's name"
+#define REGISTRY_PORT                                                                              \
+    AT("port", FIELD_INT32, discovery.port),                                                       \
+        .min = 1, .max = UINT16_MAX, .help = "The executors' port, in place of the registered one"
 
 static bool token_check(const char *token, GError **error) {
     return (!g_ascii_isspace(token[0]) && !g_ascii_isspace(token[strlen(token) - 1])) ||
@@ -24,7 +21,9 @@ static bool token_check(const char *token, GError **error) {
 }
 
 static const Field nacos_fields[] = {
-    REGISTRY_FIELDS,
+    { REGISTRY_URL, .flags = FIELD_REQUIRED, .help = "The registry's address" },
+    { REGISTRY_SERVICE },
+    { REGISTRY_PORT },
     { LINE("namespace", discovery.namespace), .help = "The namespace's id" },
     { LINE("group", discovery.group), .help = "The service's group" },
     { AT("clusters", FIELD_LIST, discovery.clusters), .max = NAME_BYTES_MAX, .max_items = 64,
@@ -35,7 +34,9 @@ static const Field nacos_fields[] = {
 };
 
 static const Field consul_fields[] = {
-    REGISTRY_FIELDS,
+    { REGISTRY_URL, .flags = FIELD_REQUIRED, .help = "The registry's address" },
+    { REGISTRY_SERVICE },
+    { REGISTRY_PORT },
     { LINE("datacenter", discovery.datacenter), .help = "In place of the Consul agent's own" },
     { AT("tags", FIELD_LIST, discovery.tags), .max = NAME_BYTES_MAX, .max_items = 64,
       .help = "Only instances with all of these" },
@@ -43,6 +44,34 @@ static const Field consul_fields[] = {
     { 0 },
 };
 
+static const Field zookeeper_fields[] = {
+    { LINE("hosts", discovery.hosts), .flags = FIELD_REQUIRED, .check = zookeeper_hosts_check,
+      .help = "The ensemble's servers, such as zk1:2181,zk2:2181" },
+    { REGISTRY_SERVICE, .check = zookeeper_name_check },
+    { REGISTRY_PORT },
+    { LINE("root", discovery.root), .fallback_text = "/services", .check = zookeeper_path_check,
+      .help = "The path below which services register" },
+    { LINE("digest", discovery.digest), .flags = FIELD_SECRET, .check = zookeeper_digest_check,
+      .help = "USER:PASSWORD, for digest authentication" },
+    { 0 },
+};
+
+static const Field kubernetes_fields[] = {
+    { REGISTRY_SERVICE, .check = kubernetes_name_check },
+    { LINE("namespace", discovery.namespace), .check = kubernetes_name_check,
+      .help = "The service's namespace; by default that of the node's pod" },
+    { REGISTRY_PORT },
+    { LINE("port_name", discovery.port_name), .check = kubernetes_name_check,
+      .help = "Which of the service's ports to call, if it has several" },
+    { REGISTRY_URL, .help = "The API server, for a node outside the cluster" },
+    { AT("token", FIELD_TEXT, discovery.token), .flags = FIELD_SECRET, .max = URL_BYTES_MAX,
+      .check = token_check, .help = "With url: a bearer token" },
+    { AT("ca", FIELD_TEXT, discovery.ca), .flags = FIELD_LINES, .max = TEXT_BYTES_MAX,
+      .check = certificates_check, .help = "With url: the certificates to trust, as PEM text" },
+    { 0 },
+};
+
+/* In the order of DiscoveryKind. */
 static const Field discovery_fields[] = {
     { .name = "nacos",
       .type = FIELD_GROUP,
@@ -54,6 +83,18 @@ static const Field discovery_fields[] = {
       .variants = VARIANT(DISCOVERY_CONSUL),
       .shape = &(const Shape){ .fields = consul_fields },
       .help = "A service in Consul" },
+    { .name = "zookeeper",
+      .type = FIELD_GROUP,
+      .variants = VARIANT(DISCOVERY_ZOOKEEPER),
+      .shape = &(const Shape){ .fields = zookeeper_fields },
+      .since = 2,
+      .help = "A service that Curator or Spring Cloud registers in ZooKeeper" },
+    { .name = "kubernetes",
+      .type = FIELD_GROUP,
+      .variants = VARIANT(DISCOVERY_KUBERNETES),
+      .shape = &(const Shape){ .fields = kubernetes_fields },
+      .since = 2,
+      .help = "The ready endpoints of a service in Kubernetes" },
     { 0 },
 };
 
@@ -151,18 +192,28 @@ static void derive_keys(App *app) {
     app->old_key = app_key_of(app->old_token, NULL);
 }
 
+static bool read_discovery_kind(const json_t *discovery, DiscoveryKind *kind, GError **error) {
+    for (const Field *field = discovery_fields; field->name; field++) {
+        if (!written_value(discovery, field->name))
+            continue;
+        if (*kind != DISCOVERY_NONE)
+            return error_set_at(error, "discovery", "takes %s or %s, not both",
+                                discovery_fields[*kind - 1].name, field->name);
+        *kind = (DiscoveryKind)(field - discovery_fields + 1);
+    }
+    return true;
+}
+
 static App *app_read(const json_t *json, bool stored, GError **error) {
-    const json_t *discovery = json_object_get(json, "discovery");
-    bool nacos = written_value(discovery, "nacos"), consul = written_value(discovery, "consul");
-    if (nacos && consul) {
-        error_set_at(error, "discovery", "takes nacos or consul, not both");
+    g_autoptr(App) app = g_atomic_rc_box_new0(App);
+    if (!read_discovery_kind(json_object_get(json, "discovery"), &app->discovery.kind, error) ||
+        !shape_read(&app_shape, json, &(Reading){ .stored = stored }, app, error))
+        return NULL;
+    if (app->discovery.kind == DISCOVERY_KUBERNETES &&
+        !kubernetes_spec_check(&app->discovery, error)) {
+        error_at(error, "discovery.kubernetes");
         return NULL;
     }
-    g_autoptr(App) app = g_atomic_rc_box_new0(App);
-    if (!shape_read(&app_shape, json, &(Reading){ .stored = stored }, app, error))
-        return NULL;
-    if (nacos || consul)
-        app->discovery.kind = nacos ? DISCOVERY_NACOS : DISCOVERY_CONSUL;
     derive_keys(app);
     secrets_derive(&app->secrets);
     return g_steal_pointer(&app);

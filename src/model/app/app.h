@@ -17,17 +17,23 @@ typedef enum {
 typedef enum {
     DISCOVERY_NONE,
     DISCOVERY_NACOS,
-    DISCOVERY_CONSUL
+    DISCOVERY_CONSUL,
+    DISCOVERY_ZOOKEEPER,
+    DISCOVERY_KUBERNETES
 } DiscoveryKind;
 
 typedef struct {
     DiscoveryKind kind;
     char *url, *service;
-    char *namespace, *group, *username, *password; /* Nacos */
-    GStrv clusters;                                /* Nacos */
-    char *token, *datacenter;                      /* Consul */
-    GStrv tags;                                    /* Consul */
-    int32_t port;                                  /* 0: the registered one */
+    char *namespace;                   /* Nacos, Kubernetes */
+    char *group, *username, *password; /* Nacos */
+    GStrv clusters;                    /* Nacos */
+    char *token;                       /* Consul, Kubernetes */
+    char *datacenter;                  /* Consul */
+    GStrv tags;                        /* Consul */
+    char *hosts, *root, *digest;       /* ZooKeeper */
+    char *ca, *port_name;              /* Kubernetes */
+    int32_t port;                      /* 0: the registered one */
 } DiscoverySpec;
 
 /* What a caller showed, in a form that may be compared in any time and be mailed to other nodes. */

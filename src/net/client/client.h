@@ -12,6 +12,7 @@ typedef struct HttpCall HttpCall;
 /* A field left at zero takes its default. */
 typedef struct {
     const char *ca_file;         /* PEM certificates to trust in place of the system's. */
+    const char *ca_text;         /* Borrowed. The same as text; it wins over the file. */
     const Guard *guard;          /* Borrowed. Checks each address connected to. NULL: any. */
     bool proxy_from_environment; /* Honours https_proxy and its like. */
     bool anonymous;            /* No User-Agent, which is 7% of libcurl's work for a small call. */
@@ -30,7 +31,7 @@ typedef struct {
     int64_t connect_timeout_ms; /* 3 s. */
     size_t reply_limit;         /* Bytes of the reply's body that are read. 1 MiB. */
     bool follow_redirects;      /* Up to 5. Another host gets none of `headers`. */
-    FILE *sink; /* Borrowed; for sessions. A 2xx reply's body is written here, with no limit. */
+    FILE *sink; /* Borrowed. A 2xx reply's body is written here as it comes, with no limit. */
 } HttpRequest;
 
 typedef enum {

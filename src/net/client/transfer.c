@@ -85,6 +85,10 @@ Transfer *transfer_new(const HttpClientOptions *options, LoopFunc on_resolved) {
     transfer->body = g_string_new(NULL);
     transfer->headers = g_string_new(NULL);
     CURL *curl = transfer->curl = transfer_curl_new("http,https", options->ca_file);
+    if (options->ca_text)
+        curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB,
+                         (&(struct curl_blob){ (char *)options->ca_text, strlen(options->ca_text),
+                                               CURL_BLOB_COPY }));
     if (!options->proxy_from_environment)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
