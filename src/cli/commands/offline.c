@@ -1,6 +1,8 @@
-/* Commands that need no node. */
+/* Commands that need no node, and the cut-over that follows an import. */
+#include "cli/commands/elastic_job.h"
 #include "cli/commands/next.h"
 #include "cli/common/print.h"
+#include "import/elastic/jobs.h"
 #include "import/import.h"
 #include "model/file/job_file.h"
 #include "model/text/text_file.h"
@@ -57,6 +59,20 @@ static bool from_xxl_job(Cli *cli, GError **error) {
         options.password = password;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     json_auto_t *file = import_xxl_job(&options, warnings, error);
+    return print_import(cli, file, warnings);
+}
+
+static bool from_elastic_job(Cli *cli, GError **error) {
+    ElasticImport options = { .app = cli_flag(cli, "app"),
+                              .zone = zone_of_flag(cli, error),
+                              .is_zone_assumed = !cli_flag(cli, "zone"),
+                              .now_ms = g_get_real_time() / 1000 };
+    g_autoptr(ElasticNamespace) namespace = options.zone ? namespace_of_argument(cli, error) : NULL;
+    if (!namespace)
+        return false;
+    options.jobs = namespace->jobs;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    json_auto_t *file = import_elastic_job(&options, warnings, error);
     return print_import(cli, file, warnings);
 }
 
@@ -146,6 +162,12 @@ const Command offline_commands[] = {
                      FLAG_VALUE("mail-from", "ADDRESS", "The sender for e-mail channels")),
       .examples = "import xxl-job mysql://reader@db/xxl_job --zone Asia/Shanghai > jobs.yaml"
                   "  # with BELFRY_XXL_JOB_PASSWORD set" },
+    { "import elastic-job", "URL", 1, 1, from_elastic_job,
+      "Print a job file from Elastic-Job's namespace in ZooKeeper", .offline = true,
+      .flags =
+          FLAGS(FLAG_VALUE("app", "NAME", "The app for the jobs (required)"),
+                FLAG_VALUE("zone", "ZONE", "The instances' time zone (default: this machine's)")),
+      .examples = "import elastic-job zk://zk1:2181,zk2:2181/billing --app billing > jobs.yaml" },
     { "import crontab", "FILE", 1, 1, from_crontab, "Print a job file from a crontab",
       .offline = true,
       .flags = FLAGS(FLAG_VALUE("app", "NAME", "The app for the jobs (required)"),
@@ -160,6 +182,16 @@ const Command offline_commands[] = {
                      FLAG_VALUE("zone", "ZONE", "For events whose times are in UTC")),
       .examples = "import calendar holidays.ics --name workdays > calendar.yaml\n"
                   "import calendar 2026.json 2027.json --name cn > calendar.yaml" },
+    { "cut-over elastic-job", "URL", 1, 1, cut_over_run,
+      "Stop an app's jobs in Elastic-Job and resume them here, at one moment",
+      .flags =
+          FLAGS(FLAG_VALUE("app", "NAME", "The app that has the imported jobs (required)"),
+                FLAG_VALUE("at", "TIME", "The moment, which it waits for (required)"),
+                FLAG_SWITCH("back", "Pause them here, and start them there"),
+                FLAG_VALUE("margin", "TIME", "No job may be due this near to it (default: 2s)"),
+                FLAG_SWITCH("dry-run", "Only check, and say what would move")),
+      .examples =
+          "cut-over elastic-job zk://zk1:2181/billing --app billing --at '2027-02-01 02:00:30'" },
     { "schema", .run = schema, .summary = "Print the JSON Schema of job files", .offline = true,
       .examples = "schema > belfry.schema.json" },
     { "completion", "bash|zsh|fish", 1, 1, completion, "Print a script for shell completion",
