@@ -8,6 +8,7 @@
 #include "import/elastic/handover.h"
 #include "import/elastic/jobs.h"
 #include "import/quartz.h"
+#include "model/text/text_file.h"
 #include "schedule/cron.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
