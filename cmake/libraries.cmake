@@ -18,3 +18,4 @@ target_link_libraries(PkgConfig::http_parser INTERFACE ${http_parser_library})
 # Only for its headers: the library is loaded on first use.
 pkg_check_modules(ical REQUIRED libical>=3.0)
 pkg_check_modules(archive REQUIRED libarchive>=3.4)
+find_path(zookeeper_headers zookeeper/zookeeper.h REQUIRED)

@@ -14,6 +14,7 @@ need_compiler() {
         libsodium.pc=libsodium-dev sqlite3.pc=libsqlite3-dev libpq.pc=libpq-dev \
         libmariadb.pc=libmariadb-dev cmocka.pc=libcmocka-dev libical.pc=libical-dev \
         libarchive.pc=libarchive-dev \
+        /usr/include/zookeeper/zookeeper.h=libzookeeper-mt-dev \
         /usr/include/http_parser.h=libhttp-parser-dev /usr/share/zoneinfo/UTC=tzdata
 }
 

@@ -6,6 +6,7 @@
 enum {
     CHILDREN_MAX = 10000,
     CHILDREN_BYTES_MAX = 16 << 20,
+    REREADING_MS = 60000,
     READING_GAP_MS = 100, /* So that a burst of changes is read once. */
 };
 
@@ -34,7 +35,7 @@ struct Subscription {
     char *path;
     ChildrenNews news;
     void *data;
-    int64_t due_us; /* When to read it next, on the monotonic clock. INT64_MAX: after a change. */
+    int64_t due_us; /* When to read it next, on the monotonic clock. INT64_MAX: being read. */
     bool has_ended;
 };
 
@@ -84,8 +85,9 @@ static void report(Subscription *subscription, json_t *children, const GError *e
         json_decref(children);
         return;
     }
-    if (error)
-        subscription->due_us = due_in(subscription->ensemble->retry_ms);
+    /* No watch tells of a change to an ACL, nor of a new node that the session may not read. */
+    int64_t delay_ms = json_object_size(children) ? REREADING_MS : subscription->ensemble->retry_ms;
+    subscription->due_us = error ? due_in(delay_ms) : MIN(subscription->due_us, due_in(delay_ms));
     Delivery delivery = { g_atomic_rc_box_acquire(subscription), children,
                           error ? g_strdup(error->message) : NULL };
     loop_post(subscription->ensemble->loop, deliver, g_memdup2(&delivery, sizeof delivery));

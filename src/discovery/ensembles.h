@@ -18,7 +18,7 @@ typedef void (*ChildrenNews)(json_t *children, const char *failure, void *data);
 Ensembles *ensembles_new(Loop *loop, int64_t retry_ms);
 void ensembles_free(Ensembles *ensembles); /* End its subscriptions first. */
 
-/* The news comes on the loop, at first and after each change, and never from in here. */
+/* The news comes on the loop, at first, after each change and once a minute; never from in here. */
 Subscription *ensembles_subscribe(Ensembles *ensembles, const DiscoverySpec *spec, const char *path,
                                   ChildrenNews news, void *data);
 void subscription_end(Subscription *subscription); /* Waits for nothing. No news follows. */

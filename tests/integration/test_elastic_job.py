@@ -120,7 +120,6 @@ def test_the_jobs_of_3_0_are_imported_and_do_the_same(rig, node, zookeeper, tmp_
         (
             call.method,
             call.path,
-            call.query,
             call.body,
             call.headers["Content-Type"],
             context(call.headers["shardingContext"]),

@@ -86,6 +86,7 @@ def test_changes_arrive_by_watch(rig, zookeeper):
 
 def test_a_digest_opens_what_an_acl_closes(node, zookeeper):
     app = add_app(node, zookeeper, digest="ann:wrong-word")
+    node.wait_log(f"app {app} has 0 executors")
     with zookeeper.client("ann:right-word") as client:
         client.ensure_path("/services")
         acl = [make_digest_acl("ann", "right-word", all=True)]

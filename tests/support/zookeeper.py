@@ -105,4 +105,5 @@ def built(version):
 def java(rig, version, main, *args, env=None):
     """Starts a program on ElasticJob 3.0 or Elastic-Job 2.1, and returns its Process."""
     out = built(version)
-    return rig.process(main, *JVM, "-cp", f"{out}:{out}/*", main, *args, env=env)
+    quiet = f"-Dlogback.configurationFile={PROGRAMS}/logback.xml"
+    return rig.process(main, *JVM, quiet, "-cp", f"{out}:{out}/*", main, *args, env=env)
