@@ -50,6 +50,7 @@ ROUTES = {
     "POST /runs/{id}/kill": ("operator", {}),
     "POST /runs/{id}/retry": ("operator", {}),
     "GET /runs/{id}/retry": ("viewer", None),
+    "POST /runs/{id}/skip": ("operator", {"step": "bad"}),
     "GET /firings/{id}": ("viewer", None),
     "GET /status": ("viewer", None),
     "GET /alerts": ("viewer", None),
@@ -173,6 +174,11 @@ class World:
             self.node.trigger(self.node.add_job(app, name), at="+1h", key="walk")
         elif route == "POST /runs/{id}/kill":
             return {"id": self.node.trigger(f"{app}/holder")["firing"]}
+        elif route == "POST /runs/{id}/skip":
+            steps = [{"name": "bad", "job": unique("bad"), "handler": "fail"}]
+            put(f"/jobs/{app}/{name}", {"steps": steps})
+            self.node.trigger(f"{app}/{name}")
+            return {"id": self.node.wait_run(f"{app}/{name}", "failed")["id"]}
         elif route == "POST /runs/{id}/retry":
             job = self.node.add_job(app, handler="fail")
             self.node.trigger(job)

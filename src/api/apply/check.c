@@ -1,5 +1,6 @@
 /* check.c: the names by which definitions refer to each other. */
 #include "api/apply/plan.h"
+#include "model/run/values.h"
 
 #define HIDDEN_JOB "another app's job"
 
@@ -39,6 +40,16 @@ static bool check_target(Plan *plan, const char *name, GError **error) {
            check_exists(plan, DEFINITION_JOB, name, error);
 }
 
+static bool check_step(Plan *plan, const Step *step, GError **error) {
+    if (!check_target(plan, step->job, error))
+        return error_at(error, "job");
+    const Entry *target = g_hash_table_lookup(plan->entries[DEFINITION_JOB], step->job);
+    for (Pairs input = step->inputs; input && *input; input += 2)
+        if (!input_check_name(entry_outcome(target).job, input[0], error))
+            return false;
+    return true;
+}
+
 static bool check_job(Plan *plan, const Job *job, GError **error) {
     if (!check_exists(plan, DEFINITION_APP, job->app, error))
         return error_at(error, "app");
@@ -48,8 +59,8 @@ static bool check_job(Plan *plan, const Job *job, GError **error) {
         if (!check_target(plan, job->spec->then[i], error))
             return error_at(error, "then[%zu]", i);
     for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++)
-        if (!check_target(plan, ((Step *)job->spec->steps->pdata[i])->job, error))
-            return error_at(error, "steps[%u].job", i);
+        if (!check_step(plan, job->spec->steps->pdata[i], error))
+            return error_at(error, "steps[%u]", i);
     return check_channels(plan, job->spec->alert, error);
 }
 

@@ -42,7 +42,8 @@ static Plan *make_plan(Call *call, Planner planner, void *data, GError **error) 
 
     GError *failure = NULL; /* Problems are collected in it, so it cannot be left out. */
     if (!store_revision(call->store, &plan->revision, &failure) || !planner(plan, data, &failure) ||
-        !plan_carry_renames(plan, &failure) || !plan_check(plan, &failure)) {
+        !plan_own_jobs(plan, &failure) || !plan_carry_renames(plan, &failure) ||
+        !plan_check(plan, &failure)) {
         g_propagate_error(error, failure);
         return NULL;
     }

@@ -54,6 +54,8 @@ static bool export_jobs(Export *export, GError **error) {
             return page != NULL;
         for (guint i = 0; i < page->len; i++) {
             const Job *job = g_array_index(page, JobEntry, i).job;
+            if (job->spec->workflow)
+                continue;
             add(export, job->spec->steps ? "workflows" : "jobs",
                 view_job_for_file(export->call, job));
             note_pause(export, job->pause);

@@ -80,5 +80,9 @@ void warn_of_plan(const Plan *plan, json_t *warnings);
 bool plan_follow_rename(Plan *plan, Entry *entry, const json_t *written, GError **error);
 bool plan_carry_renames(Plan *plan, GError **error);
 
+/* own_jobs.c: puts and removes the jobs that the steps of changed workflows define, and refuses any
+ * other change to those. */
+bool plan_own_jobs(Plan *plan, GError **error);
+
 /* check.c: that every name that is referred to will exist, and that there is no cycle. */
 bool plan_check(Plan *plan, GError **error);

@@ -103,6 +103,11 @@ void warn_of_plan(const Plan *plan, json_t *warnings) {
         else if (outcome.kind == DEFINITION_JOB)
             warn_of_job(viewer, outcome.job, warnings);
     }
+    for (guint i = 0; i < plan->changes->len; i++) {
+        Definition after = ((const Entry *)plan->changes->pdata[i])->after;
+        if (after.kind == DEFINITION_JOB && after.job && after.job->spec->workflow)
+            warn_of_job(viewer, after.job, warnings);
+    }
     GHashTableIter calendars; /* Those in the file, and those that its changed jobs name. */
     void *entry = NULL;
     g_hash_table_iter_init(&calendars, plan->entries[DEFINITION_CALENDAR]);

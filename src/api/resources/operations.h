@@ -14,7 +14,7 @@ Operation jobs_pause, jobs_resume;
 Operation jobs_trigger, job_kill, run_kill, run_retry;
 Operation job_backfill, job_get_backfill, job_cancel_backfill;
 /* runs.c, log.c, retry_steps.c */
-Operation runs_list, run_get, firing_get, run_get_log, run_get_retry_steps;
+Operation runs_list, run_get, firing_get, run_get_log, run_get_retry_steps, run_skip_step;
 /* apps.c, executors.c */
 Operation apps_list, app_get, app_get_token, app_rotate;
 Operation executors_list, executor_drain, executor_resume;

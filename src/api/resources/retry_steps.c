@@ -1,9 +1,12 @@
-/* retry_steps.c: which steps of a workflow's run a retry would run. */
+/* retry_steps.c: which steps of a workflow's run a retry would run, and going on without one. */
 #include <inttypes.h>
 
+#include "api/call/audit.h"
 #include "api/resources/operations.h"
 #include "api/resources/shared.h"
 #include "engine/retry_steps.h"
+#include "model/partition.h"
+#include "store/format.h"
 
 static bool is_pending(const json_t *step) {
     return g_strcmp0(json_text_at(step, "state"), run_state_name(RUN_PENDING)) == 0;
@@ -66,4 +69,31 @@ json_t *run_get_retry_steps(Call *call, GError **error) {
                                   json_string(name));
     }
     return json_pack("{so so}", "steps", certain, "on_failure", on_failure);
+}
+
+json_t *run_skip_step(Call *call, GError **error) {
+    g_auto(Run) run = { 0 };
+    g_autofree char *job = NULL;
+    if (!find_run(call, ROLE_OPERATOR, &run, &job, error))
+        return NULL;
+    json_auto_t *view = run_to_json(&run, job);
+    if (!json_object_get(view, "steps")) {
+        error_set(error, BELFRY_ERROR_CONFLICT, "run %" PRId64 " has no steps", run.id);
+        return NULL;
+    }
+    Command command = {
+        .kind = COMMAND_SKIP,
+        .job_id = run.job_id,
+        .partition = run_id_partition(run.id),
+        .run_id = run.id,
+        .by = call->caller->by,
+        .step = call_text(call, "step"),
+    };
+    int64_t going_on = 0;
+    /* The first release would pass over all that follows the step, and report a success. */
+    if (!store_raise_format(call->store, 2, "skipping a step", error) ||
+        !owner_command(call->host->owner, &command, &going_on, error))
+        return NULL;
+    audit_command(call, "skip", job, run.id);
+    return view_run(call, going_on, error);
 }

@@ -69,6 +69,7 @@ static const Schema job_status = { "JobStatus", MEMBERS(
     { "backfill", TYPE_OBJECT, .schema = &backfill_status, .help = "The instants that wait" },
     { "shards", TYPE_TEXT, .list = true, .help = "The executor of each shard" },
     { "set", TYPE_TEXT, .help = "The mark of `apply --set`" },
+    { "workflow", TYPE_TEXT, .help = "APP/NAME, whose step defines it; edit or remove it there" },
     { "used_by", TYPE_TEXT, .list = true, .help = "Jobs that name it in `then` or in a step" },
     { "used_by_hidden", TYPE_INTEGER, .help = "How many more, in apps that the caller cannot see" },
     { "warnings", TYPE_TEXT, .list = true },

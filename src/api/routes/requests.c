@@ -133,6 +133,10 @@ const Schema retry_body = { "RetryRequest", MEMBERS(
     { "step", TYPE_TEXT, .help = "Of a workflow: run again from this one" },
 ) };
 
+const Schema skip_body = { "SkipRequest", MEMBERS(
+    { "step", TYPE_TEXT, .required = true, .help = "The step that has failed" },
+) };
+
 const Schema preview_body = { "PreviewRequest", MEMBERS(
     { "cron", .type = TYPE_TEXT },
     { "every", .type = TYPE_DURATION },

@@ -9,6 +9,7 @@ extern const Schema page_query, app_query, executors_query, dry_run_query, jobs_
 extern const Schema export_query, log_query, audit_query, counts_query, user_query, diff_query;
 
 extern const Schema rollback_body, pause_body, bulk_pause_body, bulk_trigger_body;
+extern const Schema skip_body;
 extern const Schema backfill_body, retry_body, preview_body, rotate_body, drain_body, apply_body;
 extern const Schema sign_in_body, password_body, user_body, token_body, parse_body,
     cancel_backfill_body;

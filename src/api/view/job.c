@@ -104,6 +104,9 @@ static json_t *view_with_state(Viewer *viewer, const Job *job, const JobState *s
         json_time(state->last_ended_ms), "last_success", json_time(state->last_success_ms),
         "trouble", json_object_get(detail, "trouble"), "shards", json_object_get(detail, "shards"),
         "pause", view_pause(job->pause, viewer->call->now_ms), "set", job->spec->set);
+    if (job->spec->workflow)
+        json_object_set_new(status, "workflow",
+                            json_sprintf("%s/%s", job->app, job->spec->workflow));
     json_t *view = job_to_json(job, VIEW_DEFAULTS);
     json_object_set_new(view, "version", json_integer(job->version));
     json_object_set_new(view, "status", status);
@@ -156,10 +159,18 @@ json_t *view_job(const Call *call, const Job *job, GError **error) {
     return view;
 }
 
+static void leave_out_source(const json_t *work) {
+    json_t *script = json_object_get(work, "script");
+    if (script)
+        json_object_set_new(script, "source", json_string(""));
+}
+
 json_t *view_listed_job(Viewer *viewer, const JobEntry *entry) {
     json_t *view = view_with_state(viewer, entry->job, &entry->state);
-    if (entry->job->spec->script)
-        json_object_set_new(json_object_get(view, "script"), "source", json_string(""));
+    leave_out_source(view);
+    const json_t *steps = json_object_get(view, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        leave_out_source(json_array_get(steps, i));
     json_object_del(json_object_get(view, "status"), "shards");
     return view;
 }

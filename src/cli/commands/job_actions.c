@@ -111,10 +111,11 @@ bool cli_job_kill(Cli *cli, GError **error) {
             error_set(error, BELFRY_ERROR_LIMIT, "more may be open: give the command again"));
 }
 
-bool cli_workflow_retry(Cli *cli, GError **error) {
+/* Puts the id of a workflow's latest run in the place of its name. */
+static bool settle_run_argument(Cli *cli, GError **error) {
     const char *name = cli_argument(cli, 0);
     if (!strchr(name, '/'))
-        return cli_run_retry(cli, error);
+        return true;
     json_auto_t *query = json_pack("{ss ss ss}", "job", name, "limit", "1", "state",
                                    "running,succeeded,failed,timed-out,killed,lost");
     json_auto_t *page = rest_call(cli, &(RestCall){ .path = "/runs", .query = query }, error);
@@ -126,5 +127,15 @@ bool cli_workflow_retry(Cli *cli, GError **error) {
     json_object_set_new(
         cli->flags, "",
         json_pack("[o]", json_sprintf("%lld", json_integer_value(value_at(latest, "id")))));
-    return cli_run_retry(cli, error);
+    return true;
+}
+
+bool cli_workflow_retry(Cli *cli, GError **error) {
+    return settle_run_argument(cli, error) && cli_run_retry(cli, error);
+}
+
+bool cli_workflow_skip(Cli *cli, GError **error) {
+    if (!cli_flag(cli, "step"))
+        return cli_misuse(cli, error, "give --step NAME");
+    return settle_run_argument(cli, error) && cli_run_skip_step(cli, error);
 }

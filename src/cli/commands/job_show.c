@@ -56,6 +56,8 @@ static void print_status(const json_t *job) {
         print_line("Backfill:      %lld waiting, from %s to %s",
                    json_integer_value(value_at(job, "status.backfill.count")), first, last);
     }
+    if (value_at(job, "status.workflow"))
+        print_line("Defined by:    a step of %s", string_at(job, "status.workflow"));
     g_autofree char *users = value_text(value_at(job, "status.used_by"));
     if (*users)
         print_line("Used by:       %s", users);

@@ -29,7 +29,9 @@ bool cli_jobs_pause(Cli *cli, GError **error);
 bool cli_jobs_resume(Cli *cli, GError **error);
 bool cli_job_kill(Cli *cli, GError **error);
 bool cli_workflow_retry(Cli *cli, GError **error);
+bool cli_workflow_skip(Cli *cli, GError **error);
 
 /* On the run whose id is the first argument. */
 bool cli_run_kill(Cli *cli, GError **error);
+bool cli_run_skip_step(Cli *cli, GError **error);
 bool cli_run_retry(Cli *cli, GError **error);

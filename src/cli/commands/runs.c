@@ -207,6 +207,14 @@ static bool retry(Cli *cli, GError **error) {
     return cli_run_retry(cli, error);
 }
 
+bool cli_run_skip_step(Cli *cli, GError **error) {
+    g_autofree char *path = run_path(cli, "/skip", error);
+    json_auto_t *body = cli_flags_object(cli, NAMES("step"));
+    json_auto_t *run = path ? rest_post(cli, path, body, error) : NULL;
+    return run && print_result(cli, run, "run %lld goes on without the step '%s'",
+                               json_integer_value(value_at(run, "id")), cli_flag(cli, "step"));
+}
+
 const Command run_commands[] = {
     { "run list", .run = list, .summary = "List runs, newest first",
       .flags = FLAGS(FLAG_VALUE("job", "JOB", "Only this job's"),

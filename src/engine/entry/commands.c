@@ -29,6 +29,8 @@ static LiveRun *apply_to_run(Engine *engine, const Command *command, LiveRun *ru
     }
     if (command->kind == COMMAND_KILL)
         return kill_run(engine, run, command, error);
+    if (command->kind == COMMAND_SKIP)
+        return retries_skip_step(engine, run, command->by, command->step, error);
     return retries_request(engine, run, command->by, command->step, error);
 }
 
@@ -60,7 +62,7 @@ void commands_apply(Engine *engine, const Command *command, uint64_t ticket, Liv
     if (!partition_in(engine->owned, command->partition))
         error_set(&reply.error, BELFRY_ERROR_UNAVAILABLE,
                   "the job is moving to another node; try again");
-    else if (command->kind == COMMAND_KILL || command->kind == COMMAND_RETRY)
+    else if (command_names_run(command->kind))
         run = apply_to_run(engine, command, subject, &reply.error);
     else if (command->kind == COMMAND_CANCEL)
         triggers_cancel(engine, command, subject, &reply);

@@ -1,11 +1,15 @@
 #include "engine/flow/mail_in.h"
 
 #include "engine/flow/mail_out.h"
+#include "engine/flow/step_data.h"
 #include "engine/flow/workflows.h"
 #include "engine/run/kills.h"
+#include "engine/run/lifecycle.h"
 #include "engine/run/overlap.h"
 #include "engine/run/turns.h"
 #include "engine/state/detail.h"
+#include "engine/state/firings.h"
+#include "engine/state/runs.h"
 
 int64_t mail_in_subject(const json_t *body) {
     return number_in(body, "workflow") ? number_in(body, "workflow") : number_in(body, "kill");
@@ -18,6 +22,20 @@ static LiveJob *job_to_start(const Engine *engine, const json_t *body) {
 
 bool mail_in_is_early(const Engine *engine, const json_t *body) {
     return number_in(body, "revision") > engine->revision && !job_to_start(engine, body);
+}
+
+static void open_step(Engine *engine, LiveJob *job, const Run *model, const json_t *body) {
+    g_autoptr(GError) error = NULL;
+    json_auto_t *detail = step_data_read(job->job, body, &error);
+    if (!detail) {
+        LiveRun *run = runs_add(engine, firings_new(engine, job), model);
+        detail_set(&run->detail, "unmet", json_true());
+        lifecycle_end(engine, run, RUN_FAILED, REASON_REFUSED, error->message);
+        return;
+    }
+    LiveRun *run = turns_open_firing(engine, job, model);
+    step_data_give(engine, run, detail, body);
+    mail_out_step_opened(engine, run);
 }
 
 static void start(Engine *engine, int partition, const json_t *body) {
@@ -42,10 +60,10 @@ static void start(Engine *engine, int partition, const json_t *body) {
         turns_skip_firing(engine, job, &model, obstacle);
         return;
     }
-    LiveRun *run = turns_open_firing(engine, job, &model);
-    detail_set(&run->detail, "needs", json_incref(json_object_get(body, "needs")));
     if (step)
-        mail_out_step_opened(engine, run);
+        open_step(engine, job, &model, body);
+    else
+        turns_open_firing(engine, job, &model);
 }
 
 void mail_in_apply(Engine *engine, int partition, const json_t *body, LiveRun *subject) {

@@ -1,9 +1,9 @@
 #include "engine/flow/mail_out.h"
 
+#include "engine/flow/results.h"
 #include "engine/state/changes.h"
 #include "engine/state/detail.h"
 #include "engine/state/firings.h"
-#include "model/job/placeholder.h"
 
 /* Takes the reference to `body`, and adds what every start has. False if there is no such job. */
 static bool post_start(Engine *engine, const LiveRun *from, const char *job_name, json_t *body) {
@@ -31,17 +31,6 @@ void mail_out_then(Engine *engine, const Firing *firing) {
                       *name);
 }
 
-/* Whoever triggers a workflow may have no rights in a step's app, so such a step does not get the
- * trigger's params. */
-static const char *params_of_step(const LiveRun *workflow, const json_t *step) {
-    const Job *job = job_of(workflow);
-    if (text_in(step, "params") || !job)
-        return text_in(step, "params");
-    const char *target = text_in(step, "job");
-    bool same_app = g_str_has_prefix(target, job->app) && target[strlen(job->app)] == '/';
-    return workflow->run.params && same_app ? workflow->run.params : job->params;
-}
-
 /* The job may have been renamed since the run copied its steps, which keep their own names. */
 static const char *target_of_step(const Engine *engine, const Job *workflow, const json_t *step) {
     const char *name = text_in(step, "job");
@@ -57,17 +46,13 @@ static const char *target_of_step(const Engine *engine, const Job *workflow, con
 }
 
 bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *step,
-                         json_t *needs) {
-    if (workflow->firing->job->activity->unreadable) {
-        json_decref(needs);
+                         json_t *body) {
+    if (workflow->firing->job->activity->unreadable)
         return false;
-    }
-    const Job *job = job_of(workflow);
-    g_autofree char *params =
-        placeholders_for_step(params_of_step(workflow, step), job, workflow->run.due_ms);
-    json_t *body = json_pack("{sI ss ss* so*}", "parent", (json_int_t)workflow->run.id, "step",
-                             text_in(step, "name"), "params", params, "needs", needs);
-    return post_start(engine, workflow, target_of_step(engine, job, step), body);
+    json_object_set_new(body, "parent", json_integer(workflow->run.id));
+    json_object_set(body, "step", json_object_get(step, "name"));
+    return post_start(engine, workflow, target_of_step(engine, job_of(workflow), step),
+                      json_incref(body));
 }
 
 void mail_out_kill_step(Engine *engine, const LiveRun *workflow, int64_t firing_id) {
@@ -99,6 +84,7 @@ void mail_out_step_has_no_job(Engine *engine, int partition, const Run *step) {
 
 void mail_out_step_ended(Engine *engine, const Firing *firing) {
     const LiveRun *run = firings_telling_run(firing);
-    tell_workflow(engine, partition_of(run), &run->run,
-                  ending(firing->outcome, run->run.reason, run->run.message));
+    json_t *news = ending(firing->outcome, run->run.reason, run->run.message);
+    results_report(firing, news);
+    tell_workflow(engine, partition_of(run), &run->run, news);
 }

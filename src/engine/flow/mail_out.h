@@ -6,10 +6,9 @@
 
 void mail_out_then(Engine *engine, const Firing *firing);
 
-/* From a workflow to its steps. The first takes the reference to `needs`, which may be NULL, and is
+/* From a workflow to its steps. The first completes the `body` that step_data_write gave, and is
  * false if the step's job does not exist. */
-bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *step,
-                         json_t *needs);
+bool mail_out_start_step(Engine *engine, const LiveRun *workflow, const json_t *step, json_t *body);
 void mail_out_kill_step(Engine *engine, const LiveRun *workflow, int64_t firing_id);
 
 /* From a step to its workflow. */

@@ -3,6 +3,7 @@
 #include "engine/flow/mail_out.h"
 #include "engine/flow/notices.h"
 #include "engine/state/changes.h"
+#include "engine/state/detail.h"
 #include "engine/state/firings.h"
 
 #define CROWDED_BATCH_RUNS 64
@@ -45,7 +46,9 @@ void outcomes_end_firing(Engine *engine, Firing *firing) {
     notices_firing_ended(engine, firing);
     if (firing->outcome == RUN_SUCCEEDED && before != RUN_SUCCEEDED)
         mail_out_then(engine, firing);
-    if (firing->first->run.cause == CAUSE_WORKFLOW && firing->outcome != before)
+    /* An item that was retried by hand is news, though others still fail. */
+    bool is_news = firing->outcome != before || detail_get(&firing->first->detail, "item");
+    if (firing->first->run.cause == CAUSE_WORKFLOW && is_news)
         mail_out_step_ended(engine, firing);
     for (LiveRun *run = firing->first; run; run = run->next)
         changes_store_run(engine, run);

@@ -97,7 +97,7 @@ static void review(Engine *engine, LiveRun *run) {
     const Job *job = job_of(run);
     bool is_at_work = run->phase == PHASE_STARTING || run->phase == PHASE_RUNNING;
     if (!is_at_work || run->told_to_reshard || !job || !job->spec->shards || job->spec->resident ||
-        detail_get(&run->detail, "executor"))
+        detail_get(&run->detail, "executor") || detail_get(&run->detail, "item"))
         return;
     Firing *firing = run->firing;
     uint64_t signature = pools_for_job(firing->job)->signature + (uint64_t)job->spec->shards->count;

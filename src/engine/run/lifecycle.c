@@ -2,6 +2,7 @@
 
 #include "engine/place/bindings.h"
 #include "engine/place/health.h"
+#include "engine/place/seats.h"
 #include "engine/run/cut_off.h"
 #include "engine/run/deadlines.h"
 #include "engine/state/changes.h"
@@ -218,6 +219,7 @@ void lifecycle_stop(Engine *engine, LiveRun *run, RunState state, Reason reason,
 
 static void let_go(Engine *engine, LiveRun *run) {
     bindings_unbind(engine, run);
+    seats_release(engine, run);
     follow_ups_review(engine, run->firing);
 }
 
@@ -275,6 +277,7 @@ static int64_t delay_left_ms(const Engine *engine, const LiveRun *retry) {
 }
 
 void lifecycle_restore(Engine *engine, LiveRun *run) {
+    run->firing->spread |= detail_get(&run->detail, "item") != NULL; /* It may be the only one. */
     if (run->was_place == PLACE_HISTORY)
         set_phase(run, PHASE_OVER);
     else if (run->run.state == RUN_PENDING && run->previous)
@@ -285,4 +288,6 @@ void lifecycle_restore(Engine *engine, LiveRun *run) {
         set_phase(run, detail_get(&run->detail, "idle") ? PHASE_IDLE : PHASE_RUNNING);
     else
         set_phase(run, detail_get(&run->detail, "stopping") ? PHASE_STOPPING : PHASE_OVER);
+    if (is_among(run->phase, STARTED | STOPPING))
+        seats_seize(run);
 }

@@ -61,7 +61,7 @@ static void replace_runs(Engine *engine, Slot *slot, const LiveRun *run) {
         if (earlier->run.id < run->run.id && may_drop(earlier->run.cause))
             lifecycle_end(engine, earlier, RUN_SKIPPED, REASON_REPLACED, NULL);
     }
-    if (slot->holder && slot->holder->run.id < run->run.id)
+    if (slot->holder && slot->holder->firing != run->firing && slot->holder->run.id < run->run.id)
         kills_stop_run(engine, slot->holder, RUN_KILLED, REASON_REPLACED, NULL);
 }
 

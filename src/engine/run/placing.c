@@ -5,6 +5,7 @@
 #include "engine/place/executors.h"
 #include "engine/place/pools.h"
 #include "engine/place/routes.h"
+#include "engine/place/seats.h"
 #include "engine/place/shards.h"
 #include "engine/place/slots.h"
 #include "engine/run/deadlines.h"
@@ -185,6 +186,10 @@ static void place(Engine *engine, LiveRun *run) {
     if (run->firing->job->activity->unreadable) {
         lifecycle_end(engine, run, RUN_FAILED, REASON_REFUSED,
                       run->firing->job->activity->unreadable);
+        return;
+    }
+    if (!seats_acquire(run)) {
+        lifecycle_note_wait(engine, run, WAIT_TURN);
         return;
     }
     if (run->executor && !binding_holds(engine, run))

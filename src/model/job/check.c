@@ -129,7 +129,7 @@ bool job_check(Job *job, const json_t *json, const ReviseContext *context, GErro
     static const char *const placements[] = { "shards", "route", NULL };
     if (!when_check(job, json, error) || !work_check(job, json, error) ||
         !one_of(json, placements, error) || !then_check(job, error) ||
-        !job_check_secrets(job, error))
+        !job_check_secrets(job, error) || !job_check_inputs(job->spec->inputs, error))
         return false;
     if (job->spec->resident && !resident_check(job, error))
         return false;

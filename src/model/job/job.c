@@ -205,9 +205,28 @@ static void mask_key(json_t *json, const char *key) {
     }
 }
 
+json_t *step_defining(const json_t *workflow, const char *job) {
+    const json_t *steps = json_object_get(workflow, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        json_t *step = json_array_get(steps, i);
+        bool has_work = json_object_get(step, "handler") || json_object_get(step, "script") ||
+                        json_object_get(step, "command") || json_object_get(step, "http");
+        if (has_work && g_strcmp0(json_string_value(json_object_get(step, "job")), job) == 0)
+            return step;
+    }
+    return NULL;
+}
+
 static void mask_secret_keys(json_t *json, const Job *job, View view) {
-    for (char **key = job->spec->secret_keys; key && *key && !(view & VIEW_SECRETS); key++)
+    if (view & VIEW_SECRETS)
+        return;
+    for (char **key = job->spec->secret_keys; key && *key; key++)
         mask_key(json, *key);
+    for (unsigned i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
+        for (char **key = step->secret_keys; key && *key; key++)
+            mask_key(step_defining(json, step->job), *key);
+    }
 }
 
 json_t *job_write(const void *definition, View view) {

@@ -20,6 +20,21 @@ json_t *job_write(const void *definition, View view);
 /* Rules that span fields, for a job that a user wrote as `json`. */
 bool job_check(Job *job, const json_t *json, const ReviseContext *context, GError **error);
 bool job_check_steps(Job *job, GError **error);
+bool job_check_inputs(Pairs inputs, GError **error); /* Of a job or a step. */
+
+/* Whether the step needs the one of that name, however far back. */
+bool step_follows(const Job *workflow, const Step *step, const char *name);
+
+/* The job that a step with work of its own defines, as a user would write it. The caller owns it.
+ */
+json_t *step_write_job(const Job *workflow, const Step *step);
+
+static inline const Shape *step_shape(void) {
+    return shape_find(&job_shape, "steps")->shape;
+}
+
+/* Among the steps in a workflow's JSON, the one that defines the job APP/NAME, or NULL. */
+json_t *step_defining(const json_t *workflow, const char *job);
 
 /* Changes the pause of a job that is not yet shared. */
 bool job_begin_pause(Job *job, const PauseRequest *request, GError **error);

@@ -13,10 +13,10 @@ enum {
 };
 
 /* Each placeholder, and the variable in which an agent gives the same. */
-static const char *const stems[] = { "due",    "shard",   "shard_count", "shard_param",
-                                     "run_id", "attempt", "needs",       NULL };
+static const char *const stems[] = { "due",     "shard", "shard_count", "shard_param", "run_id",
+                                     "attempt", "needs", "inputs",      "outputs",     NULL };
 static const char *const variables[] = { "DUE", "SHARD",   "SHARD_COUNT", "SHARD_PARAM",
-                                         "ID",  "ATTEMPT", "NEEDS" };
+                                         "ID",  "ATTEMPT", "NEEDS",       "INPUTS" };
 
 /* One of a job's texts. */
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     const char *field;
     const char *text;
     bool secret;
-    const Step *step; /* Whose params it is, or NULL. */
+    const Step *step; /* Whose params or input it is, or NULL. */
+    bool is_input;
 } Text;
 
 /* Gives true if it has warned. */
@@ -72,6 +73,7 @@ static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *
 
 static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
     visit_text(&(Text){ job, "params", .text = job->params }, visit, data);
+    visit_pairs((Text){ job, "inputs", .is_input = true }, job->spec->inputs, visit, data);
     if (job->spec->http) {
         visit_text(&(Text){ job, "http.url", .text = job->spec->http->url }, visit, data);
         visit_pairs((Text){ job, .field = "http.headers" }, job->spec->http->headers, visit, data);
@@ -81,6 +83,9 @@ static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
         const Step *step = job->spec->steps->pdata[i];
         g_autofree char *field = g_strdup_printf("steps[%u].params", i);
         visit_text(&(Text){ job, field, step->params, .step = step }, visit, data);
+        g_autofree char *inputs = g_strdup_printf("steps[%u].inputs", i);
+        visit_pairs((Text){ job, inputs, .step = step, .is_input = true }, step->inputs, visit,
+                    data);
     }
 }
 
@@ -123,6 +128,10 @@ static char *placeholder_near(const char *name) {
     g_autofree char *mended = g_strconcat(near, g_strchug(tidy + length), NULL);
     if (placeholder_is_known(mended))
         return g_steal_pointer(&mended);
+    if (g_str_equal(near, "inputs"))
+        return g_strdup(INPUTS_PREFIX "NAME");
+    if (g_str_equal(near, "outputs"))
+        return g_strdup(OUTPUTS_PREFIX "STEP.NAME");
     return g_strdup(g_str_equal(near, "needs") ? NEEDS "STEP" : near);
 }
 
@@ -140,7 +149,8 @@ static bool warn_of_unknown(const Text *text, const char *name, GStrvBuilder *wa
     job_warn(warnings, "%s: %s is no placeholder, and stays as it is; %s", text->field, what,
              advice ? advice
                     : "there are {{due}}, {{shard}}, {{shard_count}}, {{shard_param}}, {{run_id}}, "
-                      "{{attempt}} and {{needs.STEP}}");
+                      "{{attempt}}, {{needs.STEP}}, {{inputs.NAME}}, {{outputs.STEP.NAME}} and "
+                      "{{secret.NAME}}");
     return true;
 }
 
@@ -172,7 +182,54 @@ static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warni
     return true;
 }
 
+static bool names_value(const char *name) {
+    return g_str_has_prefix(name, INPUTS_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX) ||
+           g_str_has_prefix(name, SECRET_PREFIX);
+}
+
+/* A workflow's own params go to each step that has none. */
+static bool is_read_after(const Text *text, const char *earlier) {
+    const GPtrArray *steps = text->job->spec->steps;
+    if (text->step)
+        return step_follows(text->job, text->step, earlier);
+    for (unsigned i = 0; !text->is_input && i < steps->len; i++)
+        if (step_needs(steps->pdata[i], earlier))
+            return true;
+    return false;
+}
+
+/* Why an input, an output or a secret is not filled in, or NULL. */
+static const char *why_no_value(const Text *text, const char *name) {
+    if (g_str_has_prefix(name, INPUTS_PREFIX) && text->is_input && !text->step)
+        return "a default cannot name an input";
+    if (g_str_has_prefix(name, INPUTS_PREFIX))
+        return pairs_find(text->job->spec->inputs, name + strlen(INPUTS_PREFIX))
+                   ? NULL
+                   : "`inputs` has no such name";
+    if (!text->job->spec->names_values)
+        return "an earlier release stored it; edit the definition to have it filled in";
+    if (g_str_has_prefix(name, SECRET_PREFIX))
+        return text->is_input ? "inputs take no secrets" : NULL;
+    const char *output = NULL;
+    g_autofree char *step = placeholder_output_step(name, &output);
+    if (!step)
+        return "an output is named as {{outputs.STEP.NAME}}";
+    return !text->job->spec->steps || is_read_after(text, step)
+               ? NULL
+               : "no step of that name comes before; name one in `needs`";
+}
+
+static bool warn_of_value(const Text *text, const char *name, GStrvBuilder *warnings) {
+    const char *why = why_no_value(text, name);
+    g_autofree char *what = why ? shown(text, name) : NULL;
+    if (why)
+        job_warn(warnings, "%s: %s stays as it is, since %s", text->field, what, why);
+    return why;
+}
+
 static bool warn_of_expanded(const Text *text, const char *name, void *warnings) {
+    if (names_value(name))
+        return warn_of_value(text, name, warnings);
     if (!placeholder_is_known(name))
         return warn_of_unknown(text, name, warnings);
     if (text->job->spec->steps && g_str_has_prefix(name, NEEDS))
@@ -192,13 +249,14 @@ static char *advice_for_process(const Text *text, const char *name) {
     while (!g_str_equal(stems[index], stem))
         index++;
     const char *how = text->job->spec->command ? "have the program (or `sh -c`) read" : "read";
-    if (g_str_equal(stem, "due") && name[3])
+    if (g_str_equal(stem, "outputs") || (g_str_equal(stem, "due") && name[3]))
         return g_strdup_printf("put it in params, and %s $BELFRY_RUN_PARAMS", how);
     return g_strdup_printf("%s $BELFRY_RUN_%s instead", how, variables[index]);
 }
 
 static bool warn_of_unexpanded(const Text *text, const char *name, void *warnings) {
-    if (!placeholder_is_known(name))
+    if (!placeholder_is_known(name) &&
+        (!names_value(name) || g_str_has_prefix(name, SECRET_PREFIX)))
         return false;
     bool is_process = text->job->spec->command || text->job->spec->script;
     g_autofree char *what = shown(text, name);
@@ -226,7 +284,7 @@ void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings) {
 }
 
 static void note_need(const Text *text, void *found) {
-    *(bool *)found |= strstr(text->text, NEEDS) != NULL;
+    *(bool *)found |= strstr(text->text, NEEDS) || strstr(text->text, OUTPUTS_PREFIX);
 }
 
 bool job_reads_needs(const Job *job) {
@@ -238,11 +296,31 @@ bool job_reads_needs(const Job *job) {
 
 typedef struct {
     GHashTable *needs; /* Of all the steps that run the job. */
+    GHashTable *steps; /* Each of those steps, to its workflow. */
     GStrvBuilder *warnings;
 } Users;
 
+static bool warn_of_unmet_output(const Text *text, const char *name, const Users *users) {
+    const char *output = NULL;
+    g_autofree char *earlier = placeholder_output_step(name, &output);
+    if (!earlier || !text->job->spec->names_values)
+        return false;
+    GHashTableIter steps;
+    g_hash_table_iter_init(&steps, users->steps);
+    for (void *step, *workflow; g_hash_table_iter_next(&steps, &step, &workflow);)
+        if (step_follows(workflow, step, earlier))
+            return false;
+    g_autofree char *what = shown(text, name);
+    job_warn(users->warnings,
+             "%s: %s stays as it is, since no workflow runs this job after a step of that name",
+             text->field, what);
+    return true;
+}
+
 static bool warn_of_unmet_need(const Text *text, const char *name, void *data) {
     const Users *users = data;
+    if (g_str_has_prefix(name, OUTPUTS_PREFIX))
+        return warn_of_unmet_output(text, name, users);
     if (!g_str_has_prefix(name, NEEDS) || g_hash_table_contains(users->needs, name + strlen(NEEDS)))
         return false;
     g_autofree char *what = shown(text, name);
@@ -260,16 +338,19 @@ static void check_needs(const Text *text, void *users) {
 GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows) {
     g_autofree char *full_name = g_strconcat(job->app, "/", job->name, NULL);
     g_autoptr(GHashTable) needs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < workflows->len; i++) {
         const GPtrArray *steps = ((const Job *)workflows->pdata[i])->spec->steps;
         for (unsigned j = 0; steps && j < steps->len; j++) {
             const Step *step = steps->pdata[j];
-            for (char **need = step->needs; need && *need && g_str_equal(step->job, full_name);
-                 need++)
+            if (!g_str_equal(step->job, full_name))
+                continue;
+            g_hash_table_insert(users, (Step *)step, workflows->pdata[i]);
+            for (char **need = step->needs; need && *need; need++)
                 g_hash_table_add(needs, *need);
         }
     }
     g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
-    visit_expanded(job, check_needs, &(Users){ needs, warnings });
+    visit_expanded(job, check_needs, &(Users){ needs, users, warnings });
     return g_strv_builder_end(warnings);
 }

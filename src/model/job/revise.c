@@ -1,3 +1,4 @@
+#include "model/fields/secret.h"
 #include "model/job/job_private.h"
 #include "model/job/placeholder.h"
 
@@ -79,24 +80,32 @@ static bool settle_pause(Job *job, const Job *stored, bool written, const Revise
     return true;
 }
 
-static const char *host_header(const HttpWork *http) {
-    for (Pairs header = http->headers; header && *header; header += 2)
-        if (g_ascii_strcasecmp(header[0], "Host") == 0)
-            return header[1];
+static const char *host_header(const json_t *http) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(http, "headers"), name, value)
+        if (g_ascii_strcasecmp(name, "Host") == 0)
+            return json_string_value(value);
     return NULL;
 }
 
-static bool same_server(const HttpWork *a, const HttpWork *b) {
-    g_autofree char *origin_a = target_origin(a->url);
-    g_autofree char *origin_b = target_origin(b->url);
+static char *origin_of(const json_t *http) {
+    const char *url = json_string_value(json_object_get(http, "url"));
+    return target_origin(url ? url : "");
+}
+
+static bool same_server(const json_t *a, const json_t *b) {
+    g_autofree char *origin_a = origin_of(a);
+    g_autofree char *origin_b = origin_of(b);
     return g_str_equal(origin_a, origin_b) && g_strcmp0(host_header(a), host_header(b)) == 0;
 }
 
-/* A masked header cannot follow a job to another server. Otherwise an editor could have a secret
- * that they may not read sent to a server of their own. */
-static bool check_masks_stay(const Job *job, const Job *stored, const json_t *written,
+/* A masked header cannot follow a job or a step to another server. Otherwise an editor could have a
+ * secret that they may not read sent to a server of their own. */
+static bool check_masks_stay(const json_t *unmasked, const json_t *stored, const json_t *written,
                              GError **error) {
-    if (!job->spec->http || !stored->spec->http || same_server(job->spec->http, stored->spec->http))
+    const json_t *old_http = json_object_get(stored, "http");
+    if (!old_http || same_server(json_object_get(unmasked, "http"), old_http))
         return true;
     const char *name;
     json_t *value;
@@ -105,6 +114,30 @@ static bool check_masks_stay(const Job *job, const Job *stored, const json_t *wr
             continue;
         error_set_at(error, name, "is masked, and the job now calls another server; give it again");
         return error_at(error, "http.headers");
+    }
+    return true;
+}
+
+/* A step's masks stand for the secrets of the stored step that defines the same job. `plain` and
+ * `masked` are views of the stored workflow, and may be NULL. */
+static bool unmask_steps(json_t *json, const json_t *plain, const json_t *masked, GError **error) {
+    json_t *steps = json_object_get(json, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *written = json_array_get(steps, i);
+        const char *name = json_string_value(json_object_get(written, "job"));
+        if (!name || !(json_object_get(written, "env") || json_object_get(written, "http") ||
+                       json_object_get(written, "secret_keys")))
+            continue;
+        const char *app = json_string_value(json_object_get(json, "app"));
+        g_autofree char *job =
+            strchr(name, '/') ? g_strdup(name) : g_strconcat(app ? app : "", "/", name, NULL);
+        const json_t *old = step_defining(plain, job);
+        json_auto_t *step = check_masks_whole(written, old, step_defining(masked, job), error)
+                                ? shape_unmask(step_shape(), written, old, error)
+                                : NULL;
+        if (!step || !check_masks_stay(step, old, written, error))
+            return error_at(error, "steps[%zu]", i);
+        json_array_set(steps, i, step);
     }
     return true;
 }
@@ -140,11 +173,11 @@ static bool names_values(const Job *job) {
 }
 
 /* Gives whether the job has changed. A new `set` is a change, but no edit of its texts. */
-static bool settle_marks(Job *job, const Job *stored, const char *set) {
+static bool settle_marks(Job *job, const Job *stored, const char *set, const char *workflow) {
     JobSpec *spec = job_own_spec(job);
+    spec->workflow = g_strdup(workflow);
     if (stored) {
-        spec->set = g_strdup(stored->spec->set);
-        spec->workflow = g_strdup(stored->spec->workflow);
+        spec->set = workflow ? NULL : g_strdup(stored->spec->set);
         spec->names_values = stored->spec->names_values;
     }
     bool is_edited = fields_differ(job_write, stored, job);
@@ -157,15 +190,19 @@ static bool settle_marks(Job *job, const Job *stored, const char *set) {
     return true;
 }
 
-Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
-                bool *changed, GError **error) {
+/* `workflow` is the name of the job's owner, or NULL. */
+static Job *revise(const Job *stored, const json_t *written, const ReviseContext *context,
+                   const char *workflow, bool *changed, GError **error) {
     json_auto_t *old = stored ? job_to_json(stored, VIEW_SECRETS) : NULL;
     json_auto_t *json = shape_unmask(&job_shape, written, old, error);
-    const Zone *zone = json ? zone_for(stored, json, context, error) : NULL;
+    json_auto_t *masked = stored && stored->spec->steps ? job_to_json(stored, VIEW_BRIEF) : NULL;
+    if (!json || !unmask_steps(json, old, masked, error))
+        return NULL;
+    const Zone *zone = zone_for(stored, json, context, error);
     g_autoptr(Job) job = zone ? job_read(json, &(Reading){ .zone = zone }, error) : NULL;
     if (!job || !job_check(job, json, context, error) ||
         (stored && !keep_identity(job, stored, error)) ||
-        (stored && !check_masks_stay(job, stored, written, error)))
+        !check_masks_stay(json, old, written, error))
         return NULL;
     keep_times(job, stored, context->now_ms);
     if (!settle_pause(job, stored, written_value(json, "paused"), context, error) ||
@@ -177,7 +214,39 @@ Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *c
         error_set_at(error, "at", "has passed, so the job would never fire");
         return NULL;
     }
-    *changed = settle_marks(job, stored, context->set);
+    *changed = settle_marks(job, stored, context->set, workflow);
     job->version = stored ? stored->version + *changed : 1;
     return g_steal_pointer(&job);
+}
+
+Job *job_of_step(const Job *stored, const Job *workflow, const Step *step,
+                 const ReviseContext *context, bool *changed, GError **error) {
+    json_auto_t *written = step_write_job(workflow, step);
+    ReviseContext own = *context;
+    own.set = NULL;
+    own.start_paused = false;
+    return revise(stored, written, &own, workflow->name, changed, error);
+}
+
+static bool check_own_jobs(const Job *job, const ReviseContext *context, GError **error) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; job->spec->steps && i < job->spec->steps->len; i++) {
+        const Step *step = job->spec->steps->pdata[i];
+        if (!step_has_work(step))
+            continue;
+        bool changed = false;
+        g_autoptr(Job) own = job_of_step(NULL, job, step, context, &changed, error);
+        if (own && g_hash_table_add(names, step->job))
+            continue;
+        if (own)
+            error_set_at(error, "job", "another step defines '%s' too", step->job);
+        return error_at(error, "steps[%u]", i);
+    }
+    return true;
+}
+
+Job *job_revise(const Job *stored, const json_t *written, const ReviseContext *context,
+                bool *changed, GError **error) {
+    g_autoptr(Job) job = revise(stored, written, context, NULL, changed, error);
+    return job && check_own_jobs(job, context, error) ? g_steal_pointer(&job) : NULL;
 }

@@ -7,9 +7,9 @@
 /* `calendar` is the one that the job names, or NULL. */
 GStrv job_warnings(const Job *job, const Calendar *calendar, int64_t now_ms);
 
-/* Whether a job that is no workflow may have {{needs.STEP}}, which only the workflows that run it
- * fill. */
+/* Whether a job that is no workflow may have {{needs.STEP}} or {{outputs.STEP.NAME}}, which only
+ * the workflows that run it fill. */
 bool job_reads_needs(const Job *job);
-/* For such a job: each STEP that no step which runs it needs. `workflows` (of Job) are all that may
- * run it. */
+/* For such a job: each STEP that none of the steps which run it can read. `workflows` (of Job) are
+ * all that may run it. */
 GStrv job_warnings_as_step(const Job *job, const GPtrArray *workflows);

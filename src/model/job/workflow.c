@@ -1,5 +1,8 @@
-/* The two graphs that must have no cycle: a workflow's steps, and jobs that name jobs. */
+/* The rules for a workflow's steps, and the two graphs that must have no cycle: those steps, and
+ * jobs that name jobs. */
 #include "model/job/job_private.h"
+#include "model/job/placeholder.h"
+#include "model/run/values.h"
 
 /* Gives the names that a name leads to. The caller owns them. */
 typedef GStrv (*Successors)(const char *name, void *data);
@@ -75,13 +78,100 @@ static bool need_settle(char **need, const Job *job, GHashTable *steps, GError *
                      *need);
 }
 
+bool job_check_inputs(Pairs inputs, GError **error) {
+    for (; inputs && *inputs; inputs += 2) {
+        if (!value_name_check(inputs[0], error))
+            return error_at(error, "inputs");
+        if (!placeholders_check(inputs[1], error))
+            return error_at(error, "inputs.%s", inputs[0]);
+    }
+    return true;
+}
+
+bool step_follows(const Job *workflow, const Step *step, const char *name) {
+    g_autoptr(GHashTable) unseen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < workflow->spec->steps->len; i++) {
+        Step *each = workflow->spec->steps->pdata[i];
+        g_hash_table_insert(unseen, each->name, each);
+    }
+    g_autoptr(GQueue) unvisited = g_queue_new();
+    for (; step; step = g_queue_pop_head(unvisited)) {
+        for (char **need = step->needs; need && *need; need++) {
+            void *needed = NULL;
+            if (g_str_equal(*need, name))
+                return true;
+            if (g_hash_table_steal_extended(unseen, *need, NULL, &needed))
+                g_queue_push_tail(unvisited, needed);
+        }
+    }
+    return false;
+}
+
+static bool for_each_check(const Step *step, const Job *job, GError **error) {
+    if (!step->for_each)
+        return !step->max_parallel || error_set_at(error, "max_parallel", "needs 'for_each'");
+    const char *dot = strrchr(step->for_each, '.');
+    if (!dot || !value_name_check(dot + 1, NULL))
+        return error_set_at(error, "for_each",
+                            "must name an output as STEP.NAME, such as split.files");
+    g_autofree char *source = g_strndup(step->for_each, dot - step->for_each);
+    return step_follows(job, step, source) ||
+           error_set_at(error, "for_each", "the step follows no step '%s'; name that in 'needs'",
+                        source);
+}
+
+/* The fields of a step that belong to the job that it defines. The caller owns the result. */
+static json_t *own_fields(const Job *workflow, const Step *step) {
+    static const char *const of_any_step[] = { "job",    "name",   "needs",    "when",
+                                               "params", "inputs", "for_each", "max_parallel" };
+    Writing writing = { VIEW_SECRETS, VARIANT(WORK_STEPS), workflow->spec->zone };
+    json_t *fields = shape_write(step_shape(), step, &writing);
+    for (size_t i = 0; i < G_N_ELEMENTS(of_any_step); i++)
+        json_object_del(fields, of_any_step[i]);
+    return fields;
+}
+
+static bool own_work_check(const Step *step, const Job *job, GError **error) {
+    if (step_has_work(step))
+        return (g_str_has_prefix(step->job, job->app) && step->job[strlen(job->app)] == '/') ||
+               error_set_at(error, "job", "must be of the app '%s', since the step defines it",
+                            job->app);
+    json_auto_t *fields = own_fields(job, step);
+    const char *key = json_object_iter_key(json_object_iter(fields));
+    return !key ||
+           error_set_at(
+               error, key,
+               "is for a step with its own handler, script, command or http; set it in the job %s",
+               step->job);
+}
+
+static void add_inputs(json_t *inputs, Pairs pairs, bool with_values) {
+    for (; pairs && *pairs; pairs += 2)
+        json_object_set_new(inputs, pairs[0], json_string(with_values ? pairs[1] : ""));
+}
+
+json_t *step_write_job(const Job *workflow, const Step *step) {
+    const JobSpec *spec = workflow->spec;
+    json_t *inputs = json_object();
+    add_inputs(inputs, step->inputs, false);
+    add_inputs(inputs, spec->inputs, true);
+    json_t *written =
+        json_pack("{ss ss ss ss* ss* so* ss* so s[]}", "app", workflow->app, "name",
+                  strchr(step->job, '/') + 1, "zone", zone_name(spec->zone), "calendar",
+                  spec->calendar, "owner", spec->owner, "alert",
+                  spec->alert ? texts_to_json((const char *const *)spec->alert) : NULL, "overlap",
+                  spec->overlap == OVERLAP_ALLOW ? "allow" : NULL, "inputs", inputs, "secret_keys");
+    json_object_update_new(written, own_fields(workflow, step));
+    return written;
+}
+
 static bool step_check(Step *step, const Job *job, GHashTable *steps, GError **error) {
     if (step->when == STEP_ON_FAILURE && !step->needs)
         return error_set_at(error, "when", "needs a step to fail; add 'needs'");
     for (size_t i = 0; step->needs && step->needs[i]; i++)
         if (!need_settle(&step->needs[i], job, steps, error))
             return error_at(error, "needs[%zu]", i);
-    return true;
+    return job_check_inputs(step->inputs, error) && own_work_check(step, job, error);
 }
 
 static GStrv needs_of(const char *name, void *steps) {
@@ -100,6 +190,9 @@ bool job_check_steps(Job *job, GError **error) {
     }
     for (unsigned i = 0; i < job->spec->steps->len; i++)
         if (!step_check(job->spec->steps->pdata[i], job, steps, error))
+            return error_at(error, "steps[%u]", i);
+    for (unsigned i = 0; i < job->spec->steps->len; i++)
+        if (!for_each_check(job->spec->steps->pdata[i], job, error))
             return error_at(error, "steps[%u]", i);
 
     g_autofree char *cycle = cycle_find(keys_of(steps), needs_of, steps);

@@ -17,7 +17,9 @@ size_t values_size(const json_t *values) {
     return size;
 }
 
-static bool refuse_unknown_input(const Job *job, const char *name, GError **error) {
+bool input_check_name(const Job *job, const char *name, GError **error) {
+    if (pairs_find(job->spec->inputs, name))
+        return true;
     if (!job->spec->inputs)
         return error_set_at(error, "inputs", "%s/%s has no input '%s', nor any other", job->app,
                             job->name, name);
@@ -34,8 +36,8 @@ bool inputs_check(const Job *job, const json_t *given, GError **error) {
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)given, name, value) {
-        if (!pairs_find(job->spec->inputs, name))
-            return refuse_unknown_input(job, name, error);
+        if (!input_check_name(job, name, error))
+            return false;
         if (!json_is_string(value))
             return error_set_at(error, "inputs", "the value of '%s' must be text", name);
     }

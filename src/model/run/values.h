@@ -19,6 +19,7 @@ size_t values_size(const json_t *values);                /* The bytes of its nam
 /* Checks what a trigger gives against what the job declares. `given` may be NULL. Errors have the
  * path `inputs`. */
 bool inputs_check(const Job *job, const json_t *given, GError **error);
+bool input_check_name(const Job *job, const char *name, GError **error);
 
 /* A string as it is, and any other value as JSON. The caller owns the result, a JSON string. */
 json_t *value_as_text(const json_t *value);
