@@ -37,6 +37,7 @@ static void report_ending(void *data) {
     if (!dispatcher->is_closed)
         dispatcher->sink.event(dispatcher->sink.data, &ending->event);
     g_free((char *)ending->event.message);
+    g_free((char *)ending->event.outputs);
     g_string_free(ending->output, true);
     g_rc_box_release(dispatcher);
 }
@@ -66,6 +67,7 @@ static void on_http_job_done(const Effect *start, const Event *event, const GStr
                         .event = *event,
                         .output = g_string_new(output ? output->str : NULL) };
     ending->event.message = g_strdup(event->message);
+    ending->event.outputs = g_strdup(event->outputs);
     if (ending->output->len > 0 &&
         g_thread_pool_unprocessed(dispatcher->output_writers) < OUTPUT_BACKLOG)
         g_thread_pool_push(dispatcher->output_writers, ending, NULL);

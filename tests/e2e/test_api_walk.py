@@ -176,7 +176,7 @@ class World:
             return {"id": self.node.trigger(f"{app}/holder")["firing"]}
         elif route == "POST /runs/{id}/skip":
             steps = [{"name": "bad", "job": unique("bad"), "handler": "fail"}]
-            put(f"/jobs/{app}/{name}", {"steps": steps})
+            put(JOB.format(app=app, name=name), {"steps": steps})
             self.node.trigger(f"{app}/{name}")
             return {"id": self.node.wait_run(f"{app}/{name}", "failed")["id"]}
         elif route == "POST /runs/{id}/retry":

@@ -8,8 +8,8 @@ from support.node import job_path
 MASK = "********"
 
 
-def own(name, **fields):
-    return {"job": name, "handler": "succeed", **fields}
+def own(job, **fields):
+    return {"job": job, "handler": "succeed", **fields}
 
 
 def names(node, app):

@@ -80,7 +80,8 @@ def test_values_are_escaped_where_they_land_and_never_expanded(rig, node, app, e
         {"job": "c", "http": http, "needs": "between", "inputs": {"again": "{{outputs.a.text}}"}},
         inputs={"b": ""},
     )
-    assert run_through(node, workflow, inputs={"b": "1\r\nX: {{secret.s}}"})["state"] == "succeeded"
+    run = run_through(node, workflow, inputs={"b": "1\r\nX: {{secret.s}}"})
+    assert run["state"] == "succeeded", run["message"]
     assert node.runs(f"{app}/a")[0]["outputs"] == {"text": AWKWARD, "count": "3"}
     assert executor.runs[0].params == f"hidden-value {AWKWARD} 1\r\nX: {{{{secret.s}}}}"
     request = service.requests[1]

@@ -45,10 +45,10 @@ class FakeExecutor:
         self._has_results = threading.Event()
         self._closed = threading.Event()
 
-    def finish(self, run_id, state="succeeded", message=""):
+    def finish(self, run_id, state="succeeded", message="", **more):
         """Ends a run, and reports it in the background."""
         self.busy.pop(run_id, None)
-        self._results.append({"id": run_id, "state": state, "message": message})
+        self._results.append({"id": run_id, "state": state, "message": message, **more})
         self._has_results.set()
 
     def wait_runs(self, count=1, timeout=PATIENCE):

@@ -42,7 +42,7 @@ def player(rig, node, app, **fields):
     give    sets the outputs that its params hold, as a JSON object
     double  sets `twice` to its item written twice, but fails for an item in `failing`
     """
-    executor = rig.linked(node, app, start=False, inputs=True, outputs=True, **fields)
+    executor = rig.linked(node, app, start=False, abilities=["inputs", "outputs"], **fields)
     executor.failing = set()
 
     def give(run):

@@ -16,14 +16,18 @@ GArray *events_new(void) {
     return events;
 }
 
+/* A little more of a message is kept than is stored, so that the engine sees it must cut. */
+size_t event_kept_length(const Event *event) {
+    if (!event->message)
+        return 0;
+    return strnlen(event->message,
+                   outputs_may_be_in(event->message) ? RESULT_BYTES_MAX : RUN_MESSAGE_MAX + 8);
+}
+
 void events_add(GArray *events, const Event *event) {
     Event copy = *event;
-    /* A little more of a message is kept than is stored, so that the engine sees it must cut. A
-     * stock executor's may be its outputs. */
-    if (event->message) {
-        size_t kept = *event->message == '{' ? OUTPUTS_BYTES_MAX : RUN_MESSAGE_MAX + 8;
-        copy.message = g_utf8_make_valid(event->message, (gssize)strnlen(event->message, kept));
-    }
+    if (event->message)
+        copy.message = g_utf8_make_valid(event->message, (gssize)event_kept_length(event));
     copy.outputs = g_strdup(event->outputs);
     g_array_append_val(events, copy);
 }

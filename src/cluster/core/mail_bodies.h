@@ -6,6 +6,7 @@
 
 /* Events, with their own copies of their messages. */
 GArray *events_new(void);
+size_t event_kept_length(const Event *event); /* Of its message, by events_add. */
 void events_add(GArray *events, const Event *event);
 char *events_to_mail(const GArray *events);
 GArray *events_from_mail(const char *body);

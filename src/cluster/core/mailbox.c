@@ -92,7 +92,7 @@ static void mail_events(Core *core, int partition) {
 }
 
 static size_t size_of(const Event *event) {
-    return sizeof *event + (event->message ? strnlen(event->message, RUN_MESSAGE_MAX) : 0);
+    return sizeof *event + event_kept_length(event) + (event->outputs ? strlen(event->outputs) : 0);
 }
 
 /* Returns the event's partition if this node's engine took it in. */

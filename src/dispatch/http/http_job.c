@@ -163,10 +163,9 @@ static GString *make_output(const HttpReply *reply) {
 }
 
 static char *outputs_of(const HttpReply *reply) {
-    if (reply->outcome != HTTP_ANSWERED)
+    if (reply->outcome != HTTP_ANSWERED || reply->body_size > RESULT_BYTES_MAX)
         return NULL;
-    g_autofree char *body = g_strndup(reply->body, reply->body_size);
-    json_auto_t *outputs = outputs_parse(body, OUTPUTS_BYTES_MAX);
+    json_auto_t *outputs = outputs_parse(reply->body, OUTPUTS_BYTES_MAX);
     return outputs ? json_dumps(outputs, JSON_COMPACT) : NULL;
 }
 

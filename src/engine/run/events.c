@@ -98,7 +98,8 @@ static Reason reason_for(RunState state) {
 
 static void take_outputs(LiveRun *run, const Event *event) {
     bool is_linked_result = run->run.incarnation && !run->is_call;
-    const char *text = event->outputs || is_linked_result ? event->outputs : event->message;
+    bool is_in_message = !run->run.incarnation && !run->is_call;
+    const char *text = is_in_message ? event->message : event->outputs;
     size_t bytes_max =
         is_linked_result || run->run.step ? OUTPUTS_BYTES_MAX : UNREAD_OUTPUTS_BYTES_MAX;
     detail_set(&run->detail, "outputs", outputs_parse(text, bytes_max));

@@ -54,8 +54,12 @@ json_t *value_as_text(const json_t *value) {
     return json_string(text);
 }
 
+bool outputs_may_be_in(const char *text) {
+    return text && text[strspn(text, " \t\r\n")] == '{';
+}
+
 json_t *outputs_parse(const char *text, size_t bytes_max) {
-    if (!text || text[strspn(text, " \t\r\n")] != '{')
+    if (!outputs_may_be_in(text))
         return NULL;
     json_auto_t *object = json_loads(text, 0, NULL);
     json_auto_t *outputs = json_object();

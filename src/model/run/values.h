@@ -6,6 +6,7 @@ enum {
     VALUE_NAME_BYTES_MAX = 64,
     INPUTS_BYTES_MAX = 64 << 10, /* Of the names and values that a trigger gives. */
     BODY_BYTES_MAX = 1 << 20,    /* Of a hook's body. */
+    RESULT_BYTES_MAX = 1 << 20,  /* Of a JSON result that is read for outputs. */
     OUTPUTS_MAX = 64,
     OUTPUTS_BYTES_MAX = 256 << 10, /* Of the names and values of one run. */
     /* The same, where they come from a JSON result and the run is no step. Nothing reads those, and
@@ -23,6 +24,8 @@ bool input_check_name(const Job *job, const char *name, GError **error);
 
 /* A string as it is, and any other value as JSON. The caller owns the result, a JSON string. */
 json_t *value_as_text(const json_t *value);
+
+bool outputs_may_be_in(const char *text); /* Whether it begins as a JSON object does. */
 
 /* The members of a JSON object as outputs, but for those that have no valid name or do not fit.
  * NULL if none is left, or the text is no JSON object. The caller owns the result. */
