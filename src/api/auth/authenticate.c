@@ -1,5 +1,7 @@
 #include "api/auth/authenticate.h"
 
+#include "api/auth/groups.h"
+#include "api/auth/proxies.h"
 #include "api/auth/secret.h"
 #include "store/definitions/definitions.h"
 
@@ -14,14 +16,37 @@ static Caller *refuse(GError *failure, const char *message, GError **error) {
     return NULL;
 }
 
+Caller *caller_of_user(Store *store, const Principal *user, int64_t now_ms, GError **error) {
+    json_auto_t *roles = roles_of_user(store, user, now_ms, error);
+    if (!roles)
+        return NULL;
+    Caller *caller = caller_new(CALLER_USER, user->name, roles);
+    caller->provider = provider_of_user(user);
+    return caller;
+}
+
+static Caller *owner_of_token(const Auth *auth, Store *store, const char *hash, GError **error) {
+    int64_t now_ms = owner_now_ms(auth->owner);
+    GError *failure = NULL;
+    g_autoptr(Principal) user = store_find_token_owner(store, hash, now_ms, &failure);
+    if (!user)
+        return refuse(failure, "this personal token has ended", error);
+    Caller *caller = caller_of_user(store, user, now_ms, error);
+    if (caller)
+        caller->personal_token = g_strdup(hash);
+    return caller;
+}
+
 Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GError **error) {
     if (*token && secret_equal(token, auth->admin_token))
         return caller_new_with_role(CALLER_TOKEN, ADMIN_TOKEN_NAME, ALL_APPS, ROLE_ADMIN);
     if (secret_equal(token, auth->local_token))
         return caller_new_with_role(CALLER_NODE, "cli", ALL_APPS, ROLE_ADMIN);
     g_autofree char *hash = secret_hash_token(token);
+    if (g_str_has_prefix(token, PERSONAL_TOKEN_PREFIX))
+        return owner_of_token(auth, store, hash, error);
     GError *failure = NULL;
-    g_autoptr(Principal) principal = store_find_token(store, hash, &failure);
+    g_autoptr(Principal) principal = store_find_hash(store, PRINCIPAL_TOKEN, hash, &failure);
     if (!principal)
         return refuse(failure, "this is not an API token of this installation", error);
     if (principal->expires_ms && principal->expires_ms <= owner_now_ms(auth->owner))
@@ -31,19 +56,22 @@ Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GE
     return caller;
 }
 
-Caller *caller_of_user(const Principal *user, const char *session) {
-    Caller *caller = caller_new(CALLER_USER, user->name, user->roles);
-    caller->session = g_strdup(session);
+Caller *session_authenticate(const Auth *auth, Store *store, const char *session, GError **error) {
+    g_autofree char *hash = secret_hash_token(session);
+    int64_t now_ms = owner_now_ms(auth->owner);
+    GError *failure = NULL;
+    g_autoptr(Principal) user = store_find_session_user(store, hash, now_ms, &failure);
+    if (!user)
+        return refuse(failure, "the session has ended: sign in again", error);
+    Caller *caller = caller_of_user(store, user, now_ms, error);
+    if (caller)
+        caller->session = g_strdup(session);
     return caller;
 }
 
-Caller *session_authenticate(const Auth *auth, Store *store, const char *session, GError **error) {
-    g_autofree char *hash = secret_hash_token(session);
-    GError *failure = NULL;
-    g_autoptr(Principal) user =
-        store_find_session_user(store, hash, owner_now_ms(auth->owner), &failure);
-    return user ? caller_of_user(user, session)
-                : refuse(failure, "the session has ended: sign in again", error);
+char *auth_client_address(const Auth *auth, const HttpExchange *exchange) {
+    g_autofree char *forwarded_for = http_exchange_joined_header(exchange, "X-Forwarded-For");
+    return proxies_find_client(auth->proxies, http_exchange_peer(exchange), forwarded_for);
 }
 
 Caller *app_authenticate(const Auth *auth, Store *store, const char *app_name, const char *token,

@@ -3,6 +3,8 @@
 #pragma once
 #include "api/auth/caller.h"
 #include "cluster/owner.h"
+#include "net/client/guard.h"
+#include "net/server/server.h"
 #include "store/people/access.h"
 
 #define ADMIN_TOKEN_NAME "BELFRY_ADMIN_TOKEN" /* How records name that token. */
@@ -12,6 +14,7 @@ typedef struct {
     const char *admin_token, *shared_token; /* Each may be NULL. */
     char *local_token;
     const Owner *owner;
+    Guard *proxies; /* Those that are trusted. */
 } Auth;
 
 Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GError **error);
@@ -21,7 +24,10 @@ Caller *session_authenticate(const Auth *auth, Store *store, const char *session
 Caller *app_authenticate(const Auth *auth, Store *store, const char *app_name, const char *token,
                          GError **error);
 
-Caller *caller_of_user(const Principal *user, const char *session);
+Caller *caller_of_user(Store *store, const Principal *user, int64_t now_ms, GError **error);
+
+/* The peer's address, or behind trusted proxies their client's. */
+char *auth_client_address(const Auth *auth, const HttpExchange *exchange);
 
 char *csrf_token_of(const char *session);
 bool session_csrf_matches(const char *session, const char *csrf_token);

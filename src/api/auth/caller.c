@@ -34,6 +34,7 @@ void caller_free(Caller *caller) {
     g_free(caller->name);
     g_free(caller->by);
     g_free(caller->session);
+    g_free(caller->personal_token);
     json_decref(caller->roles);
     json_decref(caller->jobs);
     g_free(caller);
@@ -48,6 +49,15 @@ static Role role_of(const json_t *name) {
         if (g_strcmp0(json_string_value(name), role_names[role]) == 0)
             return role;
     return ROLE_NONE;
+}
+
+void roles_raise(json_t *roles, json_t *more) {
+    const char *app = NULL;
+    json_t *name = NULL;
+    json_object_foreach(more, app, name) {
+        if (role_of(name) > role_of(json_object_get(roles, app)))
+            json_object_set(roles, app, name);
+    }
 }
 
 bool caller_has(const Caller *caller, const char *app, Role role) {

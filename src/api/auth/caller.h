@@ -25,10 +25,12 @@ typedef enum {
 typedef struct {
     CallerKind kind;
     char *name;
-    char *by;      /* As records show it: "ann", "token:ci", "app:billing". */
-    json_t *roles; /* An app's name, or ALL_APPS, to a role's name. */
-    json_t *jobs;  /* Of a trigger token, which has no roles: as in Principal. Else NULL. */
-    char *session; /* The cookie's secret, for a user. */
+    char *by;             /* As records show it: "ann", "token:ci", "app:billing". */
+    json_t *roles;        /* An app's name, or ALL_APPS, to a role's name. */
+    json_t *jobs;         /* Of a trigger token, which has no roles: as in Principal. Else NULL. */
+    char *session;        /* The cookie's secret, for a user. */
+    char *personal_token; /* In its place: the hash of the token that the user sent. */
+    const char *provider; /* The method by which a provider's user signs in. Never freed. */
 } Caller;
 
 /* Borrows its arguments. */
@@ -38,6 +40,7 @@ void caller_free(Caller *caller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Caller, caller_free)
 
 const char *role_name(Role role);
+void roles_raise(json_t *roles, json_t *more); /* Takes over each role that is higher. */
 
 /* Whether it holds at least that role on the app, which may be ALL_APPS. */
 bool caller_has(const Caller *caller, const char *app, Role role);

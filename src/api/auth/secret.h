@@ -10,6 +10,7 @@ enum {
 };
 
 #define TOKEN_PREFIX "belfry_"
+#define PERSONAL_TOKEN_PREFIX TOKEN_PREFIX "personal_"
 #define PASSWORD_HASH_NONE "none" /* Matches no password. */
 
 /* 192 random bits after the prefix, which tells people and secret scanners what they have found. */

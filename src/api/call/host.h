@@ -3,6 +3,7 @@
 #include "alert/alerter.h"
 #include "cluster/owner.h"
 #include "metrics/metrics.h"
+#include "model/settings/settings.h"
 #include "roster/roster.h"
 #include "store/store.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     Roster *roster;
     Metrics *metrics;
     Alerter *alerter;
+    const Settings *settings;                                /* For those of providers/methods.h. */
     const char *ca_file;                                     /* May be NULL. */
     const Zone *zone;                                        /* For jobs that name none. */
     const char *const *routes, *const *strategies;           /* Their names, ending in NULL. */

@@ -4,4 +4,5 @@
 
 Operation session_create, session_get, session_delete, session_set_password;
 Operation users_list, user_get, user_put, user_delete, tokens_list, token_create, token_delete;
+Operation sign_in_methods_list, personal_token_create, personal_tokens_list, personal_token_delete;
 Operation audit_list;

@@ -1,11 +1,13 @@
 #include "api/people/principals.h"
 
 #include "api/auth/authenticate.h"
+#include "api/auth/groups.h"
 #include "api/auth/secret.h"
 #include "api/call/audit.h"
 #include "api/people/operations.h"
 #include "api/people/trigger_tokens.h"
 #include "store/definitions/definitions.h"
+#include "store/people/memberships.h"
 
 enum {
     PRINCIPAL_NAME_MAX = 100,
@@ -141,6 +143,31 @@ static json_t *view_principal(const Call *call, const Principal *principal, cons
     return view;
 }
 
+/* A provider's user has groups, and so roles, only while signed in. */
+static bool show_groups(Store *store, const Principal *user, json_t *view, GError **error) {
+    json_object_set_new(view, "provider", json_string(provider_of_user(user)));
+    g_autoptr(Membership) membership = NULL;
+    if (!store_find_membership(store, user->name, &membership, error))
+        return false;
+    if (!membership)
+        return true;
+    json_object_set(view, "groups", membership->groups);
+    json_object_set_new(view, "checked", json_time(membership->checked_ms));
+    return json_object_set_new(view, "roles", roles_of_groups(store, membership->groups, error)) ==
+           0;
+}
+
+/* As view_principal, with what other tables say of it. */
+static json_t *view_stored(const Call *call, const Principal *principal, const Census *census,
+                           GError **error) {
+    json_auto_t *view = view_principal(call, principal, census);
+    if (principal->jobs && !trigger_jobs_show(call->store, principal->jobs, view, error))
+        return NULL;
+    if (provider_of_user(principal) && !show_groups(call->store, principal, view, error))
+        return NULL;
+    return json_incref(view);
+}
+
 static json_t *list_principals(const Call *call, PrincipalKind kind, GError **error) {
     g_auto(Census) census = { 0 };
     g_autoptr(GPtrArray) principals = store_list_principals(
@@ -149,11 +176,10 @@ static json_t *list_principals(const Call *call, PrincipalKind kind, GError **er
         return NULL;
     json_auto_t *items = json_array();
     for (guint i = 0; i < principals->len; i++) {
-        const Principal *principal = principals->pdata[i];
-        json_t *view = view_principal(call, principal, &census);
-        json_array_append_new(items, view);
-        if (principal->jobs && !trigger_jobs_show(call->store, principal->jobs, view, error))
+        json_t *view = view_stored(call, principals->pdata[i], &census, error);
+        if (!view)
             return NULL;
+        json_array_append_new(items, view);
     }
     return call_page(call, json_incref(items), NULL, "name");
 }
@@ -170,8 +196,9 @@ json_t *user_get(Call *call, GError **error) {
     g_auto(Census) census = { 0 };
     g_autoptr(Principal) user =
         store_find_principal(call->store, PRINCIPAL_USER, call->name, error);
-    return user && census_take(call->store, &census, error) ? view_principal(call, user, &census)
-                                                            : NULL;
+    return user && census_take(call->store, &census, error)
+               ? view_stored(call, user, &census, error)
+               : NULL;
 }
 
 /* A role on an app that has been removed may stay, but no new one is given. */
@@ -195,6 +222,13 @@ static bool check_user_version(const Call *call, const Principal *stored, GError
     if (call->expected_version < EXPECT_ANYTHING)
         state = stored ? "already exists" : "does not exist";
     return error_set(error, BELFRY_ERROR_STALE, "user '%s' %s", call->name, state);
+}
+
+static bool check_is_local(const Principal *stored, GError **error) {
+    return !provider_of_user(stored) ||
+           error_set(error, BELFRY_ERROR_CONFLICT,
+                     "'%s' signs in through %s, so has no password here, and roles only by groups",
+                     stored->name, provider_of_user(stored));
 }
 
 /* Counts the change, in which either side may be NULL. A script may mean to leave no admin. */
@@ -233,8 +267,8 @@ json_t *user_put(Call *call, GError **error) {
     g_autoptr(Principal) stored = NULL;
     g_auto(Census) census = { 0 };
     if (!edit || !principal_find(call->store, PRINCIPAL_USER, call->name, &stored, error) ||
-        !check_user_version(call, stored, error) || !census_take(call->store, &census, error) ||
-        !check_roles(stored, user, &census, error))
+        !check_user_version(call, stored, error) || !check_is_local(stored, error) ||
+        !census_take(call->store, &census, error) || !check_roles(stored, user, &census, error))
         return NULL;
     if (!user->roles)
         user->roles = stored ? json_incref(stored->roles) : json_object();

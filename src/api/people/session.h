@@ -1,12 +1,15 @@
-/* session.h: signing in with a password. */
+/* session.h: signing in, for a cookie. The caller owns the results. */
 #pragma once
-#include "api/call/call.h"
+#include "api/people/admission.h"
 #include "schedule/duration.h"
 
+#define SESSION_COOKIE "belfry_session"
 #define SESSION_LIFE_MS (7 * DAY_MS)
 
-/* Checks a password under the throttle (BELFRY_ERROR_LIMIT), so run it on LANE_PASSWORD, with the
- * call's peer set. The result's `session` is the cookie's secret, which lasts for life_ms or until
- * the password changes. */
+/* Commits the admission. The result's `session` is the cookie's secret, which lasts for life_ms or
+ * until the password changes. */
+Caller *session_open(const Call *call, Admission *admission, int64_t life_ms, GError **error);
+
+/* admit_local, and then session_open. */
 Caller *session_begin(const Call *call, const char *name, const char *password, int64_t life_ms,
                       GError **error);

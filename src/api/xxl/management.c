@@ -181,7 +181,8 @@ static json_t *perform(Api *api, Store *store, HttpExchange *exchange, GError **
     json_auto_t *form = route->proof == BY_APP_TOKEN ? xxl_form_read_json(exchange, error)
                                                      : xxl_form_read(exchange, error);
     g_auto(Call) call = call_begin(api, store, caller);
-    call.peer = http_exchange_peer(exchange);
+    g_autofree char *client = auth_client_address(&api->auth, exchange);
+    call.peer = client;
     json_auto_t *payload = form ? route->action(&call, form, error) : NULL;
     if (!payload)
         return NULL;

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "cli/commands/login.h"
 #include "cli/common/rest.h"
 #include "model/text/text_file.h"
 
@@ -42,6 +43,16 @@ static bool list_users(Cli *cli, GError **error) {
         { "NAME", .path = "name" },
         { "ROLES", .text = roles_text },
         { "CREATED", "created", .is_time = true },
+        { "PROVIDER", .path = "provider" },
+        { 0 },
+    };
+    return list_of(cli, columns, error);
+}
+
+static bool list_groups(Cli *cli, GError **error) {
+    static const Column columns[] = {
+        { "NAME", .path = "name" },
+        { "ROLES", .text = roles_text },
         { 0 },
     };
     return list_of(cli, columns, error);
@@ -113,6 +124,14 @@ static bool edit_user(Cli *cli, GError **error) {
     json_auto_t *user = rest_call(cli, &call, error);
     print_warnings(value_at(user, "warnings"));
     return user && print_result(cli, user, "changed %s", cli_argument(cli, 0));
+}
+
+static bool set_group(Cli *cli, GError **error) {
+    g_autofree char *path = rest_path("/groups", cli_argument(cli, 0), "");
+    json_auto_t *body = json_object();
+    RestCall call = { .method = "PUT", .path = path, .body = body };
+    json_auto_t *group = put_roles(cli, body, error) ? rest_call(cli, &call, error) : NULL;
+    return group && print_result(cli, group, "set the roles of %s", cli_argument(cli, 0));
 }
 
 static bool put_token_rights(Cli *cli, json_t *body, GError **error) {
@@ -269,6 +288,19 @@ const Command admin_commands[] = {
       .examples = "user edit ann --role editor --app billing --app ops=viewer\n"
                   "user edit admin --password-file -" },
     { "user remove", "NAME", 1, 1, remove_named, "Remove a user", .examples = "user remove ann" },
+    { "group list", .run = list_groups, .summary = "List the providers' groups that have roles",
+      .flags = FLAGS(LIMIT_FLAG) },
+    { "group set", "NAME", 1, 1, set_group, "Give roles to the members of a provider's group",
+      .flags = FLAGS(ROLE_FLAGS),
+      .examples = "group set billing-team --role editor --app billing" },
+    { "group remove", "NAME", 1, 1, remove_named, "Take a group's roles away",
+      .examples = "group remove billing-team" },
+    { "login", "[NAME]", 0, 1, log_in, "Get a personal token, by a password or a browser",
+      .flags = FLAGS(PASSWORD_FLAG, FLAG_VALUE("expires", "TIME",
+                                               "When it ends, or after how long (default: 30d)")),
+      .examples = "login\nlogin ann --expires 8h" },
+    { "logout", .run = log_out, .summary = "Revoke and forget the personal token",
+      .flags = FLAGS(FLAG_SWITCH("all", "Also revoke those that you have on other machines")) },
     { "token list", .run = list_tokens, .summary = "List API tokens", .flags = FLAGS(LIMIT_FLAG) },
     { "token add", "NAME", 1, 1, add_token, "Create an API token, and print it once",
       .flags =

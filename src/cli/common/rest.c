@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cli/common/logins.h"
 #include "model/settings/local_token.h"
 #include "model/text/text_file.h"
 #include "schedule/duration.h"
@@ -30,7 +31,7 @@ static bool find_token(Cli *cli, GError **error) {
     return !path || cli->token;
 }
 
-static bool connect_once(Cli *cli, GError **error) {
+bool rest_connect(Cli *cli, GError **error) {
     if (cli->session)
         return true;
     const char *servers = setting_of(cli, "server", "BELFRY_SERVER");
@@ -62,8 +63,13 @@ static char *url_of(const char *server, const RestCall *call) {
     return g_string_free(url, false);
 }
 
+static char *token_for(const Cli *cli, const char *server) {
+    char *token = cli->token ? g_strdup(cli->token) : login_read(server);
+    return token ? token : local_token_read(server);
+}
+
 static const HttpReply *send_to(Cli *cli, const char *server, const RestCall *call) {
-    g_autofree char *token = cli->token ? g_strdup(cli->token) : local_token_read(server);
+    g_autofree char *token = token_for(cli, server);
     g_autofree char *authorization = g_strconcat("Authorization: Bearer ", token, NULL);
     const char *headers[4] = { "Content-Type: application/json" };
     size_t count = 1;
@@ -84,6 +90,8 @@ static const HttpReply *send_to(Cli *cli, const char *server, const RestCall *ca
 }
 
 static BelfryError code_of(int status) {
+    if (status == 401)
+        return BELFRY_ERROR_UNAUTHORIZED;
     if (status == 404)
         return BELFRY_ERROR_NOT_FOUND;
     if (status == 412)
@@ -105,9 +113,15 @@ static json_t *reply_read(const Cli *cli, const char *server, const HttpReply *r
     if (call->problems)
         *call->problems = json_incref(json_object_get(json, "errors"));
     const char *detail = json_string_value(json_object_get(json, "detail"));
-    if (reply->status == 401 && !cli->token)
+    bool lacks_token = reply->status == 401 && !cli->token && !g_str_equal(call->path, "/login");
+    g_autofree char *login = lacks_token ? login_read(server) : NULL;
+    if (login && detail)
+        error_set(error, BELFRY_ERROR_UNAUTHORIZED, "%s\nRun `belfry login`, or `belfry logout`.",
+                  detail);
+    else if (lacks_token)
         error_set(error, BELFRY_ERROR_UNAUTHORIZED,
-                  "%s wants a token: set BELFRY_TOKEN, or run as the node's account on its machine",
+                  "%s wants a token: set BELFRY_TOKEN, run `belfry login`, or run as the node's "
+                  "account on its machine",
                   server);
     else if (detail)
         error_set(error, code_of(reply->status), "%s", detail);
@@ -118,7 +132,7 @@ static json_t *reply_read(const Cli *cli, const char *server, const HttpReply *r
 }
 
 json_t *rest_call(Cli *cli, const RestCall *call, GError **error) {
-    if (!connect_once(cli, error))
+    if (!rest_connect(cli, error))
         return NULL;
     char **server = cli->servers;
     const HttpReply *reply = send_to(cli, *server, call);

@@ -15,6 +15,9 @@ typedef struct {
     json_t **problems; /* Receives the `errors` of a refusal. */
 } RestCall;
 
+/* Sets the Cli's servers, and its token if a variable gives one. The first call does so itself. */
+bool rest_connect(Cli *cli, GError **error);
+
 /* A reply with no body gives an empty object. BELFRY_ERROR_UNAVAILABLE: it may work later. */
 json_t *rest_call(Cli *cli, const RestCall *call, GError **error);
 json_t *rest_get(Cli *cli, const char *path, GError **error);

@@ -44,6 +44,8 @@ const char *http_exchange_method(const HttpExchange *exchange);
 const char *http_exchange_path(const HttpExchange *exchange);
 const char *http_exchange_query_string(const HttpExchange *exchange); /* As sent; "" if none. */
 const char *http_exchange_header(const HttpExchange *exchange, const char *name);
+/* All lines of that name, with commas between. The caller owns this one. */
+char *http_exchange_joined_header(const HttpExchange *exchange, const char *name);
 const char *http_exchange_peer(const HttpExchange *exchange); /* The address, without the port. */
 bool http_exchange_is_tls(const HttpExchange *exchange);
 /* Whether, as it came, three quarters of the connections that the server may have were waiting for

@@ -1,6 +1,7 @@
 #include "store/people/access.h"
 
 #include "store/format.h"
+#include "store/people/memberships.h"
 #include "store/schema/tables.h"
 
 #define SELECT_PRINCIPALS                                                                          \
@@ -48,15 +49,15 @@ static Principal *find_one(Store *store, const char *query, SqlArgs args, const 
 
 Principal *store_find_principal(Store *store, PrincipalKind kind, const char *name,
                                 GError **error) {
-    g_autofree char *what =
-        g_strdup_printf("%s '%s'", kind == PRINCIPAL_USER ? "user" : "token", name);
+    static const char *const nouns[] = { "user", "token", "group" };
+    g_autofree char *what = g_strdup_printf("%s '%s'", nouns[kind], name);
     return find_one(store, SELECT_PRINCIPALS "WHERE kind = ? AND name = ?",
                     SQL_ARGS(sql_int(kind), sql_text(name)), what, error);
 }
 
-Principal *store_find_token(Store *store, const char *hash, GError **error) {
+Principal *store_find_hash(Store *store, PrincipalKind kind, const char *hash, GError **error) {
     return find_one(store, SELECT_PRINCIPALS "WHERE hash = ? AND kind = ?",
-                    SQL_ARGS(sql_text(hash), sql_int(PRINCIPAL_TOKEN)), "such token", error);
+                    SQL_ARGS(sql_text(hash), sql_int(kind)), "such hash", error);
 }
 
 GPtrArray *store_list_principals(Store *store, PrincipalKind kind, const char *after, int limit,
@@ -86,7 +87,8 @@ bool store_put_principal(Store *store, const Principal *principal, GError **erro
 }
 
 bool store_remove_principal(Store *store, PrincipalKind kind, const char *name, GError **error) {
-    return (kind != PRINCIPAL_USER || store_remove_sessions(store, name, NULL, error)) &&
+    return (kind != PRINCIPAL_USER || (store_remove_sessions(store, name, NULL, error) &&
+                                       store_remove_membership(store, name, error))) &&
            sql_exec(store, "DELETE FROM principals WHERE kind = ? AND name = ?",
                     SQL_ARGS(sql_int(kind), sql_text(name)), error);
 }
@@ -116,11 +118,21 @@ Principal *store_find_session_user(Store *store, const char *hash, int64_t now_m
                     "such session", error);
 }
 
+Principal *store_find_token_owner(Store *store, const char *hash, int64_t now_ms, GError **error) {
+    return find_one(store,
+                    SELECT_PRINCIPALS "JOIN personal_tokens t ON t.user_name = a.name "
+                                      "WHERE a.kind = ? AND t.hash = ? AND t.expires_ms > ?",
+                    SQL_ARGS(sql_int(PRINCIPAL_USER), sql_text(hash), sql_int(now_ms)),
+                    "such token", error);
+}
+
 bool store_remove_session(Store *store, const char *hash, GError **error) {
     return sql_exec(store, "DELETE FROM sessions WHERE hash = ?", SQL_ARGS(sql_text(hash)), error);
 }
 
 bool store_remove_sessions(Store *store, const char *user, const char *kept_hash, GError **error) {
     return sql_exec(store, "DELETE FROM sessions WHERE user_name = ? AND hash <> ?",
-                    SQL_ARGS(sql_text(user), sql_text(kept_hash ? kept_hash : "")), error);
+                    SQL_ARGS(sql_text(user), sql_text(kept_hash ? kept_hash : "")), error) &&
+           sql_exec(store, "DELETE FROM personal_tokens WHERE user_name = ?",
+                    SQL_ARGS(sql_text(user)), error);
 }
