@@ -7,6 +7,7 @@
 #include "api/providers/libraries.h"
 #include "api/providers/oidc_client.h"
 #include "model/fields/field.h"
+#include "model/text/seal.h"
 
 #define CALLBACK_PATH SIGN_IN_PATH "/oidc" SIGN_IN_CALLBACK
 
@@ -65,37 +66,8 @@ char *oidc_begin(const Settings *settings, const char *secret, GError **error) {
     return g_string_free(url, false);
 }
 
-static void make_proof_key(const Settings *settings, unsigned char key[crypto_secretbox_KEYBYTES]) {
-    const char *secret = settings_text(settings, "oidc-client-secret");
-    crypto_generichash(key, crypto_secretbox_KEYBYTES, (const unsigned char *)secret,
-                       strlen(secret), NULL, 0);
-}
-
-static char *proof_of(const Settings *settings, const char *refresh_token) {
-    unsigned char key[crypto_secretbox_KEYBYTES];
-    make_proof_key(settings, key);
-    size_t length = strlen(refresh_token);
-    size_t size = crypto_secretbox_NONCEBYTES + crypto_secretbox_MACBYTES + length;
-    g_autofree unsigned char *box = g_malloc(size);
-    randombytes_buf(box, crypto_secretbox_NONCEBYTES);
-    crypto_secretbox_easy(box + crypto_secretbox_NONCEBYTES, (const unsigned char *)refresh_token,
-                          length, box, key);
-    return g_base64_encode(box, size);
-}
-
-static char *refresh_token_of(const Settings *settings, const char *proof, GError **error) {
-    unsigned char key[crypto_secretbox_KEYBYTES];
-    make_proof_key(settings, key);
-    gsize size = 0;
-    g_autofree unsigned char *box = g_base64_decode(proof, &size);
-    g_autofree char *token = g_malloc0(size + 1);
-    if (size > crypto_secretbox_NONCEBYTES &&
-        crypto_secretbox_open_easy((unsigned char *)token, box + crypto_secretbox_NONCEBYTES,
-                                   size - crypto_secretbox_NONCEBYTES, box, key) == 0)
-        return g_steal_pointer(&token);
-    error_set(error, BELFRY_ERROR_UNAVAILABLE,
-              "the person signed in under another BELFRY_OIDC_CLIENT_SECRET");
-    return NULL;
+static SealKey proof_key(const Settings *settings) {
+    return seal_key_of(settings_text(settings, "oidc-client-secret"));
 }
 
 static const char *text_of(const json_t *object, const char *key) {
@@ -170,8 +142,9 @@ static bool identify(const Settings *settings, const char *const *grant, const c
         oidc_client_open(&client, settings, error) ? oidc_trade(&client, grant, error) : NULL;
     if (!tokens)
         return false;
+    SealKey key = proof_key(settings);
     if (text_of(tokens, "refresh_token"))
-        out->proof = proof_of(settings, text_of(tokens, "refresh_token"));
+        out->proof = seal(&key, text_of(tokens, "refresh_token"));
     json_auto_t *claims = read_claims(&client, tokens, nonce, now_ms, error);
     if (!claims)
         return false;
@@ -199,7 +172,11 @@ bool oidc_finish(const Settings *settings, const char *secret, const char *code,
 
 bool oidc_recheck(const Settings *settings, const char *proof, int64_t now_ms, Identity *out,
                   GError **error) {
-    g_autofree char *token = refresh_token_of(settings, proof, error);
-    return token && identify(settings, FORM("grant_type", "refresh_token", "refresh_token", token),
-                             NULL, now_ms, out, error);
+    SealKey key = proof_key(settings);
+    g_autofree char *token = unseal(&key, proof);
+    if (!token)
+        return error_set(error, BELFRY_ERROR_UNAVAILABLE,
+                         "the person signed in under another BELFRY_OIDC_CLIENT_SECRET");
+    return identify(settings, FORM("grant_type", "refresh_token", "refresh_token", token), NULL,
+                    now_ms, out, error);
 }

@@ -113,6 +113,15 @@ const char *http_exchange_header(const HttpExchange *exchange, const char *name)
     return pairs_find(exchange->headers, name, g_ascii_strcasecmp);
 }
 
+char *http_exchange_joined_header(const HttpExchange *exchange, const char *name) {
+    GString *joined = NULL;
+    for (char **pair = (char **)exchange->headers->pdata; *pair; pair += 2)
+        if (g_ascii_strcasecmp(pair[0], name) == 0)
+            joined = g_string_append(joined ? g_string_append_c(joined, ',') : g_string_new(NULL),
+                                     pair[1]);
+    return joined ? g_string_free(joined, false) : NULL;
+}
+
 const char *http_exchange_peer(const HttpExchange *exchange) {
     return exchange->peer;
 }
