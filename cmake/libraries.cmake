@@ -15,7 +15,9 @@ pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
 find_library(http_parser_library http_parser REQUIRED)
 add_library(PkgConfig::http_parser INTERFACE IMPORTED)
 target_link_libraries(PkgConfig::http_parser INTERFACE ${http_parser_library})
-# Only for its headers: the library is loaded on first use.
+# Only for their headers: these libraries are loaded on first use.
 pkg_check_modules(ical REQUIRED libical>=3.0)
 pkg_check_modules(archive REQUIRED libarchive>=3.4)
 find_path(zookeeper_headers zookeeper/zookeeper.h REQUIRED)
+pkg_check_modules(cjose REQUIRED cjose)
+pkg_check_modules(ldap REQUIRED ldap>=2.5)

@@ -15,6 +15,7 @@ need_compiler() {
         libmariadb.pc=libmariadb-dev cmocka.pc=libcmocka-dev libical.pc=libical-dev \
         libarchive.pc=libarchive-dev \
         /usr/include/zookeeper/zookeeper.h=libzookeeper-mt-dev \
+        cjose.pc=libcjose-dev ldap.pc=libldap-dev \
         /usr/include/http_parser.h=libhttp-parser-dev /usr/share/zoneinfo/UTC=tzdata
 }
 

@@ -145,6 +145,7 @@ static bool make_routes(Node *node, GError **error) {
             .roster = node->roster,
             .metrics = node->metrics,
             .alerter = node->alerter,
+            .settings = node->settings,
             .ca_file = text(node, "ca-file"),
             .zone = node->zone,
             .routes = (const char *const *)node->routes,

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "api/providers/methods.h"
 #include "engine/plugins.h"
 #include "server/log.h"
 #include "server/node.h"
@@ -15,7 +16,7 @@ const Setting serve_settings[] = {
     STORE_SETTINGS,
     { "agent", SETTING_SWITCH, NULL, NULL, "Also start an agent, for the app 'local'" },
     { "zone", SETTING_TEXT, NULL, "ZONE", "For new jobs that name none (default: this machine's)" },
-    { "url", SETTING_TEXT, NULL, "URL", "Where people reach the console, for links in alerts" },
+    { "url", SETTING_TEXT, NULL, "URL", "Where people reach the console, for alerts and sign-in" },
     { "node-name", SETTING_TEXT, NULL, "NAME", "Its name in a cluster (default: the host's)" },
     { "node-lease", SETTING_DURATION, "1500ms", "TIME",
       "How long this node may be silent before others take its jobs" },
@@ -35,6 +36,7 @@ const Setting serve_settings[] = {
       "Relay heartbeats and unknown results to this XXL-JOB centre" },
     { "plugin", SETTING_LIST, NULL, "FILE", "Load routes and shard strategies from FILE" },
     DISCOVERY_SETTINGS,
+    SIGN_IN_SETTINGS,
     { "log-level", SETTING_TEXT, "info", "LEVEL", "debug, info, warning or error" },
     { "admin-token", SETTING_SECRET, NULL, NULL, "An admin API token, for provisioning" },
     { "admin-password", SETTING_SECRET, NULL, NULL, "The first password of the user admin" },

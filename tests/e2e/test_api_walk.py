@@ -90,6 +90,13 @@ ROUTES = {
     "GET /session": (ANYBODY, None),
     "DELETE /session": (ANYBODY, None),
     "POST /session/password": (ANYBODY, {"old_password": PASSWORD, "password": PASSWORD}),
+    "GET /sign-in-methods": (PUBLIC, None),
+    "POST /login": (PUBLIC, {"name": "walker", "password": PASSWORD}),
+    "GET /session/tokens": (ANYBODY, None),
+    "DELETE /session/tokens/{name}": (ANYBODY, None),
+    "GET /groups": ("*admin", None),
+    "PUT /groups/{name}": ("*admin", {"roles": {"*": "viewer"}}),
+    "DELETE /groups/{name}": ("*admin", None),
     "GET /users": ("*admin", None),
     "GET /users/{name}": ("*admin", None),
     "PUT /users/{name}": ("*admin", {"roles": {}}),
@@ -106,6 +113,7 @@ ROUTES = {
     "GET /openapi.json": (PUBLIC, None),
 }
 NEEDS_COOKIE = {"DELETE /session", "POST /session/password"}
+NEEDS_USER = {"GET /session/tokens", "DELETE /session/tokens/{name}"}  # See test_login.py.
 
 
 class World:
@@ -166,6 +174,8 @@ class World:
             put(f"/channels/{name}", {"type": "webhook", "url": self.hook})
         elif "/calendars/" in route:
             put(f"/calendars/{name}", {"weekdays": ["sun"]})
+        elif "/groups/" in route:
+            put(f"/groups/{name}", {"roles": {"*": "editor"}})
         elif "/users/" in route:
             name = new_user(self.node, {})
         elif "/tokens/" in route:
@@ -238,7 +248,7 @@ def test_every_schema_is_a_json_schema_and_every_reference_leads_to_one(world):
     assert set(named) == set(schemas)
 
 
-@pytest.mark.parametrize("route", sorted(ROUTES.keys() - NEEDS_COOKIE))
+@pytest.mark.parametrize("route", sorted(ROUTES.keys() - NEEDS_COOKIE - NEEDS_USER))
 def test_a_route_admits_just_the_roles_of_its_rule(world, route):
     rule = ROUTES[route][0]
     values = {app: world.target(route, app) for app in ("mine", "theirs")}
@@ -339,5 +349,5 @@ def try_odd_values(world, route):
 def test_no_value_of_any_member_makes_a_route_fail(world):
     for route in ROUTES:
         # Passwords are slow, rotation shuts executors out, and definitions have the model's tests.
-        if not re.search("session|rotate|^PUT", route):
+        if not re.search("session|login|rotate|^PUT", route):
             try_odd_values(world, route)

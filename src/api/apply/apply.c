@@ -1,4 +1,6 @@
 /* apply.c: a whole job file, applied or not at all. */
+#include "api/apply/group_changes.h"
+#include "api/apply/groups.h"
 #include "api/apply/imported.h"
 #include "api/apply/operations.h"
 #include "api/apply/plan.h"
@@ -91,7 +93,8 @@ static bool plan_file(Plan *plan, void *given, GError **error) {
     if (*error)
         return false;
 
-    if (!plan_imported(plan, file, error))
+    if (!plan_imported(plan, file, error) ||
+        !plan_groups(plan, json_object_get(file, "groups"), error))
         return false;
     for (int kind = 0; call_flag(call, "prune") && kind < DEFINITION_KINDS; kind++)
         if (!prune(plan, (DefinitionKind)kind, error))
@@ -112,6 +115,7 @@ static json_t *view_changes(const Plan *plan) {
         json_array_append_new(changes,
                               json_pack("{ss ss ss}", "action", "create", "kind", "user", "name",
                                         ((Principal *)plan->users->pdata[i])->name));
+    groups_show(plan, changes);
     return changes;
 }
 
@@ -131,7 +135,7 @@ json_t *file_apply(Call *call, GError **error) {
         plan_perform(call, plan_file, json_object_get(call->input, "file"), error);
     if (!plan)
         return NULL;
-    int unchanged = 0;
+    int unchanged = plan->unchanged_groups;
     for (guint i = 0; i < plan->written->len; i++)
         unchanged += !((Entry *)plan->written->pdata[i])->action;
     json_t *warnings = json_array();

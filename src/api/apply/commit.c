@@ -1,4 +1,5 @@
 /* commit.c: makes a plan, and commits it with its audit entries. */
+#include "api/apply/group_changes.h"
 #include "api/apply/plan.h"
 #include "api/call/audit.h"
 #include "store/people/access.h"
@@ -27,6 +28,7 @@ void plan_free(Plan *plan) {
     g_ptr_array_unref(plan->written);
     g_ptr_array_unref(plan->changes);
     g_ptr_array_unref(plan->users);
+    json_decref(plan->groups);
     g_free(plan);
 }
 
@@ -38,6 +40,7 @@ static Plan *make_plan(Call *call, Planner planner, void *data, GError **error) 
         plan->entries[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
     plan->written = g_ptr_array_new();
     plan->changes = g_ptr_array_new();
+    plan->groups = json_array();
     plan->users = g_ptr_array_new_with_free_func((GDestroyNotify)principal_free);
 
     GError *failure = NULL; /* Problems are collected in it, so it cannot be left out. */
@@ -59,7 +62,8 @@ static Plan *make_plan(Call *call, Planner planner, void *data, GError **error) 
  * rolled back, unless that would hold others up for nothing. */
 static bool needs_writing(const Plan *plan) {
     if (!call_flag(plan->call, "dry_run") || plan->changes->len <= REHEARSED_MAX)
-        return plan->changes->len || plan->users->len || plan->run_ids_above;
+        return plan->changes->len || plan->users->len || json_array_size(plan->groups) ||
+               plan->run_ids_above;
     for (guint i = 0; i < plan->changes->len; i++) {
         const Entry *entry = plan->changes->pdata[i];
         Definition after = entry->after;
@@ -88,6 +92,7 @@ static GArray *audit_plan(const Plan *plan) {
         json_t *fields = json_pack("[o]", audit_field("roles", NULL, user->roles));
         audit_append(trail, plan->call, (Act){ "create", "user", user->name, NULL, fields });
     }
+    groups_audit(plan, trail);
     return trail;
 }
 
@@ -149,7 +154,7 @@ static bool write_plan(const Plan *plan, Edit *edit, GError **error) {
     for (guint i = 0; i < plan->users->len; i++)
         if (!store_put_principal(plan->call->store, plan->users->pdata[i], error))
             return false;
-    return put_all(plan, edit, DEFINITION_CHANNEL, error) &&
+    return groups_write(plan, error) && put_all(plan, edit, DEFINITION_CHANNEL, error) &&
            put_all(plan, edit, DEFINITION_CALENDAR, error) && put_apps(plan, edit, error) &&
            remove_all(plan, edit, DEFINITION_JOB, error) &&
            put_all(plan, edit, DEFINITION_JOB, error) &&

@@ -1,4 +1,5 @@
 /* export.c: what the caller may see, as a job file. */
+#include "api/apply/groups.h"
 #include "api/apply/operations.h"
 #include "api/view/view.h"
 
@@ -94,7 +95,7 @@ json_t *file_export(Call *call, GError **error) {
     json_auto_t *calendars = json_object();
     Export export = { .call = call, .file = file, .channels = channels, .calendars = calendars };
     if (!export_apps(&export, error) || !export_jobs(&export, error) ||
-        !export_named(&export, error))
+        !export_named(&export, error) || !groups_export(call, file, error))
         return NULL;
     if (export.unreadable)
         call_warn(call,

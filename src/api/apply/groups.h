@@ -6,11 +6,6 @@
 /* Plans a job file's `groups`, which may be NULL, after its apps. It prunes if the call says so. */
 bool plan_groups(Plan *plan, const json_t *groups, GError **error);
 
-/* These add the planned changes to the store, the audit trail and a reply. */
-bool groups_write(const Plan *plan, GError **error);
-void groups_audit(const Plan *plan, GArray *trail);
-void groups_show(const Plan *plan, json_t *changes);
-
 /* Adds all groups to a job file, if it is of the whole installation and for an admin of that. */
 bool groups_export(const Call *call, json_t *file, GError **error);
 

@@ -29,6 +29,8 @@ typedef struct {
     GPtrArray *written;                    /* Of Entry, in the request's order. */
     GPtrArray *changes;                    /* Of Entry: those that have an action. */
     GPtrArray *users;                      /* Of Principal, to be created. */
+    json_t *groups;                        /* Their changes, which groups.c makes and reads. */
+    int unchanged_groups;
     bool restores; /* The plan puts back a stored version, so stars in it are no edited mask. */
     int64_t run_ids_above;
     int64_t revision; /* Of the store, once it is committed. */

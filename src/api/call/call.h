@@ -36,10 +36,11 @@ typedef struct {
     Command *trigger; /* Not yet sent, so the reply lacks its firing. It borrows from the call. */
     char *trigger_inputs; /* The text of its `inputs`. */
     bool needs_slow_lane; /* The hurried call did nothing, and is to be repeated on LANE_SLOW. */
-    json_t *problems;     /* Of {path, message}, where there are more than the error's own. */
-    GBytes *file;         /* The reply, where that is not JSON. */
-    char *session;        /* A secret for the cookie; "" removes it. */
-    json_t *headers;      /* For a successful reply: name to text. May be NULL. */
+    bool needs_directory_lane; /* Likewise, on LANE_DIRECTORY. */
+    json_t *problems;          /* Of {path, message}, where there are more than the error's own. */
+    GBytes *file;              /* The reply, where that is not JSON. */
+    char *session;             /* A secret for the cookie; "" removes it. */
+    json_t *headers;           /* For a successful reply: name to text. May be NULL. */
 } Call;
 
 /* The caller owns the result; on failure, NULL with error set. */

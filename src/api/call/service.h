@@ -14,8 +14,10 @@ typedef enum {
     LANE_BULK,     /* What builds a reply of any size in memory: one at a time. */
     LANE_METRICS,
     LANE_WIRE,
-    LANE_TRIGGERS, /* Records the triggers that have been stored, and replies to them. */
-    LANE_HOOKS,    /* Anybody may call a hook, so a flood of that must not delay other writes. */
+    LANE_TRIGGERS,  /* Records the triggers that have been stored, and replies to them. */
+    LANE_HOOKS,     /* Anybody may call a hook, so a flood of that must not delay other writes. */
+    LANE_DIRECTORY, /* Sign-ins that wait for a directory, which may hang. */
+    LANE_BROWSER,   /* Those that wait for an OpenID provider. */
     LANE_COUNT,
 } LaneKind;
 
@@ -25,6 +27,7 @@ struct Api {
     gssize waiting_bytes; /* Atomic. */
     Throttle *throttle;
     Auth auth;
+    struct Rechecks *rechecks;
     GMutex triggers_lock;
     GQueue stored_triggers; /* For LANE_TRIGGERS. Each holds a connection, which bounds them. */
     struct RequestGroup *open_group; /* Under that lock too: see http/groups.h. */

@@ -10,7 +10,6 @@
 #include "model/file/job_file.h"
 #include "protocol/json_text.h"
 
-#define COOKIE "belfry_session"
 #define BEARER "Bearer "
 
 enum {
@@ -42,7 +41,7 @@ Caller *rest_authenticate(Api *api, Store *store, HttpExchange *exchange, GError
     const char *token = rest_bearer_token(exchange);
     if (token)
         return token_authenticate(&api->auth, store, token, error);
-    const char *session = http_exchange_cookie(exchange, COOKIE);
+    const char *session = http_exchange_cookie(exchange, SESSION_COOKIE);
     if (!session) {
         error_set(error, BELFRY_ERROR_UNAUTHORIZED,
                   "this needs a token: send 'Authorization: Bearer TOKEN'");
@@ -128,8 +127,8 @@ static void set_cookie(HttpExchange *exchange, const char *session) {
     bool secure = http_exchange_is_tls(exchange) ||
                   g_strcmp0(http_exchange_header(exchange, "X-Forwarded-Proto"), "https") == 0;
     g_autofree char *cookie =
-        g_strdup_printf(COOKIE "=%s; Max-Age=%" PRId64 "; HttpOnly; SameSite=Strict%s", session,
-                        *session ? SESSION_LIFE_MS / 1000 : 0, secure ? "; Secure" : "");
+        g_strdup_printf(SESSION_COOKIE "=%s; Max-Age=%" PRId64 "; HttpOnly; SameSite=Strict%s",
+                        session, *session ? SESSION_LIFE_MS / 1000 : 0, secure ? "; Secure" : "");
     http_exchange_add_header(exchange, "Set-Cookie", cookie);
 }
 
@@ -183,7 +182,8 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried, 
     if (token && caller)
         g_hash_table_insert(reads->callers, g_strdup(token), g_steal_pointer(&caller));
     call.known_jobs = reads ? reads->jobs : NULL;
-    call.peer = http_exchange_peer(exchange);
+    g_autofree char *client = auth_client_address(&api->auth, exchange);
+    call.peer = client;
     call.hurried = hurried;
     call.idempotency_key = http_exchange_header(exchange, "Idempotency-Key");
     size_t size = 0;
@@ -192,6 +192,8 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried, 
     json_auto_t *reply = error ? NULL : perform(exchange, &match, &call, &error);
     if (call.needs_slow_lane)
         api_defer(api, LANE_SLOW, exchange, serve_slowly);
+    else if (call.needs_directory_lane)
+        api_defer(api, LANE_DIRECTORY, exchange, serve_slowly);
     else if (call.trigger)
         trigger_send(&call, reply, exchange);
     else if (reply)

@@ -148,7 +148,7 @@ const Schema diff_reply = { "JobDiff", MEMBERS(
 
 static const Schema change = { "Change", MEMBERS(
     { "action", TYPE_TEXT, .required = true, .choices = "create update remove" },
-    { "kind", TYPE_TEXT, .required = true, .choices = "app job workflow channel calendar user" },
+    { "kind", TYPE_TEXT, .required = true, .choices = "app job workflow channel calendar group user" },
     { "name", TYPE_TEXT, .required = true },
     { "fields", TYPE_OBJECT, .list = true, .schema = &field_change,
       .help = "For the first 10,000 changes" },

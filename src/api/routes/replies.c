@@ -202,6 +202,7 @@ const Schema caller_reply = { "Caller", MEMBERS(
     { "name", TYPE_TEXT, .required = true },
     { "kind", TYPE_TEXT, .required = true, .choices = "user token" },
     { "roles", TYPE_TEXT, .required = true, .map = true, .choices = ROLE_CHOICES },
+    { "provider", TYPE_TEXT, .help = "The method of signing in, unless the user is local" },
     { "csrf_token", TYPE_TEXT, .help = "To send as X-CSRF-Token" },
 ) };
 
@@ -211,6 +212,9 @@ const Schema user_reply = { "User", MEMBERS(
     { "created", TYPE_TIME, .required = true },
     { "by", .type = TYPE_TEXT },
     { "version", TYPE_INTEGER, .required = true, .help = "For If-Match; it does not count up" },
+    { "provider", TYPE_TEXT, .help = "The method of signing in. Such a user cannot be edited." },
+    { "groups", TYPE_TEXT, .list = true, .help = "Of a provider's user, while signed in" },
+    { "checked", TYPE_TIME, .help = "When the provider last confirmed them" },
     { "last_admin", TYPE_BOOLEAN, .help = "No other user is an admin of all apps" },
     { "removed_apps", TYPE_TEXT, .list = true, .help = "Those of `roles` that are gone" },
     { "password", TYPE_TEXT, .help = "Only when one has just been made" },

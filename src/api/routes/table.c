@@ -1,4 +1,5 @@
 /* table.c: every route of the REST API, with its rule. */
+#include "api/apply/groups.h"
 #include "api/apply/operations.h"
 #include "api/apply/secrets.h"
 #include "api/on_call/operations.h"
@@ -9,6 +10,7 @@
 #include "api/routes/route.h"
 #include "api/routes/schemas.h"
 #include "api/routes/secret_schemas.h"
+#include "api/routes/sign_in_schemas.h"
 #include "api/routes/trigger_schemas.h"
 
 #define JOB "/apps/{app}/jobs/{name}"
@@ -213,6 +215,12 @@ const Route api_routes[] = {
       .versioned = true },
 
     /* People */
+    { "GET", "/sign-in-methods", { SCOPE_PUBLIC, ROLE_NONE }, sign_in_methods_list,
+      .name = "listSignInMethods", .summary = "List the ways to sign in",
+      .reply = &sign_in_methods_reply },
+    { "POST", "/login", { SCOPE_PUBLIC, ROLE_NONE }, personal_token_create,
+      .name = "logIn", .summary = "Sign in, for a personal token",
+      .body = &login_body, .reply = &personal_token_reply, .lane = LANE_PASSWORD },
     { "POST", "/session", { SCOPE_PUBLIC, ROLE_NONE }, session_create,
       .name = "signIn", .summary = "Sign in, for a cookie",
       .body = &sign_in_body, .reply = &caller_reply, .lane = LANE_PASSWORD },
@@ -223,6 +231,19 @@ const Route api_routes[] = {
     { "POST", "/session/password", { SCOPE_SIGNED_IN, ROLE_NONE }, session_set_password,
       .name = "setPassword", .summary = "Change one's own password",
       .body = &password_body, .lane = LANE_PASSWORD },
+    { "GET", "/session/tokens", { SCOPE_SIGNED_IN, ROLE_NONE }, personal_tokens_list,
+      .name = "listPersonalTokens", .summary = "List one's own personal tokens",
+      .reply = &personal_tokens_reply },
+    { "DELETE", "/session/tokens/{name}", { SCOPE_SIGNED_IN, ROLE_NONE }, personal_token_delete,
+      .name = "deletePersonalToken", .summary = "Revoke one of one's own personal tokens" },
+    { "GET", "/groups", { SCOPE_ALL, ROLE_ADMIN }, groups_list,
+      .name = "listGroups", .summary = "List the providers' groups that have roles",
+      .query = &page_query, .reply = &group_reply, .paged = true },
+    { "PUT", "/groups/{name}", { SCOPE_ALL, ROLE_ADMIN }, group_put,
+      .name = "putGroup", .summary = "Give roles to a group's members",
+      .body = &group_body, .reply = &group_reply, .creates = true },
+    { "DELETE", "/groups/{name}", { SCOPE_ALL, ROLE_ADMIN }, group_delete,
+      .name = "deleteGroup", .summary = "Take a group's roles away" },
     { "GET", "/users", { SCOPE_ALL, ROLE_ADMIN }, users_list,
       .name = "listUsers", .summary = "List users",
       .query = &page_query, .reply = &user_reply, .paged = true },

@@ -2,6 +2,7 @@
 
 #include "model/app/channel.h"
 #include "model/fields/field.h"
+#include "model/file/group.h"
 #include "model/job/job.h"
 #include "model/job/named_calendar.h"
 #include "model/text/pasted_values.h"
@@ -45,6 +46,7 @@ static const Field fields[] = {
     SECTION("workflows", workflow_shape, "Graphs of jobs"),
     SECTION("channels", channel_shape, "Where alerts go"),
     SECTION("calendars", named_calendar_shape, "The days on which jobs may run"),
+    SECTION("groups", group_shape, "Roles for the members of a provider's groups"),
     SECTION("users", user_shape, "For an import: users to add if they are absent"),
     { .name = "run_ids_above",
       .type = FIELD_INT64,
@@ -81,6 +83,9 @@ static bool entry_check(const Shape *shape, const json_t *entry, GHashTable *see
     if (shape == &workflow_shape && !written_value(entry, "steps"))
         return error_set_at(error, "steps", "is required");
     if (shape == &user_shape && !user_check(entry, error))
+        return false;
+    json_auto_t *roles = shape == &group_shape ? group_read_roles(entry, error) : NULL;
+    if (shape == &group_shape && !roles)
         return false;
 
     const char *app = json_string_value(json_object_get(entry, "app"));

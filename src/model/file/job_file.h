@@ -10,8 +10,9 @@ enum {
 extern const Shape job_file_shape;
 
 /* Checks the whole, and the keys and the identity of each entry. After that:
- * - `apps`, `jobs`, `workflows`, `channels`, `calendars` and `users` are absent, null or arrays of
- *   objects, each with a string `name` (and `app`, for jobs and workflows) that appears once;
+ * - `apps`, `jobs`, `workflows`, `channels`, `calendars`, `groups` and `users` are absent, null or
+ * arrays of objects, each with a string `name` (and `app`, for jobs and workflows) that appears
+ * once;
  * - workflows have `steps`, and jobs do not;
  * - a user is {name, role, apps: [names], password_digest: MD5 or SHA-256 in hex}, of which the
  *   last two are optional;

@@ -190,6 +190,24 @@ const SqlTable sessions_table = {
     .transient = true,
 };
 
+const SqlTable personal_tokens_table = {
+    .name = "personal_tokens",
+    .columns = SQL_COLUMNS({ "hash", SQL_NAME }, { "user_name", SQL_NAME }, { "label", SQL_TEXT },
+                           { "created_ms", SQL_INT }, { "expires_ms", SQL_INT }),
+    .indexes = { { .columns = "user_name" } },
+    .transient = true,
+};
+
+const SqlTable memberships_table = {
+    .name = "memberships",
+    .columns =
+        SQL_COLUMNS({ "user_name", SQL_NAME }, { "method", SQL_NAME }, { "group_names", SQL_TEXT },
+                    { "proof", SQL_TEXT }, { "checked_ms", SQL_INT }, { "until_ms", SQL_INT },
+                    { "due_ms", SQL_INT }),
+    .indexes = { { .columns = "due_ms" } },
+    .transient = true,
+};
+
 const SqlTable audit_table = {
     .name = "audit",
     .columns = SQL_COLUMNS({ "id", SQL_SERIAL }, { "at_ms", SQL_INT }, { "actor", SQL_NAME },
@@ -337,6 +355,8 @@ const SqlTable *const main_tables[] = {
     &run_counts_table,
     &principals_table,
     &sessions_table,
+    &personal_tokens_table,
+    &memberships_table,
     &audit_table,
     &alerts_table,
     &outbox_table,

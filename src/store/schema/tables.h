@@ -10,7 +10,8 @@ extern const SqlTable partitions_table, commits_table, mail_table, notices_table
 extern const SqlTable open_runs_table, history_table, run_index_log_table, run_index_segments_table,
     run_index_lists_table, run_counts_table;
 extern const SqlTable delayed_runs_table, firing_keys_table;
-extern const SqlTable principals_table, sessions_table, audit_table;
+extern const SqlTable principals_table, sessions_table, personal_tokens_table, memberships_table,
+    audit_table;
 extern const SqlTable alerts_table, outbox_table, acknowledgements_table, silences_table;
 extern const SqlTable discovered_table, nodes_table, heartbeats_table, drains_table,
     unreadable_jobs_table;
