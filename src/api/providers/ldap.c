@@ -53,16 +53,17 @@ static int set_options(LDAP *connection, const Settings *settings) {
     char *system_file = NULL;
     libldap.get_option(NULL, LDAP_OPT_X_TLS_CACERTFILE, (void *)&system_file);
     const char *usual_file = system_file ? system_file : "/etc/ssl/certs/ca-certificates.crt";
+    const void *on = &timeout; /* Any pointer will do. LDAP_OPT_ON would have to be linked. */
     const struct {
         int option;
         const void *value;
     } options[] = {
         { LDAP_OPT_PROTOCOL_VERSION, &(int){ LDAP_VERSION3 } },
         { LDAP_OPT_REFERRALS, LDAP_OPT_OFF },
-        { LDAP_OPT_RESTART, LDAP_OPT_ON },
+        { LDAP_OPT_RESTART, on },
         { LDAP_OPT_NETWORK_TIMEOUT, &timeout },
         { LDAP_OPT_TIMEOUT, &timeout },
-        { LDAP_OPT_CONNECT_ASYNC, LDAP_OPT_ON }, /* Or the TLS handshake has no timeout. */
+        { LDAP_OPT_CONNECT_ASYNC, on }, /* Or the TLS handshake has no timeout. */
         { LDAP_OPT_X_TLS_REQUIRE_CERT, &(int){ LDAP_OPT_X_TLS_DEMAND } },
         { LDAP_OPT_X_TLS_CACERTFILE, setting_or(settings, "ca-file", usual_file) },
         { LDAP_OPT_X_TLS_NEWCTX, &(int){ 0 } },
