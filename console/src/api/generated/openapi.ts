@@ -110,6 +110,24 @@ export interface paths {
         };
         post: operations["triggerJob"];
     };
+    "/apps/{app}/jobs/{name}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["cancelFiring"];
+    };
+    "/apps/{app}/jobs/{name}/delayed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listDelayed"];
+    };
     "/apps/{app}/jobs/{name}/backfill": {
         parameters: {
             query?: never;
@@ -193,6 +211,15 @@ export interface paths {
         get: operations["getRetrySteps"];
         post: operations["retryRun"];
     };
+    "/runs/{id}/skip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["skipStep"];
+    };
     "/firings/{id}": {
         parameters: {
             query?: never;
@@ -201,6 +228,78 @@ export interface paths {
             cookie?: never;
         };
         get: operations["getFiring"];
+    };
+    "/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["getStatus"];
+    };
+    "/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listAlerts"];
+    };
+    "/alerts/acknowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["acknowledgeAlerts"];
+    };
+    "/alerts/unacknowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["unacknowledgeAlerts"];
+    };
+    "/alerts/silence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["silenceAlerts"];
+    };
+    "/alerts/unsilence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["unsilenceAlerts"];
+    };
+    "/silences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listSilences"];
+    };
+    "/runs/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["retryRuns"];
     };
     "/apps": {
         parameters: {
@@ -239,6 +338,26 @@ export interface paths {
             cookie?: never;
         };
         post: operations["rotateAppToken"];
+    };
+    "/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listSecrets"];
+    };
+    "/apps/{app}/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["getSecret"];
+        put: operations["putSecret"];
+        delete: operations["deleteSecret"];
     };
     "/executors": {
         parameters: {
@@ -352,6 +471,24 @@ export interface paths {
         put: operations["putCalendar"];
         delete: operations["deleteCalendar"];
     };
+    "/sign-in-methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listSignInMethods"];
+    };
+    "/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        post: operations["logIn"];
+    };
     "/session": {
         parameters: {
             query?: never;
@@ -371,6 +508,43 @@ export interface paths {
             cookie?: never;
         };
         post: operations["setPassword"];
+    };
+    "/session/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listPersonalTokens"];
+    };
+    "/session/tokens/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        delete: operations["deletePersonalToken"];
+    };
+    "/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["listGroups"];
+    };
+    "/groups/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        put: operations["putGroup"];
+        delete: operations["deleteGroup"];
     };
     "/users": {
         parameters: {
@@ -495,6 +669,12 @@ export interface components {
             every?: string;
             fixed_delay?: string;
             at?: string;
+            resident?: boolean;
+            hook?: {
+                secret: string;
+                verify: "github" | "gitlab" | "standard" | "bearer";
+                events?: string[] | string;
+            };
             zone?: string;
             initial_delay?: string;
             starts?: string;
@@ -520,6 +700,9 @@ export interface components {
                 body?: string;
             };
             params?: string;
+            inputs?: {
+                [key: string]: string;
+            };
             properties?: {
                 [key: string]: string;
             };
@@ -530,6 +713,15 @@ export interface components {
                 [key: string]: string;
             };
             secret_keys?: string[] | string;
+            artifact?: {
+                url: string;
+                sha256: string;
+            };
+            sandbox?: {
+                network?: boolean;
+                write?: string[] | string;
+            };
+            image?: string;
             resources?: {
                 cpu?: number;
                 memory?: string;
@@ -564,12 +756,54 @@ export interface components {
             warn_after?: string;
             expect_success_within?: string;
             remind_every?: string;
+            metrics?: boolean;
             steps?: {
                 job: string;
                 name?: string;
                 needs?: string[] | string;
                 when?: "success" | "failure" | "always";
                 params?: string;
+                inputs?: {
+                    [key: string]: string;
+                };
+                for_each?: string;
+                max_parallel?: number;
+                handler?: string;
+                script?: {
+                    language?: "shell" | "python" | "python2" | "node" | "php" | "powershell" | "perl" | "groovy";
+                    source: string;
+                    changed?: string;
+                };
+                command?: string[];
+                http?: {
+                    url: string;
+                    method?: string;
+                    headers?: {
+                        [key: string]: string;
+                    };
+                    body?: string;
+                };
+                user?: string;
+                dir?: string;
+                env?: {
+                    [key: string]: string;
+                };
+                secret_keys?: string[] | string;
+                artifact?: {
+                    url: string;
+                    sha256: string;
+                };
+                sandbox?: {
+                    network?: boolean;
+                    write?: string[] | string;
+                };
+                image?: string;
+                labels?: {
+                    [key: string]: string;
+                };
+                timeout?: string;
+                retries?: number;
+                retry_delay?: string;
             }[];
             version: number;
             status: components["schemas"]["JobStatus"];
@@ -587,6 +821,7 @@ export interface components {
             backfill?: components["schemas"]["BackfillStatus"];
             shards?: string[];
             set?: string;
+            workflow?: string;
             used_by?: string[];
             used_by_hidden?: number;
             warnings?: string[];
@@ -650,6 +885,12 @@ export interface components {
             every?: string;
             fixed_delay?: string;
             at?: string;
+            resident?: boolean;
+            hook?: {
+                secret: string;
+                verify: "github" | "gitlab" | "standard" | "bearer";
+                events?: string[] | string;
+            };
             zone?: string;
             initial_delay?: string;
             starts?: string;
@@ -675,6 +916,9 @@ export interface components {
                 body?: string;
             };
             params?: string;
+            inputs?: {
+                [key: string]: string;
+            };
             properties?: {
                 [key: string]: string;
             };
@@ -685,6 +929,15 @@ export interface components {
                 [key: string]: string;
             };
             secret_keys?: string[] | string;
+            artifact?: {
+                url: string;
+                sha256: string;
+            };
+            sandbox?: {
+                network?: boolean;
+                write?: string[] | string;
+            };
+            image?: string;
             resources?: {
                 cpu?: number;
                 memory?: string;
@@ -719,12 +972,54 @@ export interface components {
             warn_after?: string;
             expect_success_within?: string;
             remind_every?: string;
+            metrics?: boolean;
             steps?: {
                 job: string;
                 name?: string;
                 needs?: string[] | string;
                 when?: "success" | "failure" | "always";
                 params?: string;
+                inputs?: {
+                    [key: string]: string;
+                };
+                for_each?: string;
+                max_parallel?: number;
+                handler?: string;
+                script?: {
+                    language?: "shell" | "python" | "python2" | "node" | "php" | "powershell" | "perl" | "groovy";
+                    source: string;
+                    changed?: string;
+                };
+                command?: string[];
+                http?: {
+                    url: string;
+                    method?: string;
+                    headers?: {
+                        [key: string]: string;
+                    };
+                    body?: string;
+                };
+                user?: string;
+                dir?: string;
+                env?: {
+                    [key: string]: string;
+                };
+                secret_keys?: string[] | string;
+                artifact?: {
+                    url: string;
+                    sha256: string;
+                };
+                sandbox?: {
+                    network?: boolean;
+                    write?: string[] | string;
+                };
+                image?: string;
+                labels?: {
+                    [key: string]: string;
+                };
+                timeout?: string;
+                retries?: number;
+                retry_delay?: string;
             }[];
         };
         Yaml: {
@@ -758,12 +1053,85 @@ export interface components {
         };
         TriggerRequest: {
             params?: string;
+            inputs?: {
+                [key: string]: string;
+            };
+            at?: string;
+            key?: string;
             due?: string;
             executor?: string;
         };
         Triggered: {
             firing: number;
+            due?: string;
+            existing?: boolean;
             warnings?: string[];
+        };
+        CancelRequest: {
+            key: string;
+        };
+        Cancelled: {
+            firing: number;
+            due: string;
+        };
+        DelayedFirings: {
+            items: components["schemas"]["Run"][];
+            next?: string;
+            count?: number;
+        };
+        Run: {
+            id: number;
+            job: string;
+            job_id: number;
+            job_version: number;
+            firing: number;
+            parent?: number;
+            cause: "schedule" | "manual" | "backfill" | "then" | "workflow" | "resident";
+            by?: string;
+            step?: string;
+            due: string;
+            due_until?: string;
+            count?: number;
+            shard: number;
+            shard_count: number;
+            attempt: number;
+            state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
+            reason?: string;
+            waits_for?: "turn" | "executor" | "room" | "retry-delay" | "time";
+            key?: string;
+            executor?: string;
+            params?: string;
+            message?: string;
+            inputs?: {
+                [key: string]: string;
+            };
+            item?: string;
+            outputs?: {
+                [key: string]: string;
+            };
+            not_before?: string;
+            started?: string;
+            ended?: string;
+            steps?: components["schemas"]["StepState"][];
+        };
+        StepState: {
+            name: string;
+            job: string;
+            needs: string[];
+            when: "success" | "failure" | "always";
+            params?: string;
+            state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
+            inputs?: {
+                [key: string]: string;
+            };
+            for_each?: string;
+            max_parallel?: number;
+            items?: number;
+            items_succeeded?: number;
+            skipped_by?: string;
+            firing?: number;
+            reason?: string;
+            message?: string;
         };
         BackfillRequest: {
             from: string;
@@ -818,44 +1186,6 @@ export interface components {
             items: components["schemas"]["Run"][];
             next?: string;
         };
-        Run: {
-            id: number;
-            job: string;
-            job_id: number;
-            job_version: number;
-            firing: number;
-            parent?: number;
-            cause: "schedule" | "manual" | "backfill" | "then" | "workflow";
-            by?: string;
-            step?: string;
-            due: string;
-            due_until?: string;
-            count?: number;
-            shard: number;
-            shard_count: number;
-            attempt: number;
-            state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
-            reason?: string;
-            waits_for?: "turn" | "executor" | "room" | "retry-delay";
-            executor?: string;
-            params?: string;
-            message?: string;
-            not_before?: string;
-            started?: string;
-            ended?: string;
-            steps?: components["schemas"]["StepState"][];
-        };
-        StepState: {
-            name: string;
-            job: string;
-            needs: string[];
-            when: "success" | "failure" | "always";
-            params?: string;
-            state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
-            firing?: number;
-            reason?: string;
-            message?: string;
-        };
         Log: {
             text: string;
             next: number;
@@ -878,14 +1208,119 @@ export interface components {
             steps: string[];
             on_failure: string[];
         };
+        SkipRequest: {
+            step: string;
+        };
         Firing: {
             id: number;
             job: string;
             due: string;
-            cause: "schedule" | "manual" | "backfill" | "then" | "workflow";
+            cause: "schedule" | "manual" | "backfill" | "then" | "workflow" | "resident";
             state: "pending" | "running" | "succeeded" | "failed" | "timed-out" | "killed" | "lost" | "skipped" | "missed";
             deciding_run: number;
             runs: components["schemas"]["Run"][];
+        };
+        Status: {
+            ok: boolean;
+            problems: components["schemas"]["StatusProblem"][];
+            warnings: string[];
+            alerts: components["schemas"]["Alert"][];
+            jobs: {
+                [key: string]: number;
+            };
+            runs: {
+                [key: string]: number;
+            };
+            runs_since: string;
+            executors: {
+                [key: string]: number;
+            };
+            nodes?: {
+                [key: string]: number;
+            };
+        };
+        StatusProblem: {
+            kind: "node" | "cluster" | "executors" | "channel" | "jobs";
+            text: string;
+        };
+        Alert: {
+            job: string;
+            event: "failed" | "timed-out" | "lost" | "missed" | "stalled" | "slow" | "silent" | "unheard" | "unreadable";
+            reason?: string;
+            since?: string;
+            last_success?: string;
+            run?: number;
+            channels: string[];
+            paused: boolean;
+            acknowledged?: components["schemas"]["Acknowledgement"];
+            silenced?: components["schemas"]["Silence"];
+        };
+        Acknowledgement: {
+            by: string;
+            at: string;
+            reason?: string;
+        };
+        Silence: {
+            job: string;
+            by: string;
+            at: string;
+            until: string;
+            reason?: string;
+        };
+        AlertPage: {
+            items: components["schemas"]["Alert"][];
+            next?: string;
+        };
+        AcknowledgeRequest: {
+            jobs?: string[];
+            app?: string;
+            reason?: string;
+        };
+        MarkedJobs: {
+            jobs: string[];
+            until?: string;
+            warnings: string[];
+        };
+        ChosenJobs: {
+            jobs?: string[];
+            app?: string;
+        };
+        SilenceRequest: {
+            jobs?: string[];
+            app?: string;
+            for: string;
+            reason?: string;
+        };
+        SilencePage: {
+            items: components["schemas"]["Silence"][];
+            next?: string;
+        };
+        RetryRunsRequest: {
+            job?: string;
+            app?: string;
+            state?: string;
+            since: string;
+            until?: string;
+            dry_run?: boolean;
+            cursor?: string;
+        };
+        RetriedRuns: {
+            items: components["schemas"]["RetriedRun"][];
+            left_out: {
+                [key: string]: number;
+            };
+            next?: string;
+        };
+        RetriedRun: {
+            run: number;
+            job: string;
+            state: string;
+            action: "retry" | "backfill";
+            due: string;
+            due_until?: string;
+            count: number;
+            new_run?: number;
+            error?: string;
         };
         AppPage: {
             items: components["schemas"]["App"][];
@@ -917,6 +1352,22 @@ export interface components {
                     datacenter?: string;
                     tags?: string[] | string;
                     token?: string;
+                };
+                zookeeper?: {
+                    hosts: string;
+                    service: string;
+                    port?: number;
+                    root?: string;
+                    digest?: string;
+                };
+                kubernetes?: {
+                    service: string;
+                    namespace?: string;
+                    port?: number;
+                    port_name?: string;
+                    url?: string;
+                    token?: string;
+                    ca?: string;
                 };
             };
             expect_executors?: string[] | string;
@@ -964,6 +1415,22 @@ export interface components {
                     tags?: string[] | string;
                     token?: string;
                 };
+                zookeeper?: {
+                    hosts: string;
+                    service: string;
+                    port?: number;
+                    root?: string;
+                    digest?: string;
+                };
+                kubernetes?: {
+                    service: string;
+                    namespace?: string;
+                    port?: number;
+                    port_name?: string;
+                    url?: string;
+                    token?: string;
+                    ca?: string;
+                };
             };
             expect_executors?: string[] | string;
             exclusive?: "job" | "handler";
@@ -981,6 +1448,23 @@ export interface components {
             token?: string;
             dry_run?: boolean;
         };
+        SecretPage: {
+            items: components["schemas"]["Secret"][];
+            next?: string;
+        };
+        Secret: {
+            app: string;
+            name: string;
+            version: number;
+            changed: string;
+            changed_by?: string;
+            used_by: string[];
+            used_by_more?: boolean;
+            warnings?: string[];
+        };
+        SecretRequest: {
+            value: string;
+        };
         ExecutorPage: {
             items: components["schemas"]["Executor"][];
             next?: string;
@@ -996,6 +1480,7 @@ export interface components {
                 [key: string]: string;
             };
             handlers: string[];
+            abilities?: string[];
             capacity?: number;
             cpu?: number;
             memory?: number;
@@ -1049,6 +1534,22 @@ export interface components {
                         tags?: string[] | string;
                         token?: string;
                     };
+                    zookeeper?: {
+                        hosts: string;
+                        service: string;
+                        port?: number;
+                        root?: string;
+                        digest?: string;
+                    };
+                    kubernetes?: {
+                        service: string;
+                        namespace?: string;
+                        port?: number;
+                        port_name?: string;
+                        url?: string;
+                        token?: string;
+                        ca?: string;
+                    };
                 };
                 expect_executors?: string[] | string;
                 exclusive?: "job" | "handler";
@@ -1067,6 +1568,12 @@ export interface components {
                 every?: string;
                 fixed_delay?: string;
                 at?: string;
+                resident?: boolean;
+                hook?: {
+                    secret: string;
+                    verify: "github" | "gitlab" | "standard" | "bearer";
+                    events?: string[] | string;
+                };
                 zone?: string;
                 initial_delay?: string;
                 starts?: string;
@@ -1092,6 +1599,9 @@ export interface components {
                     body?: string;
                 };
                 params?: string;
+                inputs?: {
+                    [key: string]: string;
+                };
                 properties?: {
                     [key: string]: string;
                 };
@@ -1102,6 +1612,15 @@ export interface components {
                     [key: string]: string;
                 };
                 secret_keys?: string[] | string;
+                artifact?: {
+                    url: string;
+                    sha256: string;
+                };
+                sandbox?: {
+                    network?: boolean;
+                    write?: string[] | string;
+                };
+                image?: string;
                 resources?: {
                     cpu?: number;
                     memory?: string;
@@ -1136,6 +1655,7 @@ export interface components {
                 warn_after?: string;
                 expect_success_within?: string;
                 remind_every?: string;
+                metrics?: boolean;
             }[];
             workflows?: {
                 app: string;
@@ -1150,6 +1670,11 @@ export interface components {
                 every?: string;
                 fixed_delay?: string;
                 at?: string;
+                hook?: {
+                    secret: string;
+                    verify: "github" | "gitlab" | "standard" | "bearer";
+                    events?: string[] | string;
+                };
                 zone?: string;
                 initial_delay?: string;
                 starts?: string;
@@ -1165,8 +1690,52 @@ export interface components {
                     needs?: string[] | string;
                     when?: "success" | "failure" | "always";
                     params?: string;
+                    inputs?: {
+                        [key: string]: string;
+                    };
+                    for_each?: string;
+                    max_parallel?: number;
+                    handler?: string;
+                    script?: {
+                        language?: "shell" | "python" | "python2" | "node" | "php" | "powershell" | "perl" | "groovy";
+                        source: string;
+                        changed?: string;
+                    };
+                    command?: string[];
+                    http?: {
+                        url: string;
+                        method?: string;
+                        headers?: {
+                            [key: string]: string;
+                        };
+                        body?: string;
+                    };
+                    user?: string;
+                    dir?: string;
+                    env?: {
+                        [key: string]: string;
+                    };
+                    secret_keys?: string[] | string;
+                    artifact?: {
+                        url: string;
+                        sha256: string;
+                    };
+                    sandbox?: {
+                        network?: boolean;
+                        write?: string[] | string;
+                    };
+                    image?: string;
+                    labels?: {
+                        [key: string]: string;
+                    };
+                    timeout?: string;
+                    retries?: number;
+                    retry_delay?: string;
                 }[];
                 params?: string;
+                inputs?: {
+                    [key: string]: string;
+                };
                 overlap?: "queue" | "skip" | "replace" | "allow";
                 queue_limit?: number;
                 misfire?: "once" | "none" | "all";
@@ -1178,6 +1747,7 @@ export interface components {
                 warn_after?: string;
                 expect_success_within?: string;
                 remind_every?: string;
+                metrics?: boolean;
             }[];
             channels?: {
                 name: string;
@@ -1206,6 +1776,12 @@ export interface components {
                 exclude?: string[] | string;
                 include?: string[] | string;
             }[];
+            groups?: {
+                name: string;
+                roles: {
+                    [key: string]: string;
+                };
+            }[];
             users?: {
                 name: string;
                 role: "viewer" | "operator" | "editor" | "admin";
@@ -1224,7 +1800,7 @@ export interface components {
         };
         Change: {
             action: "create" | "update" | "remove";
-            kind: "app" | "job" | "workflow" | "channel" | "calendar" | "user";
+            kind: "app" | "job" | "workflow" | "channel" | "calendar" | "group" | "user";
             name: string;
             fields?: components["schemas"]["FieldChange"][];
         };
@@ -1307,6 +1883,31 @@ export interface components {
             exclude?: string[] | string;
             include?: string[] | string;
         };
+        SignInMethods: {
+            items: components["schemas"]["SignInMethod"][];
+        };
+        SignInMethod: {
+            name: string;
+            label: string;
+            url?: string;
+        };
+        LoginRequest: {
+            name?: string;
+            password?: string;
+            code?: string;
+            verifier?: string;
+            label?: string;
+            expires?: string;
+        };
+        PersonalToken: {
+            name: string;
+            user: string;
+            label?: string;
+            created: string;
+            expires: string;
+            current?: boolean;
+            token?: string;
+        };
         SignInRequest: {
             name: string;
             password: string;
@@ -1317,11 +1918,30 @@ export interface components {
             roles: {
                 [key: string]: "viewer" | "operator" | "editor" | "admin";
             };
+            provider?: string;
             csrf_token?: string;
         };
         PasswordRequest: {
             old_password: string;
             password: string;
+        };
+        PersonalTokens: {
+            items: components["schemas"]["PersonalToken"][];
+        };
+        GroupPage: {
+            items: components["schemas"]["Group"][];
+            next?: string;
+        };
+        Group: {
+            name: string;
+            roles: {
+                [key: string]: "viewer" | "operator" | "editor" | "admin";
+            };
+        };
+        GroupRequest: {
+            roles: {
+                [key: string]: "viewer" | "operator" | "editor" | "admin";
+            };
         };
         UserPage: {
             items: components["schemas"]["User"][];
@@ -1335,6 +1955,9 @@ export interface components {
             created: string;
             by?: string;
             version: number;
+            provider?: string;
+            groups?: string[];
+            checked?: string;
             last_admin?: boolean;
             removed_apps?: string[];
             password?: string;
@@ -1360,13 +1983,16 @@ export interface components {
             expires?: string;
             expired?: boolean;
             removed_apps?: string[];
+            jobs?: string[];
+            removed_jobs?: string[];
             token?: string;
         };
         TokenRequest: {
             name: string;
-            roles: {
+            roles?: {
                 [key: string]: "viewer" | "operator" | "editor" | "admin";
             };
+            jobs?: string[];
             expires?: string;
         };
         AuditEntryPage: {
@@ -1920,6 +2546,73 @@ export interface operations {
             };
         };
     };
+    cancelFiring: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CancelRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cancelled"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listDelayed: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DelayedFirings"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getBackfill: {
         parameters: {
             query?: never;
@@ -2090,6 +2783,7 @@ export interface operations {
                 ended_since?: string;
                 ended_until?: string;
                 firing?: number;
+                key?: string;
                 parent?: number;
                 executor?: string;
                 limit?: number;
@@ -2272,6 +2966,39 @@ export interface operations {
             };
         };
     };
+    skipStep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SkipRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getFiring: {
         parameters: {
             query?: never;
@@ -2289,6 +3016,254 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Firing"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getStatus: {
+        parameters: {
+            query?: {
+                app?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listAlerts: {
+        parameters: {
+            query?: {
+                app?: string;
+                job?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertPage"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    acknowledgeAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AcknowledgeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarkedJobs"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unacknowledgeAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ChosenJobs"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarkedJobs"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    silenceAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SilenceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarkedJobs"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unsilenceAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ChosenJobs"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarkedJobs"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listSilences: {
+        parameters: {
+            query?: {
+                app?: string;
+                job?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SilencePage"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retryRuns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetryRunsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetriedRuns"];
                 };
             };
             default: {
@@ -2485,6 +3460,137 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["AppToken"];
                 };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listSecrets: {
+        parameters: {
+            query?: {
+                app?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretPage"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    putSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SecretRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: {
                 headers: {
@@ -3008,6 +4114,64 @@ export interface operations {
             };
         };
     };
+    listSignInMethods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInMethods"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    logIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LoginRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalToken"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getCaller: {
         parameters: {
             query?: never;
@@ -3103,6 +4267,158 @@ export interface operations {
                 "application/json": components["schemas"]["PasswordRequest"];
             };
         };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listPersonalTokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalTokens"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deletePersonalToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listGroups: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GroupPage"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    putGroup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["GroupRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteGroup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             204: {
                 headers: {
