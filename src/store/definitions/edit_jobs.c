@@ -3,6 +3,7 @@
 #include "store/definitions/edit.h"
 #include "store/definitions/job_figures.h"
 #include "store/definitions/job_texts.h"
+#include "store/history/delayed_runs.h"
 #include "store/history/runs.h"
 
 enum {
@@ -160,6 +161,16 @@ static bool check_names(const Writing *writing, const JobPut *puts, guint count,
     return rows;
 }
 
+/* The owner skips a removed job's delayed firings a few at a time. A new job would run the rest. */
+static bool check_none_delayed(const Writing *writing, guint index, int32_t id, GError **error) {
+    int64_t delayed = 0;
+    return store_count_delayed(writing->edit->store, id, 1, &delayed, error) &&
+           (delayed == 0 || error_set(error, BELFRY_ERROR_CONFLICT,
+                                      "job '%s': the id %d belonged to a removed job, whose "
+                                      "delayed firings are still being skipped; try again soon",
+                                      writing->names[index], id));
+}
+
 /* A removed job's id may be given again, but not so that its runs pass for another job's. */
 static bool reuse_ids(const Writing *writing, const JobPut *puts, GError **error) {
     Store *store = writing->edit->store;
@@ -170,6 +181,8 @@ static bool reuse_ids(const Writing *writing, const JobPut *puts, GError **error
         return rows;
     while (sql_next(rows)) {
         guint i = index_of_id(puts, sql_int_at(rows, 0));
+        if (!check_none_delayed(writing, i, puts[i].job->id, error))
+            return false;
         if (g_str_equal(writing->names[i], sql_text_at(rows, 1)))
             continue;
         g_autoptr(GArray) runs =

@@ -20,3 +20,9 @@ bool counter_raise(Store *store, const char *name, int64_t number, GError **erro
     return sql_write(store, &counters_table, SQL_UPSERT, SQL_ARGS(sql_text(name), sql_int(number)),
                      error);
 }
+
+bool counter_set(Store *store, const char *name, int64_t number, GError **error) {
+    return counter_raise(store, name, number, error) &&
+           sql_exec(store, "UPDATE belfry SET number = ? WHERE name = ?",
+                    SQL_ARGS(sql_int(number), sql_text(name)), error);
+}

@@ -20,3 +20,6 @@ bool counter_add(Store *store, const char *name, int64_t amount, GError **error)
 
 /* Makes the row if it is absent, and never lowers it. */
 bool counter_raise(Store *store, const char *name, int64_t number, GError **error);
+
+/* Makes the row if it is absent, and may lower it. */
+bool counter_set(Store *store, const char *name, int64_t number, GError **error);

@@ -62,9 +62,7 @@ bool store_write_retention_clock(Store *store, const RetentionClock *clock, GErr
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);
     for (size_t i = 0; transaction && i < G_N_ELEMENTS(counters); i++) {
         int64_t number = G_STRUCT_MEMBER(int64_t, clock, counters[i].offset);
-        if (!counter_raise(store, counters[i].name, number, error) ||
-            !sql_exec(store, "UPDATE belfry SET number = ? WHERE name = ?",
-                      SQL_ARGS(sql_int(number), sql_text(counters[i].name)), error))
+        if (!counter_set(store, counters[i].name, number, error))
             return false;
     }
     return transaction && sql_commit(transaction, error);

@@ -17,12 +17,14 @@
 
 enum {
     DELETE_ROWS = 2000,
+    SEARCHED_ROWS = 20000, /* For those to delete, in one step. */
     BUSY_PAUSE_US = 2000,
     IDLE_PAUSE_US = G_USEC_PER_SEC,
     FAILED_PAUSE_US = 5 * G_USEC_PER_SEC,
 };
 
 #define COUNTER_TRIMMED "trimmed_ms"
+#define COUNTER_SWEPT "swept_id"
 #define TIDY_EVERY_US (600 * G_TIME_SPAN_SECOND)
 #define CLOCK_SAVED_EVERY_US G_TIME_SPAN_MINUTE
 /* The most time that counts between two steps: both clocks of a frozen machine can jump. */
@@ -52,29 +54,53 @@ bool store_trimmed_until(Store *store, int64_t *out_ms, GError **error) {
     return counter_read(store, COUNTER_TRIMMED, out_ms, error);
 }
 
+/* A delayed firing's id is as old as its trigger, so millions of runs with old ids may have yet to
+ * expire. Each step searches a page of those below `end_id`, and the sweep then begins again. */
+static bool sweep_expired(Store *store, int64_t before_ms, int64_t end_id, bool *more,
+                          GError **error) {
+    int64_t from_id = 0, next_id = 0;
+    if (!counter_read(store, COUNTER_SWEPT, &from_id, error) ||
+        !sql_query_int(store,
+                       "SELECT id FROM history WHERE id >= ? AND id < ? ORDER BY id"
+                       " LIMIT 1 OFFSET ?",
+                       SQL_ARGS(sql_int(from_id), sql_int(end_id), sql_int(SEARCHED_ROWS)),
+                       &next_id, error))
+        return false;
+    GArray *expired = sql_query_ints(
+        store, "SELECT id FROM history WHERE id >= ? AND id < ? AND ended_ms < ? ORDER BY id LIMIT ?",
+        SQL_ARGS(sql_int(from_id), sql_int(next_id ? next_id : end_id), sql_int(before_ms),
+                 sql_int(DELETE_ROWS)),
+        error);
+    return delete_runs(store, expired, more, error) &&
+           (*more || next_id == from_id || counter_set(store, COUNTER_SWEPT, next_id, error));
+}
+
 /* Ids tell where the expired runs end, unless a clock or an import has pushed them ahead. So the
  * first rows past that are looked at too. */
 static bool delete_expired(Store *store, int64_t before_ms, bool *more, GError **error) {
-    static const char *const selections[] = {
-        "SELECT id FROM history WHERE ended_ms < ? AND id < ? ORDER BY id LIMIT ?",
-        "SELECT id FROM (SELECT id, ended_ms - ? AS left_ms FROM history WHERE id >= ?"
-        " ORDER BY id LIMIT ?) AS oldest WHERE left_ms < 0",
-    };
-    SqlArgs args = SQL_ARGS(sql_int(before_ms), sql_int(run_tick_at(before_ms) * PARTITION_COUNT),
-                            sql_int(DELETE_ROWS));
-    for (size_t i = 0; i < G_N_ELEMENTS(selections) && !*more; i++)
-        if (!delete_runs(store, sql_query_ints(store, selections[i], args, error), more, error))
-            return false;
-    return true;
+    static const char *const pushed_ahead =
+        "SELECT id FROM (SELECT id, ended_ms FROM history WHERE id >= ? ORDER BY id LIMIT ?)"
+        " AS oldest WHERE ended_ms < ?";
+    int64_t end_id = run_tick_at(before_ms) * PARTITION_COUNT;
+    SqlArgs args = SQL_ARGS(sql_int(end_id), sql_int(DELETE_ROWS), sql_int(before_ms));
+    return sweep_expired(store, before_ms, end_id, more, error) &&
+           (*more ||
+            delete_runs(store, sql_query_ints(store, pushed_ahead, args, error), more, error));
 }
 
+/* By id alone, a firing that was delayed for long would go as soon as it had ended. */
 static GArray *surplus_runs(Store *store, int64_t keep_runs, GError **error) {
     g_autoptr(SqlTransaction) snapshot = sql_begin_snapshot(store, error);
     int64_t rows = 0;
     if (!snapshot || !run_index_history_rows(store, &rows, error))
         return NULL;
-    return sql_query_ints(store, "SELECT id FROM history ORDER BY id LIMIT ?",
-                          SQL_ARGS(sql_int(CLAMP(rows - keep_runs, 0, DELETE_ROWS))), error);
+    if (rows <= keep_runs)
+        return numbers_new();
+    return sql_query_ints(
+        store,
+        "SELECT id FROM (SELECT id, due_ms, ended_ms FROM history ORDER BY id LIMIT ?) AS oldest"
+        " ORDER BY COALESCE(NULLIF(ended_ms, 0), due_ms), id LIMIT ?",
+        SQL_ARGS(sql_int(SEARCHED_ROWS), sql_int(MIN(rows - keep_runs, DELETE_ROWS))), error);
 }
 
 static bool trim_history(Store *store, int64_t before_ms, int64_t keep_runs, bool *more,

@@ -131,6 +131,17 @@ static void history_keeps_a_removed_jobs_name_and_id(void **state) {
     assert_true(changes->jobs->len == 1 && changes->removed_jobs->len == 0);
 }
 
+static void no_job_inherits_delayed_firings_with_an_id(void **state) {
+    Fixture *fixture = *state;
+    const char *written = "{'app':'a','name':'j','id':1,'handler':'h'}";
+    add_app(fixture, "a");
+    job_unref(put_job(fixture, written));
+    Run run = new_run(fixture, 1, RUN_PENDING, NOW_MS);
+    commit_run(fixture, &run, PLACE_DELAYED, NULL, PLACE_NOWHERE);
+    remove_definition(fixture, DEFINITION_JOB, "a/j");
+    refused(try_put(fixture, NULL, written), BELFRY_ERROR_CONFLICT, "are still being skipped");
+}
+
 static void the_latest_versions_survive_a_rename(void **state) {
     Fixture *fixture = *state;
     add_app(fixture, "a");
@@ -323,6 +334,7 @@ int main(void) {
         store_test(clashes_are_refused_by_name),
         store_test(new_ids_avoid_given_and_former_ones),
         store_test(history_keeps_a_removed_jobs_name_and_id),
+        store_test(no_job_inherits_delayed_firings_with_an_id),
         store_test(the_latest_versions_survive_a_rename),
         store_test(a_job_that_cannot_be_read_does_not_stop_the_others),
         store_test(jobs_that_were_prepared_get_their_place_in_the_edit),

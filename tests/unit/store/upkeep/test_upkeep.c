@@ -46,6 +46,27 @@ static void the_newest_runs_stay_under_both_limits(void **state) {
     assert_int_equal(number_of(fixture->store, "SELECT MIN(state) FROM history"), RUN_FAILED);
 }
 
+/* The runs with the lowest ids were delayed, and are more than one step searches. */
+static void a_sweep_passes_the_runs_that_ended_late_and_comes_back(void **state) {
+    Fixture *fixture = *state;
+    add_runs(fixture, 20010, RUN_FAILED, NOW_MS + DAY_MS, PLACE_HISTORY);
+    add_runs(fixture, 5, RUN_SUCCEEDED, NOW_MS, PLACE_HISTORY);
+    const int64_t left[] = { 20010, 0 };
+    for (int day = 0; day < 2; day++) {
+        for (int page = 0; page < 2; page++)
+            settle(fixture->store, (Retention){ .keep_ms = HOUR_MS }, NOW_MS + (day + 1) * DAY_MS);
+        assert_int_equal(number_of(fixture->store, "SELECT COUNT(*) FROM history"), left[day]);
+    }
+}
+
+static void a_run_that_ended_late_is_not_the_surplus(void **state) {
+    Fixture *fixture = *state;
+    add_runs(fixture, 10, RUN_FAILED, NOW_MS + DAY_MS, PLACE_HISTORY);
+    add_runs(fixture, 30, RUN_SUCCEEDED, NOW_MS, PLACE_HISTORY);
+    settle(fixture->store, (Retention){ .keep_runs = 10 }, NOW_MS + DAY_MS);
+    assert_int_equal(number_of(fixture->store, "SELECT MIN(state) FROM history"), RUN_FAILED);
+}
+
 static void daily_counts_outlive_the_runs(void **state) {
     Fixture *fixture = *state;
     int64_t day_ms = NOW_MS / DAY_MS * DAY_MS;
@@ -90,6 +111,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         store_test(runs_expire_by_when_they_ended),
         store_test(the_newest_runs_stay_under_both_limits),
+        store_test(a_sweep_passes_the_runs_that_ended_late_and_comes_back),
+        store_test(a_run_that_ended_late_is_not_the_surplus),
         store_test(daily_counts_outlive_the_runs),
         store_test(what_nobody_will_read_is_tidied_away),
     };
