@@ -119,6 +119,13 @@ static bool add_text(GString *out, const char *key, const char *text) {
 
 #define KEY(name) ",\"" name "\":"
 
+/* A node of the first release that slept while the format rose can still come to own a job. It
+ * would fire a delayed trigger at once, and a repeated one again. So these commands give their
+ * deadline another name, and that node drops them as expired. */
+static bool needs_later_release(const Command *command) {
+    return command->at_ms || command->key;
+}
+
 /* It is written directly, since every trigger passes through here. */
 char *order_to_mail(const Order *order) {
     const Command *command = &order->command;
@@ -126,7 +133,8 @@ char *order_to_mail(const Order *order) {
     g_string_append(out, "{\"kind\":");
     json_text_append_integer(out, command->kind);
     add_number(out, KEY("number"), order->asker.number);
-    add_number(out, KEY("deadline_ms"), order->deadline_ms);
+    add_number(out, needs_later_release(command) ? KEY("expires_ms") : KEY("deadline_ms"),
+               order->deadline_ms);
     add_number(out, KEY("job_id"), command->job_id);
     add_number(out, KEY("partition"), command->partition);
     add_number(out, KEY("run_id"), command->run_id);
@@ -189,7 +197,7 @@ void order_from_mail(const char *body, Order *out) {
                      .instants = instants,
                      .instant_count = json_array_size(list) },
         .asker = { text_of(json, "node"), number_of(json, "number") },
-        .deadline_ms = number_of(json, "deadline_ms"),
+        .deadline_ms = MAX(number_of(json, "deadline_ms"), number_of(json, "expires_ms")),
         .json = json,
     };
 }

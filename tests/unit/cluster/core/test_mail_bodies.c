@@ -55,6 +55,17 @@ static void a_command_arrives_whole(void **state) {
     assert_string_equal(again, body);
 }
 
+static void the_first_release_finds_no_deadline_in_what_it_would_misread(void **state) {
+    const Command commands[] = { { .at_ms = 5 }, { .key = "k" }, { COMMAND_CANCEL, .key = "k" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *body = order_to_mail(&(Order){ commands[i], .deadline_ms = 99 });
+        g_auto(Order) read = { 0 };
+        order_from_mail(body, &read);
+        assert_int_equal(read.deadline_ms, 99);
+        assert_null(json_object_get(read.json, "deadline_ms"));
+    }
+}
+
 static void a_refusal_keeps_its_kind(void **state) {
     g_autoptr(GError) error = g_error_new_literal(BELFRY_ERROR, BELFRY_ERROR_LIMIT, "too many");
     g_autofree char *body = reply_to_mail(&(Reply){ .number = 12, .error = error });
@@ -70,6 +81,7 @@ int main(void) {
         cmocka_unit_test(events_keep_their_form),
         cmocka_unit_test(a_refusal_of_scripts_says_so),
         cmocka_unit_test(a_command_arrives_whole),
+        cmocka_unit_test(the_first_release_finds_no_deadline_in_what_it_would_misread),
         cmocka_unit_test(a_refusal_keeps_its_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
