@@ -69,7 +69,8 @@ def test_a_genuine_delivery_runs_once_and_no_other_runs(node, app, sender):
     [run] = node.runs(job)
     assert (run["id"], run["key"], run["by"]) == (first["firing"], "d1", "hook")
     assert run["params"] == '{"type": "push"}'
-    assert SECRET not in json.dumps([node.job(job), node.list("/audit", name=job)]) + node.log
+    trail = json.dumps(node.list("/audit", name=job))
+    assert "127.0.0.1" in trail and SECRET not in trail + json.dumps(node.job(job)) + node.log
 
 
 @pytest.mark.parametrize("sender", [github, standard])
@@ -84,6 +85,15 @@ def test_a_standard_delivery_must_be_fresh(node, app):
     job = hooked(node, app, "standard")
     statuses = [deliver(node, job, standard, age=age).status for age in (400, -400, 200)]
     assert statuses == [401, 401, 200]
+
+
+def test_gitlab_may_sign_in_place_of_sending_its_token(node, app):
+    def signing(body, delivery, event, **options):
+        return standard(body, delivery, event, **options) | {"X-Gitlab-Event": "Push Hook"}
+
+    job = hooked(node, app, "gitlab", ["Push Hook"])
+    assert [deliver(node, job, signing).json["existing"] for _ in range(2)] == [False, True]
+    assert deliver(node, job, signing, "d2", secret="whsec_b3RoZXI=").status == 401
 
 
 def test_an_old_gitlab_names_a_delivery_by_its_event_and_body(node, app):

@@ -25,10 +25,6 @@ static bool verify_github(const Delivery *delivery, const Hook *hook) {
     return secret_equal(expected, header(delivery, "X-Hub-Signature-256"));
 }
 
-static bool verify_gitlab(const Delivery *delivery, const Hook *hook) {
-    return secret_equal(hook->secret, header(delivery, "X-Gitlab-Token"));
-}
-
 static bool verify_bearer(const Delivery *delivery, const Hook *hook) {
     const char *given = header(delivery, "Authorization");
     if (!given || g_ascii_strncasecmp(given, BEARER, strlen(BEARER)) != 0)
@@ -89,13 +85,19 @@ static bool verify_standard(const Delivery *delivery, const Hook *hook) {
     return has_signature(content, hook, signatures);
 }
 
+/* The secret is the hook's secret token or, since GitLab 19, its signing token. */
+static bool verify_gitlab(const Delivery *delivery, const Hook *hook) {
+    return secret_equal(hook->secret, header(delivery, "X-Gitlab-Token")) ||
+           verify_standard(delivery, hook);
+}
+
 static const struct {
     bool (*verify)(const Delivery *delivery, const Hook *hook);
     const char *id_header;
     const char *event_header, *event_member; /* Either may name the event. */
 } senders[] = {
     [HOOK_GITHUB] = { verify_github, "X-GitHub-Delivery", .event_header = "X-GitHub-Event" },
-    [HOOK_GITLAB] = { verify_gitlab, "Idempotency-Key", "X-Gitlab-Event", "object_kind" },
+    [HOOK_GITLAB] = { verify_gitlab, "webhook-id", "X-Gitlab-Event", "object_kind" },
     [HOOK_STANDARD] = { verify_standard, "webhook-id", .event_member = "type" },
     [HOOK_BEARER] = { verify_bearer, "Idempotency-Key", .event_member = "type" },
 };
@@ -104,16 +106,20 @@ bool delivery_is_genuine(const Delivery *delivery, const Hook *hook) {
     return *hook->secret && senders[hook->verify].verify(delivery, hook);
 }
 
-/* GitLab before 17.4 sends only the id of an event, which the events that it causes share. */
-char *delivery_id(const Delivery *delivery, const Hook *hook) {
-    const char *id = header(delivery, senders[hook->verify].id_header);
-    const char *event =
-        hook->verify == HOOK_GITLAB ? header(delivery, "X-Gitlab-Event-UUID") : NULL;
+/* Before 17.4 there is only the id of an event, which the events that it causes share. */
+static char *id_before_gitlab_19(const Delivery *delivery) {
+    const char *id = header(delivery, "Idempotency-Key");
+    const char *event = header(delivery, "X-Gitlab-Event-UUID");
     if (id || !event)
         return g_strdup(id);
     g_autofree char *digest = g_compute_checksum_for_data(
         G_CHECKSUM_SHA256, (const guchar *)delivery->body, delivery->size);
     return g_strdup_printf("%s-%.16s", event, digest);
+}
+
+char *delivery_id(const Delivery *delivery, const Hook *hook) {
+    const char *id = header(delivery, senders[hook->verify].id_header);
+    return !id && hook->verify == HOOK_GITLAB ? id_before_gitlab_19(delivery) : g_strdup(id);
 }
 
 static bool is_listed(const char *const *events, const char *event) {

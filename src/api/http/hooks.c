@@ -59,6 +59,8 @@ static bool take_delivery(Call *call, HttpExchange *exchange, GError **error) {
     call->idempotency_key = id;
     if (!trigger_read_delivery(call, job, delivery.body, error))
         return false;
+    g_autofree char *client = auth_client_address(&call->api->auth, exchange);
+    json_object_set_new(call->input, "peer", json_string(client)); /* For the audit entry. */
     trigger_send(call, reply, exchange);
     return true;
 }

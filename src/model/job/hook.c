@@ -22,7 +22,7 @@ GBytes *hook_standard_key(const Hook *hook) {
 }
 
 bool hook_check(const Hook *hook, GError **error) {
-    if (g_str_has_prefix(hook->secret, "{{secret."))
+    if (strstr(hook->secret, "{{"))
         return error_set_at(error, "hook.secret",
                             "is not expanded, so anybody could guess it; give it as ${env.NAME}");
     g_autoptr(GBytes) key = hook->verify == HOOK_STANDARD ? hook_standard_key(hook) : NULL;
