@@ -6,6 +6,7 @@ import time
 
 from support import wait_until
 from support.checker import Load
+from support.keyed import KeyedLoad
 
 KILLS = 8
 # What `all` has missed runs in turns, so it needs slack to catch up.
@@ -27,6 +28,10 @@ def test_sigkill_loses_and_repeats_nothing(rig):
         load.add_job(app, "sharded", 1000, shards={"count": 3})
         load.add_job(app, "retried", 1000, retries=1, retry_delay="100ms")
     load.start(node)
+    shop = node.add_app(lost_after="3s")
+    tills = [rig.linked(node, shop), rig.stock(node, shop)]
+    load.executors += tills
+    keyed = rig.own(KeyedLoad(node, shop, tills, node.url, pause=0))
 
     # Killed as a run arrives, the node has sent it and cannot have learnt so.
     armed = threading.Lock()
@@ -45,7 +50,9 @@ def test_sigkill_loses_and_repeats_nothing(rig):
 
     for kill in range(KILLS):
         enough = delivered() + chance.randint(1, 80)
+        triggers = len(keyed.firings) + chance.randint(10, 30)
         wait_until(lambda enough=enough: delivered() >= enough, "runs to flow")
+        wait_until(lambda triggers=triggers: len(keyed.firings) >= triggers, "triggers to flow")
         if kill % 2:
             armed.release()
             node.wait()
@@ -54,6 +61,9 @@ def test_sigkill_loses_and_repeats_nothing(rig):
         time.sleep(chance.choice([0, 0, 0.3, 1.5]))  # The length of the outage.
         node.start()
 
+    keyed.close()
+    states = keyed.check(node)
+    assert states["succeeded"] > 30 and states["killed"] > 5, states
     states = load.check(node)
     assert states["succeeded"] > 200, states
     assert states["missed"] > 0, states

@@ -1,6 +1,5 @@
 """Delayed and keyed triggers."""
 
-import random
 import re
 import shlex
 import sqlite3
@@ -11,7 +10,6 @@ import pytest
 
 from support import TOP, instant, now_ms, wait_until
 from support.basics import parse_ms
-from support.keyed import KeyedLoad
 from support.node import job_path
 
 
@@ -63,6 +61,14 @@ def test_a_repeat_gets_the_first_firing(node, app):
     assert [run["id"] for run in node.runs(job, key=body["key"])] == [replies[0]["firing"]]
     assert node.runs(job, key="none") == []
     assert [entry["action"] for entry in node.list("/audit", name=job)].count("trigger") == 1
+
+
+def test_keys_are_compared_byte_for_byte(node, app):
+    job = node.add_job(app)
+    keys = ["a", "A", "a ", "á", "k" * 255, "k" * 254 + "K", "'\\%_\U0001f514"]
+    for is_repeat in False, True:
+        assert {node.trigger(job, key=key, at="+1h")["existing"] for key in keys} == {is_repeat}
+    assert [run["key"] for run in delayed(node, job)] == keys
 
 
 def test_the_header_is_a_key_too(node, app):
@@ -177,6 +183,17 @@ def test_a_key_is_free_a_day_after_its_firing_has_ended(rig):
         wait_until(lambda: len(store.execute("SELECT * FROM firing_keys").fetchall()) == 2)
 
 
+def test_a_key_outlasts_the_run_that_retention_deletes(rig):
+    node = rig.node("--keep-runs-max", "1")
+    app = node.add_app()
+    rig.linked(node, app)
+    job = node.add_job(app)
+    first, second = (node.trigger(job, key=key)["firing"] for key in ("first", "second"))
+    wait_until(lambda: [run["id"] for run in node.runs(job)] == [second])
+    assert node.trigger(job, key="first")["firing"] == first
+    assert post(node, job, "cancel", {"key": "first"}).status == 409
+
+
 def test_a_backup_has_the_delayed_firings_and_the_keys(rig):
     node = rig.node()
     app = node.add_app()
@@ -194,24 +211,6 @@ def test_a_backup_has_the_delayed_firings_and_the_keys(rig):
     assert [run["id"] for run in delayed(restored, job)] == [waiting]
     restored.api("POST", job_path(job) + "/resume", {})
     assert [(start.id, start.params) for start in executor.wait_runs()] == [(waiting, "p")]
-
-
-def test_each_acknowledged_trigger_runs_once_through_crashes(rig):
-    chance = random.Random(3)
-    node = rig.node()
-    app = node.add_app(lost_after="3s")
-    executors = [rig.linked(node, app), rig.stock(node, app)]
-    load = rig.own(KeyedLoad(node, app, executors, node.url, pause=0))
-    for _ in range(6):
-        enough = len(load.firings) + chance.randint(10, 40)
-        wait_until(lambda enough=enough: len(load.firings) >= enough, "triggers to flow")
-        node.kill()
-        node.start()
-    load.close()
-    states = load.check(node)
-    assert states["succeeded"] > 30 and states["killed"] > 5, states
-    starts = [start.id for start in executors[1].runs]
-    assert len(starts) == len(set(starts))
 
 
 def test_the_order_timeout_example(rig):

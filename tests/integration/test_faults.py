@@ -86,6 +86,7 @@ class Loaded(Cluster):
         self.editor.start()
         keyed = self.add_app()
         executor = rig.linked(self.balancer, keyed)
+        load.executors.append(executor)
         self.keyed = rig.own(KeyedLoad(node, keyed, [executor], self.balancer.url, pause=0.3))
         load.wait_resumed(node)
 
@@ -126,7 +127,7 @@ class Loaded(Cluster):
         self.wait_balanced()
         self.load.check(self.nodes[1])
         self.editor.check(self.nodes[2])
-        self.keyed.check(self.nodes[0])
+        assert self.keyed.check(self.nodes[0])["succeeded"] > 0
 
     def wait_taken_over(self, node):
         """Waits until the others own everything, and have run every job."""

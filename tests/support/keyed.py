@@ -6,16 +6,19 @@ import random
 import threading
 from collections import Counter, defaultdict
 
-from .basics import parse_ms, wait_until
+from .basics import wait_until
+from .checker import PARAMS
 from .http import NO_ANSWER, request
 from .node import ADMIN_TOKEN, OPEN_STATES, job_path
 
 DELAYS = [None, "+1ms", "+300ms", "+2s"]
-CLOCK_SLACK_MS = 1000
 
 
 class KeyedLoad:
-    """Repeats each call until it is answered, as an application would, and then once more."""
+    """Repeats each call until it is answered, as an application would, and then once more.
+
+    Its executors belong in a `Load` too, which checks that nothing came early or unrecorded.
+    """
 
     def __init__(self, node, app, executors, url, pause):
         self.jobs = [node.add_job(app, overlap=overlap) for overlap in ("allow", "queue", "allow")]
@@ -39,7 +42,8 @@ class KeyedLoad:
 
     def _order(self, chance, key):
         job, is_cancelled = chance.choice(self.jobs), chance.random() < 0.25
-        body = {"key": key, "params": key, "at": "+1h" if is_cancelled else chance.choice(DELAYS)}
+        at = "+1h" if is_cancelled else chance.choice(DELAYS)
+        body = {"key": key, "params": f"{PARAMS} #{key}", "at": at}
         first = self._call(job, "trigger", body)
         again = self._call(job, "trigger", body) if first else None
         if not again:
@@ -71,17 +75,17 @@ class KeyedLoad:
             return not set(states) & set(OPEN_STATES) and runs
 
         runs = wait_until(ended, "every acknowledged trigger to end", 60)
-        starts = defaultdict(dict)
+        starts = defaultdict(list)
         for executor in self.executors:
             for start in list(executor.runs):
-                starts[start.params][start.id] = start
+                starts[start.params.partition(" #")[2]].append(start.id)
         for key, firing in firings.items():
             run = runs[firing]
-            assert run["key"] == key and set(starts[key]) <= {firing}, run
+            assert run["key"] == key and starts[key] in ([], [firing]), (run, starts[key])
             if key in self.cancelled:
-                assert (run["state"], starts[key]) == ("killed", {}), run
+                assert (run["state"], starts[key]) == ("killed", []), run
             elif run["state"] == "succeeded":
-                assert starts[key][firing].at_ms > parse_ms(run["due"]) - CLOCK_SLACK_MS, run
+                assert starts[key], run
             else:
                 assert run["reason"], run
         return Counter(runs[firing]["state"] for firing in firings.values())

@@ -91,6 +91,11 @@ static bool may_cancel(const Firing *firing, GError **error) {
 }
 
 void triggers_cancel(Engine *engine, const Command *command, LiveRun *first, Effect *reply) {
+    if (!first && command->run_id) { /* Its key has outlasted it in history. */
+        error_set(&reply->error, BELFRY_ERROR_CONFLICT, "firing %" PRId64 " has already ended",
+                  command->run_id);
+        return;
+    }
     if (!first) {
         error_set(&reply->error, BELFRY_ERROR_NOT_FOUND, "the job has no firing with the key '%s'",
                   command->key);
