@@ -166,8 +166,10 @@ static void report_end(Attempt *attempt, LinkState state) {
     bool is_long = worker->body_limit && world_chance(worker->world, 0.1);
     g_autofree char *message = g_strnfill(is_long ? worker->body_limit * 3 / 2 : 2, 'x');
     SdkTime now = time_of(process);
-    LinkResult result = { attempt->id, state, .message = message,
-                          now.unix_ms - (now.monotonic_ms - attempt->began_at), now.unix_ms };
+    json_auto_t *outputs = fan_out_outputs(worker->world, attempt);
+    LinkResult result = { attempt->id,        state,
+                          .message = message, now.unix_ms - (now.monotonic_ms - attempt->began_at),
+                          now.unix_ms,        outputs };
     sdk_core_run_ended(process->core, &result, now);
     follow_core(process);
 }

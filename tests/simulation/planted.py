@@ -123,6 +123,20 @@ FAULTS = [
         "",
         "is pending for ever",
     ),
+    Fault(
+        "a takeover forgets how many items run",
+        "engine/run/lifecycle.c",
+        "        seats_seize(run);",
+        "        ;",
+        "against `max_parallel`",
+    ),
+    Fault(
+        "a workflow's retry forgets which items have succeeded",
+        "engine/flow/results.c",
+        " && !keeps_items)",
+        ")",
+        "repeats an item that had succeeded",
+    ),
 ]
 
 

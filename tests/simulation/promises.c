@@ -76,6 +76,7 @@ void promises_check_attempt(World *world, const Attempt *attempt) {
     if (!run->started_ms)
         world_violate(world, run->id, "1: the run was sent before it was stored as started");
     check_is_alone(world, attempt, job);
+    fan_out_check_start(world, run);
     int64_t late_ms = world_clock(world) - run->due_ms;
     if (late_ms > CANARY_LATENESS_MS && g_str_equal(job->app, "canary") &&
         was_calm_since(world, NULL, world->now_at - late_ms))

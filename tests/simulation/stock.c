@@ -63,8 +63,10 @@ static void on_result_stored(bool stored, void *data) {
 
 static void serve_result(Node *node, Request *request) {
     const Attempt *attempt = request->data;
-    Event result = { EVENT_RESULT, attempt->id, .state = attempt->reported, .from_outside = true,
-                     .key = request->worker->app->key };
+    json_auto_t *outputs = fan_out_outputs(node->world, attempt);
+    g_autofree char *message = outputs ? json_dumps(outputs, JSON_COMPACT) : NULL;
+    Event result = { EVENT_RESULT,       attempt->id,          .state = attempt->reported,
+                     .message = message, .from_outside = true, .key = request->worker->app->key };
     core_report(node->core, &result, 1, on_result_stored, request, node_now_us(node));
     node_act(node);
 }

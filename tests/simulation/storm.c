@@ -45,6 +45,15 @@ static const struct {
       "{'name': 'c', 'job': 'app/step', 'needs': ['a']},"
       "{'name': 'join', 'job': 'app/step', 'needs': ['b', 'c']},"
       "{'name': 'tidy', 'job': 'app/step', 'needs': ['join'], 'when': 'always'}]" },
+    { "fans", 1,
+      "'every': '15s', 'overlap': 'allow', 'names_values': true, 'steps': ["
+      "{'name': 'split', 'job': 'app/sequel'},"
+      "{'name': 'map', 'job': 'app/item', 'needs': ['split'], 'for_each': 'split.items',"
+      " 'max_parallel': " G_STRINGIFY(
+          FAN_OUT_MAX_PARALLEL) "},"
+                                "{'name': 'reduce', 'job': 'app/sequel', 'needs': ['map'],"
+                                " 'params': '{{outputs.map.echo}}'}]" },
+    { "item", 6000, "'overlap': 'allow'" },
     { "resides", 50000, "'resident': true, 'retry_delay': '500ms', 'retry_backoff': 1" },
     { "consumes", 70000,
       "'resident': true, 'shards': {'count': 4}, 'retry_delay': '500ms', 'retry_backoff': 1" },
@@ -388,11 +397,15 @@ static void kill_or_retry(World *world) {
                            run_id_partition(run_id), .run_id = run_id });
 }
 
+static void mend_workflows(World *world) {
+    fan_out_mend(world, job_named(world, "fans"), some_node(world));
+}
+
 static void (*const daily_life[])(World *) = { harm_worker,    harm_worker,
                                                edit_job,       trigger,
                                                backfill_twice, kill_or_retry,
                                                kill_or_retry,  trigger_and_cancel_by_key,
-                                               delay_many };
+                                               delay_many,     mend_workflows };
 
 static void pause_all(World *world, bool paused) {
     for (guint i = 0; i < world->database->jobs->len; i++)

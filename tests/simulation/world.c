@@ -39,6 +39,8 @@ World *world_new(uint32_t seed) {
         .attempts = g_hash_table_new(NULL, NULL),
         .retried = g_hash_table_new(NULL, NULL),
         .backfilled = g_hash_table_new(NULL, NULL),
+        .skipped = g_hash_table_new(NULL, NULL),
+        .settled_items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .answered = g_array_new(false, false, sizeof(int64_t)),
     };
     g_array_set_clear_func(world->owned, owned_clear);
@@ -50,6 +52,8 @@ void world_free(World *world) {
     g_array_unref(world->owned);
     database_free(world->database);
     g_array_unref(world->answered);
+    g_hash_table_unref(world->settled_items);
+    g_hash_table_unref(world->skipped);
     g_hash_table_unref(world->backfilled);
     g_hash_table_unref(world->retried);
     g_hash_table_unref(world->attempts);

@@ -143,11 +143,13 @@ struct World {
     int node_serial;
     Database *database;
     GPtrArray *workers;
-    GPtrArray *facts;       /* Of JobFacts, at the job's id - 1. */
-    GHashTable *attempts;   /* By run id. */
-    GHashTable *retried;    /* The firings that somebody has asked to retry. */
-    GHashTable *backfilled; /* The jobs and instants that backfills have fired. */
-    GArray *answered;       /* Of int64_t: runs that the reply to a command has named. */
+    GPtrArray *facts;          /* Of JobFacts, at the job's id - 1. */
+    GHashTable *attempts;      /* By run id. */
+    GHashTable *retried;       /* The firings that somebody has asked to retry. */
+    GHashTable *backfilled;    /* The jobs and instants that backfills have fired. */
+    GHashTable *skipped;       /* The workflows' firings of which somebody has skipped a step. */
+    GHashTable *settled_items; /* The items of `for_each` that must not run again. */
+    GArray *answered;          /* Of int64_t: runs that the reply to a command has named. */
 };
 
 /* world.c */
@@ -172,7 +174,8 @@ bool world_chance(World *world, double probability); /* Never, once the world is
 int64_t world_between(World *world, int64_t low, int64_t high);
 
 void world_note(World *world, const char *format, ...) G_GNUC_PRINTF(2, 3); /* For the history. */
-/* The text begins with what is broken: a promise's number, "twins", "liveness" or "store". */
+/* The text begins with what is broken: a promise's number, "twins", "data", "liveness" or
+ * "store". */
 void world_violate(World *world, int64_t run_id, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 static inline void *id_key(int64_t id) {
@@ -269,6 +272,15 @@ void promises_check_stop(World *world,
                          const char *incarnation); /* It and all nodes have stopped. */
 void promises_check_progress(World *world, int64_t since_at);
 void promises_check_at_rest(World *world, int64_t until_ms); /* Schedules were paused then. */
+
+/* fan_out.c */
+
+#define FAN_OUT_MAX_PARALLEL 2
+
+json_t *fan_out_outputs(const World *world, const Attempt *attempt); /* The caller's, or NULL. */
+void fan_out_check_start(World *world, const Run *run);
+/* Retries each of its runs that has failed, or skips its items. `node` may be NULL. */
+void fan_out_mend(World *world, const Job *workflow, Node *node);
 
 /* storm.c */
 
