@@ -86,9 +86,29 @@ def test_a_step_defines_its_job_and_may_not_take_a_name(rig, folder):
     assert "flow.yaml: line 1: workflows[0].steps[0].job: 'local/own' is taken" in told
 
 
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("groups: [{name: ops, roles: {local: boss}}]", "line 1: groups[0].roles"),
+        ("groups: [{name: ops, roles: {shpo: viewer}}]", "no file defines the app 'shpo'"),
+        (
+            "workflows: [{app: local, name: w, steps: [{job: a, inputs: {dya: x}}]}]",
+            "line 1: workflows[0].steps[0].inputs: local/a has no input 'dya'; it has day",
+        ),
+        (
+            "workflows: [{app: local, name: w, steps: [{job: b, command: [echo, '{{due}}']}]}]",
+            "line 1: workflows[0].steps[0]: command",
+        ),
+    ],
+)
+def test_groups_and_steps_are_checked_as_a_node_would(rig, folder, text, told):
+    write(folder, {"a.yaml": job("a", "inputs: {day: today}", "local"), "b.yaml": text})
+    assert told in rig.belfry("check", folder, "--strict", status=1).stderr
+
+
 def test_the_examples_are_valid(rig):
     for example in EXAMPLES.glob("*.yaml"):
-        rig.belfry("check", example)
+        rig.belfry("check", example, "--var", "zookeeper=zk:2181")
 
 
 def test_apply_takes_a_folder_and_names_the_file_of_the_nodes_refusal(node, app, folder):

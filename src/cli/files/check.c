@@ -4,8 +4,10 @@
 #include "cli/files/sources.h"
 #include "engine/plugins.h"
 #include "model/app/channel.h"
+#include "model/file/group.h"
 #include "model/job/named_calendar.h"
 #include "model/job/warnings.h"
+#include "model/run/values.h"
 #include "model/text/pasted_values.h"
 
 /* In place of a secret. It passes for a token, a digest, a part of a host's name, and Base64. */
@@ -22,7 +24,7 @@ typedef struct {
     bool is_whole;         /* Every file could be read, so a name that none has is not defined. */
     GHashTable *calendars; /* Name to NamedCalendar. */
     GPtrArray *jobs;       /* Of Job: those that are valid. */
-    GHashTable *step_jobs; /* The names of those that steps define, borrowed from `jobs`. */
+    GHashTable *by_name;   /* APP/NAME to Job: those, and the ones that their steps define. */
     GHashTable *absent;    /* The undefined names that have been warned of. */
     size_t definitions, warnings;
 } Check;
@@ -53,12 +55,17 @@ static void check_defined(Check *check, const Place *place, const char *path, co
                           const char *name) {
     g_autofree char *section = g_strconcat(noun, "s", NULL);
     if (!name || !check->is_whole || sources_find(check->sources, section, name) ||
-        g_hash_table_contains(check->step_jobs, name) ||
+        g_hash_table_contains(check->by_name, name) ||
         !g_hash_table_add(check->absent, g_strconcat(noun, " ", name, NULL)))
         return;
     g_autofree char *text =
         g_strdup_printf("no file defines the %s '%s', so the node must have it", noun, name);
     warn_at(check, place, path, text);
+}
+
+static void check_app_defined(Check *check, const Place *place, const char *path, const char *app) {
+    if (!g_str_equal(app, APP_LOCAL))
+        check_defined(check, place, path, "app", app);
 }
 
 static void check_all_defined(Check *check, const Place *place, const char *path, const char *noun,
@@ -91,6 +98,16 @@ static bool check_app(Check *check, const Place *place, const json_t *written, G
     return app != NULL;
 }
 
+static bool check_group(Check *check, const Place *place, const json_t *written, GError **error) {
+    json_auto_t *roles = group_read_roles(written, error);
+    const char *app;
+    json_t *role;
+    json_object_foreach(roles, app, role)
+        if (!g_str_equal(app, "*"))
+            check_app_defined(check, place, "roles", app);
+    return roles != NULL;
+}
+
 /* A one-off job stays in its file after it has run, and a node that has it accepts that. */
 static Job *read_job(Check *check, const Place *place, const json_t *written, GError **error) {
     bool changed = false;
@@ -106,12 +123,29 @@ static Job *read_job(Check *check, const Place *place, const json_t *written, GE
     return job;
 }
 
-static bool check_step_job(Check *check, const Job *workflow, const Step *step, GError **error) {
-    (void)workflow;
+static void warn_of_job(Check *check, const Place *place, const char *path, const Job *job) {
+    const NamedCalendar *named =
+        job->spec->calendar ? g_hash_table_lookup(check->calendars, job->spec->calendar) : NULL;
+    g_auto(GStrv) warnings =
+        job_warnings(job, named ? named->calendar : NULL, check->context.now_ms);
+    for (char **warning = warnings; *warning; warning++)
+        warn_at(check, place, path, *warning);
+}
+
+static bool check_own_job(Check *check, const Place *place, const Job *workflow, guint index,
+                          GError **error) {
+    const Step *step = workflow->spec->steps->pdata[index];
     if (sources_find(check->sources, "jobs", step->job) ||
-        !g_hash_table_add(check->step_jobs, step->job))
+        g_hash_table_contains(check->by_name, step->job))
         return error_set_at(error, "job", "'%s' is taken, so this step cannot define it",
                             step->job);
+    bool changed = false;
+    Job *job = job_of_step(NULL, workflow, step, &check->context, &changed, error);
+    if (!job)
+        return false;
+    g_hash_table_insert(check->by_name, g_strdup(step->job), job);
+    g_autofree char *path = g_strdup_printf("steps[%u]", index);
+    warn_of_job(check, place, path, job);
     return true;
 }
 
@@ -120,35 +154,40 @@ static bool check_job(Check *check, const Place *place, const json_t *written, G
     if (!job)
         return false;
     g_ptr_array_add(check->jobs, job);
+    g_hash_table_insert(check->by_name, g_strconcat(job->app, "/", job->name, NULL), job_ref(job));
+    warn_of_job(check, place, NULL, job);
     const JobSpec *spec = job->spec;
-    const NamedCalendar *named =
-        spec->calendar ? g_hash_table_lookup(check->calendars, spec->calendar) : NULL;
-    g_auto(GStrv) warnings =
-        job_warnings(job, named ? named->calendar : NULL, check->context.now_ms);
-    for (char **warning = warnings; *warning; warning++)
-        warn_at(check, place, NULL, *warning);
     for (guint i = 0; spec->steps && i < spec->steps->len; i++)
-        if (step_has_work(spec->steps->pdata[i]) &&
-            !check_step_job(check, job, spec->steps->pdata[i], error))
+        if (step_has_work(spec->steps->pdata[i]) && !check_own_job(check, place, job, i, error))
             return error_at(error, "steps[%u]", i);
     return true;
+}
+
+static void check_step(Check *check, const Place *place, const Step *step, guint index) {
+    g_autofree char *job_path = g_strdup_printf("steps[%u].job", index);
+    check_defined(check, place, job_path, "job", step->job);
+    const Job *job = g_hash_table_lookup(check->by_name, step->job);
+    for (Pairs input = step->inputs; job && input && *input; input += 2) {
+        g_autoptr(GError) fault = NULL;
+        if (input_check_name(job, input[0], &fault))
+            continue;
+        error_at(&fault, "steps[%u]", index);
+        sources_report_at(check->sources, place, error_path(fault), error_cause(fault));
+    }
 }
 
 static void check_references(Check *check, const Job *job) {
     g_autofree char *name = g_strconcat(job->app, "/", job->name, NULL);
     const Place *place = sources_find(check->sources, "jobs", name);
     const JobSpec *spec = job->spec;
-    if (!place || g_hash_table_contains(check->step_jobs, name))
+    if (!place)
         return;
-    if (!g_str_equal(job->app, APP_LOCAL))
-        check_defined(check, place, "app", "app", job->app);
+    check_app_defined(check, place, "app", job->app);
     check_defined(check, place, "calendar", "calendar", spec->calendar);
     check_all_defined(check, place, "alert", "channel", spec->alert);
     check_all_defined(check, place, "then", "job", spec->then);
-    for (guint i = 0; spec->steps && i < spec->steps->len; i++) {
-        g_autofree char *path = g_strdup_printf("steps[%u].job", i);
-        check_defined(check, place, path, "job", ((Step *)spec->steps->pdata[i])->job);
-    }
+    for (guint i = 0; spec->steps && i < spec->steps->len; i++)
+        check_step(check, place, spec->steps->pdata[i], i);
 }
 
 typedef struct {
@@ -159,7 +198,7 @@ typedef struct {
 /* Calendars come before the jobs that are held against them. */
 static const Section sections[] = {
     { "channels", check_channel }, { "calendars", check_calendar }, { "apps", check_app },
-    { "jobs", check_job },         { "workflows", check_job },
+    { "jobs", check_job },         { "workflows", check_job },      { "groups", check_group },
 };
 
 static void check_section(Check *check, const Section *section, const Source *source) {
@@ -222,7 +261,8 @@ bool cli_check(Cli *cli, GError **error) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)named_calendar_unref);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_unref);
     g_autoptr(GHashTable) absent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) step_jobs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)job_unref);
     Check check = {
         .sources = &sources,
         .context = { .now_ms = g_get_real_time() / G_TIME_SPAN_MILLISECOND,
@@ -232,7 +272,7 @@ bool cli_check(Cli *cli, GError **error) {
         .is_whole = sources.errors == 0,
         .calendars = calendars,
         .jobs = jobs,
-        .step_jobs = step_jobs,
+        .by_name = by_name,
         .absent = absent,
         .warnings = sources.warnings,
     };
