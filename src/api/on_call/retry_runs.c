@@ -1,5 +1,5 @@
-/* retry_runs.c: repeating all that failed or was missed in a period. What has become of each run is
- * read just before its command is sent, so the request is safe to repeat. */
+/* retry_runs.c: repeating all that failed or was missed in a period. What has become of each firing
+ * is read just before its commands are sent, so the request is safe to repeat. */
 #include <inttypes.h>
 
 #include "api/call/audit.h"
@@ -113,6 +113,7 @@ typedef struct {
     GHashTable *waiting_set; /* It borrows from `waiting`. */
     GArray *runs;            /* Of Run, by due time, firing and id. */
     guint next;              /* The first of them that take_due has not passed. */
+    int64_t firing;          /* The one that it was read for, if any. */
 } History;
 
 static void history_clear(History *history) {
@@ -206,15 +207,22 @@ static bool has_ended_workflow(const Sweep *sweep, const Run *step, bool *out, G
     return true;
 }
 
-static bool retry(const Sweep *sweep, const Job *job, const Run *run, GError **error) {
-    g_auto(History) history = { 0 };
+/* The shards of a firing follow each other, and share one read: each would read them all. */
+static bool history_read_for(History *history, Store *store, const Run *run, GError **error) {
+    if (history->firing == run->firing)
+        return true;
+    history_clear(history);
+    history->firing = run->firing;
+    return history_read(history, store, run->job_id, run->due_ms, run->due_ms, error);
+}
+
+static bool retry(const Sweep *sweep, const Job *job, const Run *run, History *history,
+                  GError **error) {
     bool is_past_step = false;
-    if (!history_read(&history, sweep->call->store, job->id, run->due_ms, run->due_ms, error))
+    if (!history_read_for(history, sweep->call->store, run, error))
         return false;
-    size_t count = 0;
-    const Run *same_due = take_due(&history, run->due_ms, &count);
-    RetryChoice choice = retry_choose(run, same_due, count);
-    if (choice == CHOICE_REPEAT && g_hash_table_contains(history.waiting_set, &run->due_ms))
+    RetryChoice choice = retry_choose(run, (const Run *)history->runs->data, history->runs->len);
+    if (choice == CHOICE_REPEAT && g_hash_table_contains(history->waiting_set, &run->due_ms))
         choice = CHOICE_OPEN;
     if (choice == CHOICE_REPEAT && run->cause == CAUSE_WORKFLOW &&
         !has_ended_workflow(sweep, run, &is_past_step, error))
@@ -323,7 +331,7 @@ static RetryChoice choose_by_job(const Sweep *sweep, const Job *job, const Run *
     return run->ended_ms < sweep->trimmed_ms ? CHOICE_TRIMMED : CHOICE_REPEAT;
 }
 
-static bool repeat(const Sweep *sweep, const Run *run, GError **error) {
+static bool repeat(const Sweep *sweep, const Run *run, History *last_read, GError **error) {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Job) job = store_find_job_id(sweep->call->store, run->job_id, &failure);
     if (!job && failure->code != BELFRY_ERROR_NOT_FOUND) {
@@ -335,17 +343,18 @@ static bool repeat(const Sweep *sweep, const Run *run, GError **error) {
     if (!job || choice != CHOICE_REPEAT)
         return true;
     return run->state == RUN_MISSED ? backfill(sweep, job, run, error)
-                                    : retry(sweep, job, run, error);
+                                    : retry(sweep, job, run, last_read, error);
 }
 
 /* Goes from the oldest run on. Sets *out_next if the reply is due before the newest is reached. */
 static bool repeat_all(const Sweep *sweep, const GArray *runs, char **out_next, GError **error) {
     int64_t end_ms = loop_monotonic_ms() + REPLY_WITHIN_MS;
+    g_auto(History) last_read = { 0 };
     for (guint i = runs->len, done = 0; i-- > 0;) {
         const Run *run = &g_array_index(runs, Run, i);
         if (run->id <= sweep->after_id)
             continue;
-        if (!repeat(sweep, run, error))
+        if (!repeat(sweep, run, &last_read, error))
             return false;
         if (i > 0 && (++done == RUNS_AT_ONCE || loop_monotonic_ms() > end_ms)) {
             *out_next = g_strdup_printf("%" PRId64 "-%" PRId64, run->id,

@@ -55,19 +55,25 @@ void turns_resume(Engine *engine, Firing *firing, bool is_at_work) {
         firings_move_to(firing, &activity_of(firing->job)->queue);
 }
 
-/* A retry goes before the firings that came since, so many retries run oldest first. */
-static void queue_again(Firing *firing) {
-    firing->list = &activity_of(firing->job)->queue;
-    GList *later = firing->list->head;
-    while (later && ((Firing *)later->data)->first->run.id < firing->first->run.id)
+/* A retry goes before the firings that came since, so many retries run oldest first. They are asked
+ * for in that order too, so the search begins at the last of them. */
+static void queue_again(const Engine *engine, Firing *firing) {
+    JobActivity *activity = activity_of(firing->job);
+    int64_t id = firing->first->run.id;
+    LiveRun *last = runs_find(engine, activity->queued_again);
+    bool follows_last = last && last->firing->list == &activity->queue && last->run.id < id;
+    GList *later = follows_last ? &last->firing->link : activity->queue.head;
+    while (later && ((Firing *)later->data)->first->run.id < id)
         later = later->next;
+    firing->list = &activity->queue;
     g_queue_insert_before_link(firing->list, later, &firing->link);
+    activity->queued_again = id;
 }
 
 bool turns_review(Engine *engine, Firing *firing) {
     LiveJob *job = firing->job;
     if (firing->busy && !firing->list) {
-        queue_again(firing);
+        queue_again(engine, firing);
     } else if (!firing->busy && firing->list) {
         firings_set_waiting(engine, firing, false);
         firings_move_to(firing, NULL);

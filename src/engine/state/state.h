@@ -123,7 +123,8 @@ typedef struct {
     Firing *open_record; /* The `skipped` or `missed` record that can still grow. */
     GList *deferred;     /* Its link in one of its pool's `deferred`, or NULL. */
     uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
-    GHashTable *uses;                         /* Executor's key to its mark, for lfu and lru. */
+    int64_t queued_again; /* The id of the firing that a retry last put into `queue`. */
+    GHashTable *uses;     /* Executor's key to its mark, for lfu and lru. */
     NoticeState *notices;
     Residence *residence;   /* Of a resident job. */
     GRefString *unreadable; /* Why the job must not run, or NULL: see entry/jobs.c. */

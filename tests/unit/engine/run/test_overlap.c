@@ -142,6 +142,26 @@ static void a_removed_job_finishes_what_runs_and_drops_what_waits(void **state) 
     assert_int_equal(engine_gauges(world->nodes[0].engine, world_clock(world)).jobs, 0);
 }
 
+static void retries_take_turns_oldest_first_however_they_are_asked_for(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{}");
+    *behaviour_of(world, job) = (Behaviour){ 5 * SECOND_MS, .failures = 5 };
+    int64_t failed[5];
+    for (size_t i = 0; i < G_N_ELEMENTS(failed); i++) {
+        failed[i] = trigger(world, job);
+        world_run(world, 10 * SECOND_MS);
+    }
+    trigger(world, job);
+    world_run(world, SECOND_MS);
+    trigger(world, job);
+    static const int order[] = { 1, 3, 0, 4, 2 };
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        assert_null(command_run(world, COMMAND_RETRY, failed[order[i]]));
+    world_run(world, MINUTE_MS);
+    assert_described(dues, world, job, "0 10 20 30 40 50 0 10 20 30 40 51");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(skip_holds_across_executors),
@@ -155,6 +175,7 @@ int main(void) {
         scene(exclusive_handlers_take_turns_on_a_stock_executor),
         scene(triggers_wait_whatever_the_policy_up_to_their_own_limit),
         scene(a_removed_job_finishes_what_runs_and_drops_what_waits),
+        scene(retries_take_turns_oldest_first_however_they_are_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
