@@ -185,6 +185,23 @@ def test_max_parallel_bounds_the_items_and_a_kill_ends_them_all(node, app, execu
     assert len(items_seen(executor)) == 3
 
 
+def test_a_fan_out_goes_on_after_a_crash(rig):
+    node = rig.node()
+    app = node.add_app()
+    executor = player(rig, node, app)
+    steps = split_map_reduce(list("abcde"), handler="hold", max_parallel=2)
+    run_id = node.trigger(add_workflow(node, app, *steps))["firing"]
+    for place in range(1, 6):
+        executor.wait_runs(min(place + 2, 6))
+        if place == 2:
+            node.kill()
+            node.start()
+            stays(lambda: items_seen(executor) == ["a", "b", "c"], 0.5, "two at a time")
+        executor.finish(executor.runs[place].id, outputs={"twice": str(place)})
+    assert steps_of(ended(node, run_id))["reduce"]["message"] == '["1","2","3","4","5"]'
+    assert items_seen(executor) == list("abcde")
+
+
 def test_each_item_may_be_a_workflow(node, app, executor):
     inner = add_workflow(node, app, echo("leaf", "{{inputs.file}}!"), inputs={"file": ""})
     step = {"job": inner, "needs": "a", "for_each": "a.l", "inputs": {"file": "{{shard_param}}"}}

@@ -3,7 +3,6 @@
 #include "engine/flow/mail_out.h"
 #include "engine/flow/notices.h"
 #include "engine/state/changes.h"
-#include "engine/state/detail.h"
 #include "engine/state/firings.h"
 
 #define CROWDED_BATCH_RUNS 64
@@ -46,8 +45,8 @@ void outcomes_end_firing(Engine *engine, Firing *firing) {
     notices_firing_ended(engine, firing);
     if (firing->outcome == RUN_SUCCEEDED && before != RUN_SUCCEEDED)
         mail_out_then(engine, firing);
-    /* An item that was retried by hand is news, though others still fail. */
-    bool is_news = firing->outcome != before || detail_get(&firing->first->detail, "item");
+    /* The outputs of a shard that was retried by hand are news, though others still fail. */
+    bool is_news = firing->outcome != before || firing->first->run.shard_count > 1;
     if (firing->first->run.cause == CAUSE_WORKFLOW && is_news)
         mail_out_step_ended(engine, firing);
     for (LiveRun *run = firing->first; run; run = run->next)

@@ -13,7 +13,7 @@ enum {
     /* A workflow does not know which outputs the texts of a step's job name, so it sends all that
      * fit into this. */
     EXCERPTS_BYTES_MAX = 64 << 10,
-    ITEMS_DATA_BYTES_MAX = 64 << 20, /* Each item's run stores all that the step is handed. */
+    SHARDS_DATA_BYTES_MAX = 64 << 20, /* Each shard's run stores all that the step is handed. */
 };
 
 /* Gathers the values that some texts name. */
@@ -168,9 +168,11 @@ static bool write_items(const json_t *step, const json_t *results, json_t *body,
     json_auto_t *text = results_read(json_object_get(results, from), from, dot + 1, error);
     if (!text)
         return false;
-    json_auto_t *items = json_loads(json_string_value(text), 0, NULL);
+    json_error_t fault;
+    json_auto_t *items = json_loads(json_string_value(text), 0, &fault);
     if (!json_is_array(items))
-        return error_set(error, BELFRY_ERROR_INVALID, "for_each: %s is not a JSON array", source);
+        return error_set(error, BELFRY_ERROR_INVALID, "for_each: %s is not a JSON array: %s",
+                         source, items ? "it is an object" : fault.text);
     if (json_array_size(items) > ITEMS_MAX)
         return error_set(error, BELFRY_ERROR_LIMIT, "for_each: %s has %zu items; the most is %d",
                          source, json_array_size(items), ITEMS_MAX);
@@ -234,17 +236,21 @@ static bool check_step_inputs(const Job *job, const json_t *detail, GError **err
     return true;
 }
 
-static bool check_size_of_items(const json_t *detail, const json_t *body, GError **error) {
+/* A sharded step that is passed no values is not held to this, since it never was. */
+static bool check_size_of_shards(const Job *job, const json_t *detail, const json_t *body,
+                                 GError **error) {
     size_t count = json_array_size(json_object_get(body, "items"));
+    if (!count && job->spec->shards && json_object_get(detail, "passed"))
+        count = (size_t)job->spec->shards->count;
     if (!count)
         return true;
     size_t size = json_dumpb(detail, NULL, 0, JSON_COMPACT) +
                   json_string_length(json_object_get(body, "params"));
-    return count * size <= ITEMS_DATA_BYTES_MAX ||
-           error_set(error, BELFRY_ERROR_LIMIT,
-                     "for_each: each of %zu items would be given %zu bytes, which is more than "
-                     "64 MiB in all",
-                     count, size);
+    return count * size <= SHARDS_DATA_BYTES_MAX ||
+           error_set(
+               error, BELFRY_ERROR_LIMIT,
+               "each of %zu shards would be given %zu bytes, which is more than 64 MiB in all",
+               count, size);
 }
 
 json_t *step_data_read(const Job *job, const json_t *body, GError **error) {
@@ -257,7 +263,7 @@ json_t *step_data_read(const Job *job, const json_t *body, GError **error) {
     if (job->spec->names_values && !pass_texts_of(&passing, job, error))
         return NULL;
     put_unless_empty(detail, "passed", json_incref(passed));
-    return check_step_inputs(job, detail, error) && check_size_of_items(detail, body, error)
+    return check_step_inputs(job, detail, error) && check_size_of_shards(job, detail, body, error)
                ? json_incref(detail)
                : NULL;
 }

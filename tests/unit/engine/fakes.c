@@ -1,4 +1,5 @@
 /* Executors with the habits of the real ones, and the network between them and the nodes. */
+#include "model/job/placeholder.h"
 #include "world.h"
 
 #define CALL_TIMEOUT_MS (3 * SECOND_MS)
@@ -90,6 +91,16 @@ void fake_drain(Fake *fake) {
     fake_announce(fake);
 }
 
+/* Interned, since an event on its way owns no text. */
+static const char *outputs_of(World *world, const Start *start) {
+    const char *outputs = behaviour_of(world, start->run.job_id)->outputs;
+    if (!outputs || start->reported != RUN_SUCCEEDED)
+        return NULL;
+    g_autofree char *text =
+        placeholders_expand(outputs, job_by_id(world, start->run.job_id), &start->run, ESCAPE_JSON);
+    return g_intern_string(text);
+}
+
 static void report(World *world, void *data) {
     Start *start = data;
     const Fake *fake = start->caller ? NULL : start->fake;
@@ -103,6 +114,7 @@ static void report(World *world, void *data) {
                         start->run.id,
                         .state = start->reported,
                         .message = start->reported == RUN_SUCCEEDED ? "12 files" : "disk full",
+                        .outputs = outputs_of(world, start),
                         .from_outside = true,
                         .key = app->key };
         nodes_deliver(world, start->caller, &event, start);

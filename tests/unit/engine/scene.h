@@ -28,6 +28,7 @@ char *describe_dues(const World *world, int32_t job_id);      /* Likewise, of th
 char *describe_executors(const World *world, int32_t job_id); /* Of each start. */
 char *describe_holders(const World *world, int32_t job_id);   /* By shard, of the last starts. */
 char *describe_notices(const World *world, int32_t job_id);   /* "failed:no-executor" */
+char *describe_steps(const World *world, int32_t job_id);     /* Of a workflow's last run. */
 
 #define assert_described(what, world, job_id, expected)                                            \
     do {                                                                                           \

@@ -64,6 +64,7 @@ typedef struct {
     int64_t takes_ms;
     int failures, lost_results; /* The first so many. */
     int failing_shard;          /* From 1: only that shard uses up `failures`. */
+    const char *outputs; /* Of a success: a JSON object, in which placeholders are expanded. */
 } Behaviour;
 
 typedef struct Node {

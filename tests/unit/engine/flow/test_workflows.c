@@ -33,17 +33,6 @@ static void put_diamond(World *world, const char *fields) {
     put_job(world, "after", "{}");
 }
 
-static char *describe_steps(const World *world, int32_t job_id) {
-    json_auto_t *record = run_to_json(run_at(world, job_id, -1), "app/flow");
-    GString *words = g_string_new(NULL);
-    size_t i;
-    const json_t *step;
-    json_array_foreach(json_object_get(record, "steps"), i, step)
-        g_string_append_printf(words, "%s%s", i ? " " : "",
-                               json_string_value(json_object_get(step, "state")));
-    return g_string_free(words, false);
-}
-
 static void then_fires_with_the_same_due_and_only_on_success(void **state) {
     World *world = *state;
     fake_add(world, FAKE_JAVA, "a");
