@@ -12,7 +12,8 @@ const [belfry, folder = "src/api/generated"] = process.argv.slice(2);
 if (!belfry) throw new Error("usage: npm run types -- PATH_OF_BELFRY [FOLDER]");
 
 const HEADER = "// Made by tools/types.js from the OpenAPI document. Do not edit.\n";
-const FORMS = /^(\w+Fields|(Trigger|Backfill|Pause|RotateToken|Password|User|Token|Group|Secret|Acknowledge|Silence|RetryRuns)Request)$/;
+const FORMS =
+  /^(\w+Fields|(Trigger|Backfill|Pause|RotateToken|Password|User|Token|Group|Secret|Acknowledge|Silence|RetryRuns)Request)$/;
 const ONE_LINE_BYTES = 1024;
 
 /** @param {Schema} schema */

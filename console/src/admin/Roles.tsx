@@ -16,20 +16,38 @@ const BLANK: Grant = ["", "viewer"];
 
 const appLabel = (app: string) => (app === ALL_APPS ? common.allApps : app);
 
-export const rolesColumn: Column<{ roles: Roles; removed_apps?: string[] }> = {
-  title: text.roles,
-  cell: ({ roles: held, removed_apps }) => {
-    const tags = Object.entries(held).map(
+/** A user, a group or a token. */
+interface Holder {
+  roles: Roles;
+  removed_apps?: string[];
+  jobs?: string[];
+  removed_jobs?: string[];
+}
+
+export function HeldRoles({ of, none = text.noRoles }: { of: Holder; none?: string }) {
+  const { removed_apps, jobs = [], removed_jobs = [] } = of;
+  const tags = [
+    ...Object.entries(of.roles).map(
       ([app, role]) =>
         `${roles[role]} · ${removed_apps?.includes(app) ? text.removedApp(app) : appLabel(app)}`,
-    );
-    return tags.length ? <Tags of={tags} /> : <span class="muted">{text.noRoles}</span>;
-  },
+    ),
+    ...[...jobs, ...removed_jobs.map(text.removedApp)].map(text.triggers),
+  ];
+  return tags.length ? <Tags of={tags} /> : <span class="muted">{none}</span>;
+}
+
+export const rolesColumn: Column<Holder> = {
+  title: text.roles,
+  cell: (holder) => <HeldRoles of={holder} />,
   look: "fill",
 };
 
 /** No app is chosen for the admin, so that nobody is given more than was meant. */
-export function RolesField({ form }: { form: Form<"UserRequest" | "TokenRequest"> }) {
+export function RolesField({
+  form,
+}: {
+  form: Form<"UserRequest" | "TokenRequest" | "GroupRequest">;
+}) {
   const [grants, setGrants] = useState<Grant[]>(Object.entries(form.draft.roles ?? {}));
   const known = useApps().data;
   const apps = [ALL_APPS, ...namesOf(known)];

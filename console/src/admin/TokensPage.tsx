@@ -11,6 +11,7 @@ import { Empty } from "../ui/Notice";
 import { Card, Page } from "../ui/Page";
 import { Badge } from "../ui/State";
 import { PagedTable } from "../ui/Table";
+import { Segments } from "../ui/Tabs";
 import { Time } from "../ui/Time";
 import { actionsColumn, AddButton, named } from "./actions";
 import { rolesColumn, RolesField } from "./Roles";
@@ -18,16 +19,26 @@ import { text, tokenLabels } from "./text";
 
 function TokenDialog() {
   const form = useForm("TokenRequest", tokenLabels);
+  const triggerOnly = !!form.get("triggerOnly");
   async function create() {
-    const { roles = {}, expires } = form.draft as Partial<Schemas["TokenRequest"]>;
-    const body = { ...form.draft, roles, expires: expires && inViewerZone(expires) };
-    const { name, token = "" } = await reply(api.POST("/tokens", { body }));
+    const { name, roles = {}, jobs, expires } = form.draft;
+    const rights = triggerOnly ? { jobs } : { roles };
+    const body = { name, ...rights, expires: expires && inViewerZone(expires) };
+    const { token = "" } = await reply(api.POST("/tokens", { body }));
     showSecret(name, text.shownOnce, token);
   }
   return (
     <ActionDialog title={text.newToken} action={common.save} form={form} onSubmit={create}>
       <Field form={form} path="name" required />
-      <RolesField form={form} />
+      <div class="row">
+        <Segments
+          label={text.tokenKind}
+          choices={{ roles: text.withRoles, trigger: text.triggerOnly }}
+          value={triggerOnly ? "trigger" : "roles"}
+          onChange={(kind) => form.set("triggerOnly", kind === "trigger" || undefined)}
+        />
+      </div>
+      {triggerOnly ? <Field form={form} path="jobs" required /> : <RolesField form={form} />}
       <Field form={form} path="expires" placeholder="+90d" hint={text.expiresHint(viewerZone)} />
     </ActionDialog>
   );

@@ -1,20 +1,22 @@
 import { api, ApiError, asApiError, reply } from "../api/client";
 import { usePages } from "../api/query";
 import type { Schemas } from "../api/types";
+import { formatTime } from "../core/format";
+import { translate } from "../core/language";
 import { common } from "../core/text";
 import { ConflictNotice } from "../form/ConflictNotice";
 import { useEdit, useLatest } from "../form/edit";
 import { Field } from "../form/Field";
-import { TextInput } from "../form/inputs";
-import { Labelled } from "../form/Labelled";
+import { NameField } from "../form/NameField";
 import { showSecret } from "../ui/Copyable";
 import { ActionDialog } from "../ui/Dialog";
 import { Card, Page } from "../ui/Page";
+import { Tags } from "../ui/State";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { actionsColumn, AddButton, nameColumn, named } from "./actions";
-import { rolesColumn, RolesField } from "./Roles";
-import { text, userLabels } from "./text";
+import { HeldRoles, rolesColumn, RolesField } from "./Roles";
+import { providers, text, userLabels } from "./text";
 
 type User = Schemas["User"];
 
@@ -52,22 +54,25 @@ function UserDialog({ row }: { row?: User }) {
       done={common.saved}
     >
       <ConflictNotice of={form.conflict} />
-      {!form.base && (
-        <Labelled label={common.name} errors={form.errorsAt("name")}>
-          {(control) => (
-            <TextInput
-              control={{ ...control, required: true }}
-              value={name}
-              onChange={(name) => form.set("name", name)}
-            />
-          )}
-        </Labelled>
-      )}
+      {!form.base && <NameField form={form} />}
       <RolesField form={form} />
       <Field form={form} path="password" kind="password" hint={form.base && text.keepPassword} />
     </ActionDialog>
   );
 }
+
+function Provider({ of: { provider = "local", groups = [], checked } }: { of: User }) {
+  return (
+    <span title={checked && text.checkedAt(formatTime(checked))}>
+      {translate(providers, provider)} <Tags of={groups} />
+    </span>
+  );
+}
+
+/** A provider tells of a person's groups only while they are signed in. */
+const rolesOf = (user: User) => (
+  <HeldRoles of={user} none={user.provider && !user.groups ? text.fromGroups : undefined} />
+);
 
 export function UsersPage() {
   const read = (cursor?: string) => reply(api.GET("/users", { params: { query: { cursor } } }));
@@ -79,10 +84,16 @@ export function UsersPage() {
           keyOf={({ name }) => name}
           columns={[
             nameColumn,
-            rolesColumn,
+            { ...rolesColumn, cell: rolesOf },
+            {
+              title: text.signsInBy,
+              cell: (user) => <Provider of={user} />,
+              look: "fill",
+              minor: true,
+            },
             { title: text.created, cell: (user) => <Time of={user.created} />, minor: true },
             actionsColumn<User>({
-              edit: (user) => <UserDialog row={user} />,
+              edit: (user) => !user.provider && <UserDialog row={user} />,
               remove: (name) =>
                 api.DELETE("/users/{name}", keepingAdmin(name)).catch(explainRefusal),
             }),

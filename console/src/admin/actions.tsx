@@ -31,22 +31,24 @@ export function AddButton({ label, dialog }: { label: string; dialog: VNode }) {
 /** For an admin of all apps; else no column. */
 export function actionsColumn<Row extends Named>(actions: {
   other?: (row: Row) => ComponentChildren;
-  edit?: (row: Row) => VNode;
+  /** False for a row that cannot be edited. */
+  edit?: (row: Row) => VNode | false;
   remove: (name: string) => Promise<unknown>;
 }): Column<Row> | false {
   const { other, edit, remove } = actions;
-  const cell = (row: Row) => (
-    <>
-      {!row.unreadable && other?.(row)}
-      {edit && !row.unreadable && (
-        <Button label={common.edit} look="quiet" onClick={() => openDialog(edit(row))} />
-      )}
-      <Button
-        label={common.remove}
-        look="quiet"
-        onClick={() => confirmRemoval(row.name, () => remove(row.name))}
-      />
-    </>
-  );
+  const cell = (row: Row) => {
+    const dialog = !row.unreadable && edit?.(row);
+    return (
+      <>
+        {!row.unreadable && other?.(row)}
+        {dialog && <Button label={common.edit} look="quiet" onClick={() => openDialog(dialog)} />}
+        <Button
+          label={common.remove}
+          look="quiet"
+          onClick={() => confirmRemoval(row.name, () => remove(row.name))}
+        />
+      </>
+    );
+  };
   return may("admin", ALL_APPS) && { title: common.actions, cell, look: "actions" };
 }

@@ -39,7 +39,23 @@ export const text = catalog({
   passwordOf: [(name: string) => `Password of ${name}`, (name: string) => `${name} 的密码`],
   shownOnce: ["Copy it now: it is not shown again.", "请立即复制，之后不会再显示。"],
   keepPassword: ["Unchanged, if empty", "留空则不修改"],
+  signsInBy: ["Signs in by", "登录方式"],
+  fromGroups: ["Those of their groups, when they sign in", "登录时由其所在的用户组决定"],
+  checkedAt: [(time: string) => `Confirmed at ${time}`, (time: string) => `确认于 ${time}`],
 
+  groups: ["Groups", "用户组"],
+  newGroup: ["New group", "新建用户组"],
+  groupNameHint: ["As the provider or directory spells it", "与身份提供方或目录中的写法一致"],
+  noGroups: ["No group has a role yet", "还没有为用户组授予角色"],
+  noGroupsHint: [
+    "People who sign in by OpenID Connect or LDAP get the roles of their groups.",
+    "通过 OpenID Connect 或 LDAP 登录的用户，其角色来自所在的用户组。",
+  ],
+
+  tokenKind: ["Kind of token", "令牌类型"],
+  withRoles: ["With roles", "按角色授权"],
+  triggerOnly: ["Trigger only", "仅可触发"],
+  triggers: [(job: string) => `Trigger · ${job}`, (job: string) => `触发 · ${job}`],
   tokens: ["API tokens", "API 令牌"],
   newToken: ["New token", "新建令牌"],
   noTokens: ["No API tokens yet", "还没有 API 令牌"],
@@ -112,6 +128,17 @@ export const auditWords = catalog({
   token: ["token", "令牌"],
   executor: ["executor", "执行器"],
   store: ["store", "存储"],
+  cancel: ["Cancelled", "取消触发"],
+  skip: ["Skipped a step", "跳过步骤"],
+  acknowledge: ["Acknowledged", "确认告警"],
+  unacknowledge: ["Reopened the alert", "撤销确认"],
+  silence: ["Silenced", "静默告警"],
+  unsilence: ["Ended the silence", "解除静默"],
+  login: ["Made a personal token", "创建个人令牌"],
+  logout: ["Revoked a personal token", "吊销个人令牌"],
+  "sign-out": ["Signed out", "登出"],
+  secret: ["secret", "密钥"],
+  group: ["group", "用户组"],
 });
 
 export const channelLabels = catalog({
@@ -171,4 +198,18 @@ export const tokenLabels = catalog({
   name: [["Name"], ["名称"]],
   roles: [["Roles"], ["角色"]],
   expires: [["Expires"], ["过期时间"]],
+  jobs: [
+    ["Jobs", "As app/name, with commas or one a line. It may only trigger and cancel these."],
+    ["任务", "写作 应用/名称，用逗号分隔或每行一个。该令牌只能触发和取消这些任务。"],
+  ],
+});
+
+export const groupLabels = catalog({
+  roles: [["Roles"], ["角色"]],
+});
+
+export const providers = catalog({
+  local: ["Password", "本地密码"],
+  ldap: ["LDAP", "LDAP"],
+  oidc: ["OpenID Connect", "OpenID Connect"],
 });

@@ -73,6 +73,8 @@ export async function everyPage<Item>(
 }
 
 /** Makes a PUT fail if the definition has changed since it was read or, if new, already exists. */
-export function unlessChanged(stored: { version: number } | undefined): Record<string, string> {
+export function unlessChanged(
+  stored: { version: number | string } | undefined,
+): Record<string, string> {
   return stored ? { "If-Match": `"${stored.version}"` } : { "If-None-Match": "*" };
 }

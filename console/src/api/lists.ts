@@ -1,4 +1,5 @@
 // Lists that several pages offer choices from.
+import { may } from "./access";
 import { api, everyPage, reply } from "./client";
 import { useQuery } from "./query";
 
@@ -24,3 +25,6 @@ export const useExecutors = (app: string | undefined, everyMs = 0) =>
 export const useInfo = () => useQuery("info", () => reply(api.GET("/info")));
 
 export const namesOf = (items: { name: string }[] = []): string[] => items.map(({ name }) => name);
+
+export const useOperatedApps = (): string[] =>
+  namesOf(useApps().data).filter((name) => may("operator", name));

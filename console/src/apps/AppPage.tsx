@@ -12,10 +12,12 @@ import { Tabs } from "../ui/Tabs";
 import { ExecutorCount } from "./AppsPage";
 import { Connect } from "./Connect";
 import { Executors } from "./Executors";
+import { Secrets } from "./Secrets";
 import { RemoveAppButton, Settings } from "./Settings";
 import { text } from "./text";
 
 function Tab({ app, tab }: { app: App; tab: string }) {
+  if (tab === "secrets") return <Secrets app={app.name} />;
   return tab === "connect" ? <Connect app={app} /> : <Executors app={app.name} />;
 }
 
@@ -29,6 +31,7 @@ export function AppPage({ name, tab = "executors" }: { name: string; tab?: strin
   const tabs = {
     executors: common.executors,
     connect: text.connect,
+    secrets: text.secrets,
     settings: editable && text.settings,
   };
   const actions = (

@@ -11,7 +11,7 @@ import { Card } from "../ui/Page";
 import { Badge, Tags } from "../ui/State";
 import { type Column, PagedTable } from "../ui/Table";
 import { Relative } from "../ui/Time";
-import { sources, text } from "./text";
+import { abilities, sources, text } from "./text";
 
 const DIALECTS: Record<Executor["dialect"], string> = {
   "xxl-job": "XXL-JOB",
@@ -63,12 +63,18 @@ const offersOf = ({ labels, handlers }: Executor) => [
   ...handlers,
 ];
 
+const abilitiesOf = (executor: Executor) =>
+  Object.entries(abilities).flatMap(([word, label]) =>
+    executor.abilities?.includes(word) ? label : [],
+  );
+
 const COLUMNS: Column<Executor>[] = [
   { title: common.name, cell: ({ name }) => <span class="name">{name}</span> },
   { title: text.health, cell: (executor) => <Health of={executor} /> },
   { title: text.load, cell: (executor) => <Load of={executor} /> },
   { title: text.dialect, cell: ({ dialect }) => DIALECTS[dialect], minor: true },
   { title: text.source, cell: ({ source }) => sources[source], minor: true },
+  { title: text.abilities, cell: (executor) => <Tags of={abilitiesOf(executor)} />, minor: true },
   {
     title: text.offers,
     cell: (executor) => <Tags of={offersOf(executor)} />,

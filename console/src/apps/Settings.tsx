@@ -21,8 +21,9 @@ import { toastDone } from "../ui/Toast";
 import { appLabels, text } from "./text";
 
 const PATHS = Object.keys(shapes.AppFields) as PathOf<"AppFields">[];
+const REGISTRIES = ["Nacos", "Consul", "ZooKeeper", "Kubernetes"];
 
-function Registry({ form, name }: { form: Form<"AppFields">; name: "Nacos" | "Consul" }) {
+function Registry({ form, name }: { form: Form<"AppFields">; name: string }) {
   const paths = PATHS.filter((path) => path.startsWith(`discovery.${name.toLowerCase()}.`));
   return (
     <Fold title={`${text.discovery} · ${name}`} inUse={paths.some(form.get)}>
@@ -75,8 +76,7 @@ export function Settings({ name, stored }: { name: string; stored?: App | null }
             {ofAll && <Field form={form} path="addresses" wide />}
             <Field form={form} path="expect_executors" wide />
           </div>
-          {ofAll && <Registry form={form} name="Nacos" />}
-          {ofAll && <Registry form={form} name="Consul" />}
+          {ofAll && REGISTRIES.map((name) => <Registry form={form} name={name} />)}
         </Card>
       </FormFrame>
     </div>

@@ -79,6 +79,25 @@ export const text = catalog({
     (names: string) => `These executors use a token that will stop working at once: ${names}`,
     (names: string) => `以下执行器使用的令牌将立即失效：${names}`,
   ],
+  abilities: ["Abilities", "能力"],
+  secrets: ["Secrets", "密钥"],
+  newSecret: ["New secret", "新建密钥"],
+  replace: ["Replace", "替换"],
+  replaceTitle: [(name: string) => `Replace ${name}`, (name: string) => `替换 ${name}`],
+  replaceHint: [
+    "The new value counts from the next start of a run, retries included.",
+    "新的值从下一次启动运行（包括重试）起生效。",
+  ],
+  noSecrets: ["No secrets yet", "还没有密钥"],
+  secretsHint: [
+    "A job of this app names one as {{secret.NAME}} in its parameters, environment, properties or HTTP call. Nobody can read a value back.",
+    "本应用的任务可在参数、环境变量、属性或 HTTP 请求中用 {{secret.名称}} 引用。任何人都无法读回密钥的值。",
+  ],
+  usedBy: ["Used by", "被引用于"],
+  unused: ["No job", "未被引用"],
+  andMore: ["and more", "以及更多"],
+  lastSet: ["Last set", "上次设置"],
+  setBy: ["By", "设置人"],
 });
 
 export const sources = catalog({
@@ -142,4 +161,46 @@ export const appLabels = catalog({
   "discovery.consul.datacenter": [["Datacenter"], ["数据中心"]],
   "discovery.consul.tags": [["Tags"], ["标签"]],
   "discovery.consul.token": [["Token"], ["令牌"]],
+  "discovery.zookeeper.hosts": [
+    ["ZooKeeper hosts", "Such as zk1:2181,zk2:2181"],
+    ["ZooKeeper 地址", "如 zk1:2181,zk2:2181"],
+  ],
+  "discovery.zookeeper.service": [["Service"], ["服务名"]],
+  "discovery.zookeeper.port": [["Executor port"], ["执行器端口"]],
+  "discovery.zookeeper.root": [["Root path"], ["根路径"]],
+  "discovery.zookeeper.digest": [
+    ["Digest", "USER:PASSWORD"],
+    ["Digest 认证", "用户名:密码"],
+  ],
+  "discovery.kubernetes.service": [["Kubernetes service"], ["Kubernetes Service 名称"]],
+  "discovery.kubernetes.namespace": [["Namespace"], ["命名空间"]],
+  "discovery.kubernetes.port": [["Executor port"], ["执行器端口"]],
+  "discovery.kubernetes.port_name": [
+    ["Port name", "If the service has several"],
+    ["端口名称", "Service 有多个端口时填写"],
+  ],
+  "discovery.kubernetes.url": [
+    ["API server URL", "Empty for a node in a pod"],
+    ["API Server 地址", "节点运行在 Pod 中时留空"],
+  ],
+  "discovery.kubernetes.token": [["Token"], ["令牌"]],
+  "discovery.kubernetes.ca": [
+    ["Certificates to trust", "As PEM text"],
+    ["信任的证书", "PEM 文本"],
+  ],
+});
+
+/** Those that tell executors apart. */
+export const abilities = catalog({
+  artifact: ["artifacts", "制品"],
+  sandbox: ["sandbox", "沙箱"],
+  image: ["images", "镜像"],
+  "sandbox-only": ["only in a sandbox", "仅限沙箱"],
+});
+
+export const secretLabels = catalog({
+  value: [
+    ["Value", "It is never shown again"],
+    ["值", "保存后不会再显示"],
+  ],
 });

@@ -64,6 +64,9 @@ export const common = catalog({
   ],
   dotName: ["A name cannot start with a dot.", "名称不能以点号开头。"],
   chooseName: ["Which one do you mean?", "请选择要查看的名称"],
+  inputs: ["Inputs", "输入"],
+  firingKey: ["Key", "幂等键"],
+  reason: ["Reason", "原因"],
 });
 
 /** In the order in which they are listed and stacked. */
@@ -85,6 +88,7 @@ export const causes = catalog({
   backfill: ["Backfill", "补跑"],
   then: ["After a job", "上游任务"],
   workflow: ["Workflow", "工作流"],
+  resident: ["Resident", "常驻"],
 } satisfies Record<Run["cause"], Pair>);
 
 export const roles = catalog({

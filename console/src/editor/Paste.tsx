@@ -13,7 +13,7 @@ import { text } from "./text";
 
 /** A job file may give one item for a list, a number for a text, and null for nothing. */
 function asControlsTakeIt(form: JobEdit, value: unknown, path = ""): unknown {
-  const kind = form.kindOf(path);
+  const kind = form.kindOf(path.replace("steps[].", "")); // A step's own work is as a job's.
   if (kind === "numbers") return [value].flat();
   if (kind === "number" || kind === "boolean") return value;
   if (kind === "list" || Array.isArray(value))
@@ -36,7 +36,7 @@ async function check(job: JobFields): Promise<void> {
 async function readOneJob(form: JobEdit, yaml: string): Promise<JobFields> {
   const file = await reply(api.POST("/job-file/parse", { body: { text: yaml } }));
   const [pasted, ...others] = [...(file.jobs ?? []), ...(file.workflows ?? [])];
-  const more = [others, file.apps, file.channels, file.calendars, file.users];
+  const more = [others, file.apps, file.channels, file.calendars, file.users, file.groups];
   if (!pasted || more.some((list) => list?.length)) throw new Error(text.pasteOne);
   const job = { app: form.fields.app, ...asNewJob(asControlsTakeIt(form, pasted) as JobFields) };
   await check(job);

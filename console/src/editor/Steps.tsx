@@ -12,7 +12,9 @@ import { Card } from "../ui/Page";
 import { Graph, type GraphNode, stepName } from "../workflows/Graph";
 import { type DraftStep, nameOfNeed, type Need } from "./draft";
 import type { JobForm } from "./modes";
-import { text } from "./text";
+import { FoldedFields } from "./sections";
+import { formOfStep, OwnWork, StepData } from "./StepWork";
+import { stepWorks, text } from "./text";
 
 const WHENS: Step["when"][] = ["success", "failure", "always"];
 
@@ -83,78 +85,107 @@ export function Steps({ form }: { form: JobForm }) {
   const jobs = useJobChoices(form.draft.app, typed);
 
   function stepFields(step: DraftStep, replace: (step: DraftStep) => void, index: number) {
-    const errors = (field: string) => form.errorsAt(`steps[${index}].${field}`);
+    const own = formOfStep(form, index, step, replace);
+    const errors = own.errorsAt;
+    const definesJob = step.modes.work !== "job";
     function setJob(job = "") {
       setTyped(job);
       replace({ ...step, job });
     }
     return (
-      <div class="fields step">
-        <Labelled label={text.stepJob} errors={errors("job")}>
-          {(control) => (
-            <TextInput
-              control={{ ...control, required: true }}
-              choices={jobs}
-              value={step.job}
-              onChange={setJob}
-            />
-          )}
-        </Labelled>
-        <Labelled label={text.stepName} errors={errors("name")}>
-          {(control) => (
-            <TextInput
-              control={control}
-              placeholder={stepName(step)}
-              value={step.name}
-              onChange={(name) => replace({ ...step, name })}
-            />
-          )}
-        </Labelled>
-        <Labelled label={text.stepNeeds} errors={errors("needs")}>
-          {({ id }) => (
-            <Needs
-              id={id}
-              step={step}
-              among={steps}
-              onChange={(needs) => replace({ ...step, needs })}
-            />
-          )}
-        </Labelled>
-        <Labelled label={text.stepWhen} errors={errors("when")}>
-          {(control) => (
-            <ChoiceInput
-              control={control}
-              choices={WHENS as string[]}
-              placeholder="success"
-              value={step.when}
-              onChange={(when) => replace({ ...step, when: when as Step["when"] })}
-            />
-          )}
-        </Labelled>
-        <Labelled label={common.params} errors={errors("params")}>
-          {(control) => (
-            <LinesInput
-              control={control}
-              value={step.params}
-              onChange={(params) => replace({ ...step, params })}
-            />
-          )}
-        </Labelled>
+      <div key={step.key} class="step stack">
+        <div class="fields">
+          <Labelled
+            label={text.stepJob}
+            hint={definesJob ? text.ownJob : undefined}
+            errors={errors("job")}
+          >
+            {(control) => (
+              <TextInput
+                control={{ ...control, required: true }}
+                choices={definesJob ? [] : jobs}
+                value={step.job}
+                onChange={setJob}
+              />
+            )}
+          </Labelled>
+          <Labelled label={text.stepWork}>
+            {(control) => (
+              <select
+                {...control}
+                value={step.modes.work}
+                onChange={(event) => own.set("modes.work", event.currentTarget.value)}
+              >
+                {Object.entries(stepWorks).map(([work, label]) => (
+                  <option value={work}>{label}</option>
+                ))}
+              </select>
+            )}
+          </Labelled>
+          <Labelled label={text.stepName} errors={errors("name")}>
+            {(control) => (
+              <TextInput
+                control={control}
+                placeholder={stepName(step)}
+                value={step.name}
+                onChange={(name) => replace({ ...step, name })}
+              />
+            )}
+          </Labelled>
+          <Labelled label={text.stepNeeds} errors={errors("needs")}>
+            {({ id }) => (
+              <Needs
+                id={id}
+                step={step}
+                among={steps}
+                onChange={(needs) => replace({ ...step, needs })}
+              />
+            )}
+          </Labelled>
+          <Labelled label={text.stepWhen} errors={errors("when")}>
+            {(control) => (
+              <ChoiceInput
+                control={control}
+                choices={WHENS as string[]}
+                placeholder="success"
+                value={step.when}
+                onChange={(when) => replace({ ...step, when: when as Step["when"] })}
+              />
+            )}
+          </Labelled>
+          <Labelled label={common.params} errors={errors("params")}>
+            {(control) => (
+              <LinesInput
+                control={control}
+                value={step.params}
+                onChange={(params) => replace({ ...step, params })}
+              />
+            )}
+          </Labelled>
+        </div>
+        <OwnWork form={own} />
+        <StepData form={own} step={step} />
       </div>
     );
   }
+  const blank: DraftStep = {
+    job: "",
+    key: Math.max(-1, ...steps.map(({ key }) => key)) + 1,
+    modes: { work: "job", sandbox: false },
+  };
   return (
     <Card title={text.steps} padded>
       <Graph nodes={useSettled(steps.filter((step) => step.job).map(nodeOf))} />
       <Rows
         rows={steps}
-        blank={{ job: "", key: Math.max(-1, ...steps.map(({ key }) => key)) + 1 }}
+        blank={blank}
         add={text.addStep}
         onChange={(next) => form.set("steps", forgetRemoved(next))}
       >
         {stepFields}
       </Rows>
       <Field form={form} path="params" />
+      <FoldedFields title={common.inputs} form={form} paths={["inputs"]} />
     </Card>
   );
 }

@@ -1,10 +1,13 @@
 import { useApps } from "../api/lists";
 import { CodeView } from "../code/CodeView";
+import { common } from "../core/text";
 import { Field, Fields } from "../form/Field";
+import { Fold } from "../form/Fold";
+import { Check } from "../form/inputs";
 import { Labelled } from "../form/Labelled";
 import { Card } from "../ui/Page";
 import { Segments } from "../ui/Tabs";
-import type { JobForm, JobPath, SectionProps } from "./modes";
+import { inUse, type JobForm, type JobPath, type SectionProps } from "./modes";
 import { FoldedFields } from "./sections";
 import { text, works } from "./text";
 
@@ -37,12 +40,7 @@ function Script({ form }: { form: JobForm }) {
 }
 
 function Command({ form }: { form: JobForm }) {
-  return (
-    <>
-      <Field form={form} path="command" kind="items" />
-      <Field form={form} path="context_argument" wide />
-    </>
-  );
+  return <Field form={form} path="command" kind="items" />;
 }
 
 function Http({ form }: { form: JobForm }) {
@@ -55,9 +53,33 @@ function Http({ form }: { form: JobForm }) {
   );
 }
 
-const WORKS = { handler: Handler, script: Script, command: Command, http: Http };
+export const WORKS = { handler: Handler, script: Script, command: Command, http: Http };
 
-export function What({ form, modes: { work }, setModes }: SectionProps) {
+export function Isolation(props: {
+  form: JobForm;
+  sandbox: boolean;
+  onSandbox: (on: boolean) => void;
+}) {
+  const { form, sandbox, onSandbox } = props;
+  return (
+    <Fold title={text.isolation} inUse={sandbox || inUse(form, ["artifact.url", "image"])}>
+      <Field form={form} path="artifact.url" kind="text" wide />
+      <Field form={form} path="artifact.sha256" wide />
+      <Field form={form} path="image" wide />
+      <div class="field wide">
+        <Check label={text.sandboxOn} checked={sandbox} onChange={onSandbox} />
+      </div>
+      {sandbox && (
+        <>
+          <Field form={form} path="sandbox.network" wide />
+          <Field form={form} path="sandbox.write" kind="items" />
+        </>
+      )}
+    </Fold>
+  );
+}
+
+export function What({ form, modes: { work, sandbox }, setModes }: SectionProps) {
   const Work = WORKS[work];
   const kinds = (
     <Segments
@@ -71,17 +93,22 @@ export function What({ form, modes: { work }, setModes }: SectionProps) {
     <Card title={text.what} actions={kinds} padded>
       <div class="fields">
         <Work form={form} />
+        {work === "command" && <Field form={form} path="context_argument" wide />}
         <Field form={form} path="params" />
       </div>
+      <FoldedFields title={common.inputs} form={form} paths={["inputs"]} />
       {work === "handler" && (
         <FoldedFields title={text.customType} form={form} paths={["properties", ...RESOURCES]} />
       )}
       {(work === "script" || work === "command") && (
-        <FoldedFields
-          title={text.onAgent}
-          form={form}
-          paths={["user", "dir", "env", ...RESOURCES]}
-        />
+        <>
+          <FoldedFields
+            title={text.onAgent}
+            form={form}
+            paths={["user", "dir", "env", ...RESOURCES]}
+          />
+          <Isolation form={form} sandbox={sandbox} onSandbox={(sandbox) => setModes({ sandbox })} />
+        </>
       )}
       <FoldedFields title={text.secrets} form={form} paths={["secret_keys"]} />
     </Card>

@@ -11,6 +11,7 @@ import { Notice, Warnings } from "../ui/Notice";
 import { Card } from "../ui/Page";
 import { Segments } from "../ui/Tabs";
 import { CronBuilder } from "./CronBuilder";
+import { Hook } from "./Hook";
 import { inUse, type JobPath, type SectionProps } from "./modes";
 import { schedules, text } from "./text";
 
@@ -73,17 +74,25 @@ export function When(props: SectionProps & { fields: JobFields; base?: Job }) {
   const kinds = (
     <Segments
       label={text.when}
-      choices={schedules}
+      choices={{ ...schedules, resident: !fields.steps && schedules.resident }}
       value={schedule}
       onChange={(schedule) => setModes({ schedule })}
     />
   );
+  const zone = <Field form={form} path="zone" placeholder={base?.zone ?? nodeZone} />;
+  if (schedule === "resident")
+    return (
+      <Card title={text.when} actions={kinds} padded>
+        <p data-path="resident">{text.residentHint}</p>
+        <div class="fields">{zone}</div>
+      </Card>
+    );
   return (
     <Card title={text.when} actions={kinds} padded>
       <div class="fields">
         {schedule !== "none" && <Field key={schedule} form={form} path={schedule} required />}
         {schedule === "cron" && <Field form={form} path="cron_dialect" />}
-        <Field form={form} path="zone" placeholder={base?.zone ?? nodeZone} />
+        {zone}
       </div>
       {schedule !== "none" && !form.errorsAt(schedule).length && (
         <Preview job={fields} base={base} />
@@ -100,6 +109,7 @@ export function When(props: SectionProps & { fields: JobFields; base?: Job }) {
         <Field form={form} path="calendar" kind="name" choices={calendars} />
         <Fields form={form} paths={ON_CALENDAR} />
       </Fold>
+      <Hook form={form} modes={modes} setModes={setModes} />
     </Card>
   );
 }

@@ -1,17 +1,26 @@
 // A job as the editor holds it. Its draft has the chosen modes too, and its steps need each other
 // by key, so that a name may pass through another step's while it is typed.
 import { type Job, type JobFields, listOf, type Step } from "../api/types";
-import { type Draft, without } from "../form/draft";
+import { type Draft, without, withValue } from "../form/draft";
 import type { Edit } from "../form/edit";
 import { editable } from "../form/form";
 import { stepName } from "../workflows/Graph";
-import { chosenFields, defaultScope, type Modes, modesOf } from "./modes";
+import {
+  chosenFields,
+  chosenOfStep,
+  defaultScope,
+  type Modes,
+  modesOf,
+  modesOfStep,
+  type StepModes,
+} from "./modes";
 
 /** A need that names no step stays a name, for the node to refuse. */
 export type Need = number | string;
 
 export interface DraftStep extends Omit<Step, "needs"> {
   key: number;
+  modes: StepModes;
   needs?: Need[];
 }
 
@@ -30,7 +39,9 @@ export type JobEdit = Edit<"JobFields", Job>;
  */
 export function fieldsOf(job: Job): JobFields {
   const implied = job.overlap_scope === defaultScope(job) ? ["overlap_scope"] : [];
-  return without(editable(job), ["paused", "script.changed", ...implied]);
+  const fields = without(editable(job), ["paused", "script.changed", ...implied]);
+  const steps = job.steps?.map((step) => without(step, ["script.changed"]));
+  return withValue(fields, "steps", steps);
 }
 
 /** Without what would tie it to a stored job. */
@@ -46,6 +57,7 @@ export function openJob(fields: JobFields): Draft {
   const steps = fields.steps?.map(({ needs, ...step }, key) => ({
     ...step,
     key,
+    modes: modesOfStep(step),
     needs: needs && listOf(needs).map((name) => keys.get(name) ?? name),
   }));
   return { ...fields, modes: modesOf(fields), steps };
@@ -54,7 +66,7 @@ export function openJob(fields: JobFields): Draft {
 export function closeJob(draft: Draft): JobFields {
   const { modes, steps, ...fields } = without(draft, ["pasted"]) as unknown as JobDraft;
   const named = steps?.map((step) => ({
-    ...without({ ...step }, ["key"]),
+    ...chosenOfStep(without({ ...step }, ["key", "modes"]), step.modes),
     needs: step.needs?.map((need) => nameOfNeed(steps, need)),
   }));
   return chosenFields(named ? { ...fields, steps: named } : fields, modes);

@@ -42,6 +42,19 @@ export const jobLabels = catalog({
     ["At", "In the job's zone"],
     ["触发时间", "按任务时区"],
   ],
+  resident: [["Resident"], ["常驻"]],
+  "hook.verify": [
+    ["Sender", "How it proves itself"],
+    ["发送方", "决定如何校验请求"],
+  ],
+  "hook.secret": [
+    ["Shared secret", "What the sender signs with, or sends"],
+    ["共享密钥", "发送方用来签名或随请求发送的密钥"],
+  ],
+  "hook.events": [
+    ["Events", "Separated by commas. All, if empty."],
+    ["事件", "用逗号分隔；留空则接受全部"],
+  ],
   zone: [["Time zone"], ["时区"]],
   initial_delay: [
     ["Initial delay", "After the schedule is saved"],
@@ -107,6 +120,13 @@ export const jobLabels = catalog({
       "可用 {{due}}、{{due-1d:%F}}、{{due-1M:%Y-%m}}、{{due-1b:%F}}、{{shard}}、{{shard_param}}、{{run_id}}",
     ],
   ],
+  inputs: [
+    [
+      "Inputs",
+      "Names with their defaults. A trigger may give other values; {{inputs.NAME}} reads one.",
+    ],
+    ["输入", "名称及默认值。触发时可另行赋值，用 {{inputs.名称}} 读取"],
+  ],
   properties: [["Properties"], ["属性"]],
   context_argument: [
     ["Add Elastic-Job's context as the last argument"],
@@ -117,7 +137,27 @@ export const jobLabels = catalog({
     ["运行账号", "需 agent 允许"],
   ],
   dir: [["Folder"], ["工作目录"]],
-  env: [["Environment"], ["环境变量"]],
+  env: [
+    ["Environment", "A value may hold {{secret.NAME}}, a secret of the app"],
+    ["环境变量", "值中可用 {{secret.名称}} 引用应用的密钥"],
+  ],
+  "artifact.url": [
+    ["Artifact URL", "A file, tar or zip. Each run starts in a private copy of it."],
+    ["制品地址", "单个文件、tar 或 zip；每次运行都在它的独立副本中启动"],
+  ],
+  "artifact.sha256": [
+    ["Artifact SHA-256", "64 hex digits, as sha256sum prints"],
+    ["制品 SHA-256", "64 位十六进制数，即 sha256sum 的输出"],
+  ],
+  image: [
+    ["Image", "An OCI image as the root. With one, the run is always in a sandbox."],
+    ["镜像", "以 OCI 镜像作为根目录；指定后总是在沙箱中运行"],
+  ],
+  "sandbox.network": [["Let it use the network"], ["允许访问网络"]],
+  "sandbox.write": [
+    ["Folders that it may write to", "Of the agent's machine, if its --allow-write has them"],
+    ["可写目录", "agent 所在机器上的目录，需经 --allow-write 允许"],
+  ],
   secret_keys: [
     ["Further secrets", "Values to mask whatever their key, such as env.DATABASE_URL"],
     ["其他密文", "无论键名都隐藏的值，如 env.DATABASE_URL"],
@@ -204,6 +244,10 @@ export const jobLabels = catalog({
   ],
   expect_success_within: [["Expect a success within"], ["最长无成功时间"]],
   remind_every: [["Remind every"], ["重复提醒间隔"]],
+  metrics: [
+    ["Export its last success, duration and state as metrics"],
+    ["把上次成功时间、耗时和状态导出为监控指标"],
+  ],
 
   steps: [["Steps"], ["步骤"]],
 });

@@ -5,7 +5,7 @@ import { ChannelsField } from "../form/ChannelsField";
 import { Field, Fields } from "../form/Field";
 import { Fold } from "../form/Fold";
 import { Card } from "../ui/Page";
-import { defaultScope, inUse, type JobForm, type JobPath } from "./modes";
+import { applying, defaultScope, inUse, isResident, type JobForm, type JobPath } from "./modes";
 import { text } from "./text";
 
 export function FoldedFields(props: { title: string; form: JobForm; paths: JobPath[] }) {
@@ -38,31 +38,38 @@ export function Policies(props: { form: JobForm; workflow: boolean; fields: JobF
   const { form, workflow, fields } = props;
   const onExecutor = !fields.http;
   const ofRuns = (...paths: JobPath[]) => (workflow ? [] : paths);
-  const rare: JobPath[] = [
+  const resident = isResident(form);
+  const usual = applying(form, ["timeout", ...ofRuns("retries"), "overlap", "then"]);
+  const rare = applying(form, [
     ...ofRuns("retry_delay", "retry_backoff", "start_within"),
     "queue_limit",
     "misfire",
     "misfire_after",
     ...(onExecutor ? ofRuns("when_cut_off") : []),
-  ];
+  ]);
   return (
     <Card title={text.policies} padded>
       <div class="fields">
-        <Fields form={form} paths={["timeout", ...ofRuns("retries"), "overlap", "then"]} />
+        <Fields form={form} paths={resident ? rare : usual} />
       </div>
-      <Fold title={text.morePolicies} inUse={inUse(form, [...rare, "overlap_scope"])}>
-        <Fields form={form} paths={rare} />
-        {!workflow && <Field form={form} path="overlap_scope" placeholder={defaultScope(fields)} />}
-      </Fold>
+      {!resident && (
+        <Fold title={text.morePolicies} inUse={inUse(form, [...rare, "overlap_scope"])}>
+          <Fields form={form} paths={rare} />
+          {!workflow && (
+            <Field form={form} path="overlap_scope" placeholder={defaultScope(fields)} />
+          )}
+        </Fold>
+      )}
     </Card>
   );
 }
 
 export function Alerts({ form }: { form: JobForm }) {
-  const spans: JobPath[] = ["warn_after", "expect_success_within", "remind_every"];
+  const spans = applying(form, ["warn_after", "expect_success_within", "remind_every"]);
   return (
     <Card title={text.alerts} padded>
       <ChannelsField form={form} job />
+      <Field form={form} path="metrics" />
       <Fold title={text.moreAlerts} inUse={inUse(form, ["alert_on", ...spans])}>
         <Field form={form} path="alert_on" kind="subset" />
         <Fields form={form} paths={spans} />

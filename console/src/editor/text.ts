@@ -58,6 +58,34 @@ export const text = catalog({
     "Secrets are not copied. Give each of them again, or remove it.",
     "密文不会被复制，请逐个重新输入或删除。",
   ],
+  hook: ["Webhook", "Webhook 触发"],
+  hookOn: ["Let a webhook trigger it", "允许通过 Webhook 触发"],
+  hookUrl: ["Once it is saved, the sender posts to:", "保存后，发送方应向此地址发送 POST 请求："],
+  residentHint: [
+    "Each shard is kept running, once, and starts again whenever it exits. It needs an agent or an SDK.",
+    "每个分片始终保持一个实例在运行，退出后自动重启。需要 agent 或 SDK。",
+  ],
+  isolation: ["Artifact, image and sandbox", "制品、镜像与沙箱"],
+  sandboxOn: [
+    "Run it in a sandbox, with its own processes and /tmp, and a read-only root",
+    "在沙箱中运行：独立的进程空间和 /tmp，根目录只读",
+  ],
+  stepWork: ["Work", "执行内容"],
+  ownJob: ["A new name: the step defines this job", "请用新名称：该任务由本步骤定义"],
+  stepData: ["Inputs and fan-out", "输入与扇出"],
+  stepInputs: ["Values for its inputs", "传给任务的输入"],
+  stepInputsHint: [
+    "May hold {{inputs.NAME}} and {{outputs.STEP.NAME}}",
+    "可用 {{inputs.名称}} 和 {{outputs.步骤.名称}}",
+  ],
+  forEach: ["For each item of", "逐项运行"],
+  forEachHint: [
+    "An output that is a JSON array, as STEP.NAME",
+    "值为 JSON 数组的输出，写作 步骤.名称",
+  ],
+  maxParallel: ["Items at a time", "最大并行项数"],
+  stepPolicies: ["Timeout, retries, labels and secrets", "超时、重试、标签与密文"],
+  stepOnAgent: ["Account and environment", "账号与环境变量"],
 });
 
 export const schedules = catalog({
@@ -66,6 +94,7 @@ export const schedules = catalog({
   every: ["Fixed rate", "固定频率"],
   fixed_delay: ["Fixed delay", "固定间隔"],
   at: ["Once", "单次"],
+  resident: ["Resident", "常驻"],
 });
 
 export const works = catalog({
@@ -73,6 +102,14 @@ export const works = catalog({
   script: ["Script", "脚本"],
   command: ["Command", "命令"],
   http: ["HTTP", "HTTP"],
+});
+
+export const stepWorks = catalog({
+  job: ["That job's", "沿用该任务"],
+  handler: ["Its own handler", "自带处理器"],
+  script: ["Its own script", "自带脚本"],
+  command: ["Its own command", "自带命令"],
+  http: ["Its own HTTP call", "自带 HTTP 请求"],
 });
 
 export const placements = catalog({

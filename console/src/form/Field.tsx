@@ -42,14 +42,20 @@ const INPUTS = {
       nameOf={(choice) => translate(choiceLabels, choice)}
     />
   ),
-  boolean: ({ control, value, onChange }: InputProps<boolean>) => (
-    <input
-      {...control}
-      type="checkbox"
-      checked={value ?? false}
-      onChange={(event) => onChange(event.currentTarget.checked || undefined)}
-    />
-  ),
+  /** `placeholder` is its default. */
+  boolean: ({ control, value, placeholder, onChange }: InputProps<boolean>) => {
+    const usuallyOn = placeholder === "true";
+    return (
+      <input
+        {...control}
+        type="checkbox"
+        checked={value ?? usuallyOn}
+        onChange={({ currentTarget: { checked } }) =>
+          onChange(checked || usuallyOn ? checked : undefined)
+        }
+      />
+    );
+  },
 };
 
 type Kind = keyof typeof INPUTS;

@@ -20,6 +20,9 @@ export function without(draft: Draft, paths: readonly string[]): Draft {
   return paths.reduce((rest, path) => withValue(rest, path, undefined), draft);
 }
 
+export const isWithin = (path: string, field: string): boolean =>
+  path === field || path.startsWith(`${field}.`) || path.startsWith(`${field}[`);
+
 /** How the node shows a secret. Sent back, it keeps the stored value. */
 export const MASK = "********";
 

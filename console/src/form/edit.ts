@@ -7,10 +7,11 @@ import { draftAt, useDraft } from "../core/drafts";
 import { type Draft, same, valueAt } from "./draft";
 import { editable, type Form, type FormName, type Labels, useFields } from "./form";
 import type { Rules, Sides } from "./merge";
+import { nameTaken } from "./NameField";
 import { text } from "./text";
 
 export interface Versioned {
-  version: number;
+  version: number | string;
 }
 
 export interface Subject<Stored extends Versioned> {
@@ -63,7 +64,7 @@ export const orGone = <Data>(read: Promise<Data>): Promise<Data | null> =>
   });
 
 /** Keeps reading the row that a dialog was opened for. */
-export function useLatest<Row>(row: Row | undefined, read: (row: Row) => Promise<Row>) {
+export function useLatest<Row>(row: Row | undefined, read: (row: Row) => Promise<Row | null>) {
   const { data } = useQuery("latest", async () => row && orGone(read(row)), CALM_MS);
   return data === undefined ? row : data;
 }
@@ -123,9 +124,7 @@ export function useEdit<Name extends FormName, Stored extends Versioned>(
       return reply;
     } catch (error) {
       if (asApiError(error).status !== 412) throw error;
-      throw base
-        ? new ApiError(text.changedMeanwhile, 412)
-        : new ApiError(text.nameTaken, 412, [{ path: "name", message: text.nameTaken }]);
+      throw base ? new ApiError(text.changedMeanwhile, 412) : nameTaken();
     } finally {
       refresh();
     }

@@ -3,7 +3,7 @@ import type { ApiError } from "../api/client";
 import { shapes } from "../api/generated/shapes";
 import type { Schemas } from "../api/types";
 import { useDraft } from "../core/drafts";
-import { type Draft, own, same, valueAt, without, withValue } from "./draft";
+import { type Draft, isWithin, own, same, valueAt, without, withValue } from "./draft";
 
 export interface Shape {
   kind: string;
@@ -48,9 +48,6 @@ export function useSubmission(): Submission {
 
 /** A reply's own fields, which a request must not send back. */
 export const editable = (stored: object): Draft => without({ ...stored }, ["version", "status"]);
-
-const isWithin = (path: string, field: string) =>
-  path === field || path.startsWith(`${field}.`) || path.startsWith(`${field}[`);
 
 /** The fields of one of the API's request bodies, over a draft that the caller holds. */
 export function useFields<Name extends FormName>(

@@ -1,6 +1,6 @@
 // A three-way merge of two edits of one definition: objects by key, texts by line, lists by item.
 import { diff3Merge, diffIndices } from "node-diff3";
-import { type Draft, isObject, MASK, own, same } from "./draft";
+import { type Draft, isObject, isWithin, MASK, own, same } from "./draft";
 
 export type Side = "mine" | "theirs";
 export type Sides<Value> = Record<Side | "base", Value>;
@@ -18,7 +18,7 @@ export interface Rules {
   nameOf?: (item: Draft) => string;
   /** Sets of fields that make sense only as one side has them. */
   wholes?: (mine: Draft, theirs: Draft) => string[][];
-  /** The secrets that they changed behind the mask. If that is unknown, any may have been. */
+  /** The fields in which they changed a secret behind its mask. If that is unknown, any may have been. */
   changedSecrets?: string[];
 }
 
@@ -120,10 +120,11 @@ function mergeValues(merging: Merging, path: string, sides: Sides<unknown>): unk
     const merged = mergeKeys(merging, path, objects);
     return Object.keys(merged).length ? merged : undefined;
   }
-  if (theirs === MASK && mine !== MASK && (merging.changedSecrets?.includes(path) ?? true))
+  const hidesChange = merging.changedSecrets?.some((field) => isWithin(path, field));
+  if (theirs === MASK && mine !== MASK && (hidesChange ?? true))
     return sides[ask(merging, path, sides)];
   const plain = plainSide(sides);
-  if (plain) return sides[plain];
+  if (plain && !(hidesChange && bothAre(Array.isArray))) return sides[plain];
   if (bothAre(Array.isArray)) {
     const lists = each(sides, (side): unknown[] => (Array.isArray(side) ? side : []));
     if (collection) return mergeSets(each(lists, (list) => new Set(list)));

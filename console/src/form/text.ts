@@ -102,6 +102,10 @@ export const choiceLabels = catalog({
   next: ["next", "顺延到下一个工作日"],
   stop: ["stop", "停止运行"],
   continue: ["continue", "继续运行"],
+  github: ["github", "GitHub"],
+  gitlab: ["gitlab", "GitLab"],
+  standard: ["standard", "Standard Webhooks"],
+  bearer: ["bearer", "Bearer 令牌"],
 });
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];

@@ -67,7 +67,7 @@ export function History({ job }: { job: Job }) {
     <>
       <Summary job={job} />
       {job.steps && <LatestGraph workflow={job} />}
-      {job.shards && <ShardMap job={job} />}
+      {(job.shards ?? job.resident) && <ShardMap job={job} />}
       <Durations runs={runs} />
       <Card title={common.runs} actions={actions}>
         <RunTable

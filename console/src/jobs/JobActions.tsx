@@ -23,19 +23,25 @@ export function KillAllDialog({ job }: { job: Job }) {
   }
   return (
     <ActionDialog title={text.killAll} action={text.killAll} danger onSubmit={kill}>
-      <p>{text.killAllHint}</p>
+      <p>{job.resident ? text.killResidentHint : text.killAllHint}</p>
     </ActionDialog>
   );
 }
 
 export function JobActions({ job }: { job: Job }) {
   if (!may("operator", job.app) || job.unreadable) return null;
-  const { state, pause } = job.status;
+  const { state, pause, workflow } = job.status;
   const copy = link([job.steps ? "workflows" : "jobs", "new"], { copy: fullName(job) });
   const ask = (verb: "pause" | "resume") => () =>
     openDialog(<PauseDialog verb={verb} jobs={[fullName(job)]} />);
   return (
     <>
+      {may("editor", job.app) && workflow && (
+        <Button
+          label={text.editWorkflow}
+          href={link(["workflows", ...workflow.split("/"), "edit"])}
+        />
+      )}
       {may("editor", job.app) && <Button label={text.copy} icon="copy" href={copy} />}
       {(job.cron ?? job.every) && (
         <Button label={text.backfill} onClick={() => openDialog(<BackfillDialog job={job} />)} />
@@ -46,12 +52,14 @@ export function JobActions({ job }: { job: Job }) {
       {(state === "paused" || pause) && (
         <Button label={text.resume} icon="retry" onClick={ask("resume")} />
       )}
-      <Button
-        label={text.trigger}
-        icon="play"
-        look="primary"
-        onClick={() => openDialog(<TriggerDialog job={job} />)}
-      />
+      {!job.resident && (
+        <Button
+          label={text.trigger}
+          icon="play"
+          look="primary"
+          onClick={() => openDialog(<TriggerDialog job={job} />)}
+        />
+      )}
     </>
   );
 }

@@ -13,6 +13,7 @@ import { Copyable } from "../ui/Copyable";
 import { Loaded, Unreadable, Warnings } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Tabs } from "../ui/Tabs";
+import { Delayed } from "./Delayed";
 import { History } from "./History";
 import { JobActions } from "./JobActions";
 import { addressOf, JobState, pageOf, readJob } from "./parts";
@@ -27,6 +28,7 @@ function Yaml({ job }: { job: Job }) {
 }
 
 function Tab({ job, tab }: { job: Job; tab: string }) {
+  if (tab === "delayed") return <Delayed job={job} />;
   if (tab === "versions") return <Versions job={job} />;
   return tab === "yaml" ? <Yaml job={job} /> : <History job={job} />;
 }
@@ -58,9 +60,10 @@ export function JobPage(props: { app: string; name: string; tab?: string }) {
   }, [job, name]);
 
   const list = job?.steps ? "workflows" : "jobs";
-  const editable = may("editor", app) && !job?.unreadable;
+  const editable = may("editor", app) && !job?.unreadable && !job?.status.workflow;
   const tabs = {
     history: text.history,
+    delayed: !job?.resident && text.delayed,
     edit: editable && common.edit,
     versions: text.versions,
     yaml: !job?.unreadable && text.yaml,

@@ -1,6 +1,6 @@
-import { api, reply } from "../api/client";
+import { api, everyPage, reply } from "../api/client";
 import { CALM_MS, LIVE_MS, useQuery } from "../api/query";
-import { isOpen, type Job, listOf, type Run, type RunState } from "../api/types";
+import { isOpen, type Job, listOf, OPEN, type Run, type RunState } from "../api/types";
 import { runLink } from "../core/links";
 import { common, states } from "../core/text";
 import { readFiring } from "../runs/RunPage";
@@ -19,13 +19,23 @@ async function readLatestRuns(job: Job): Promise<Run[]> {
   return newest ? (await readFiring(newest.id)).runs : [];
 }
 
+/** Each run of a resident job is a firing of its own. */
+const readOpenRuns = (job: Job): Promise<Run[]> =>
+  everyPage((page) =>
+    api.GET("/runs", { params: { query: { ...page, job: fullName(job), state: OPEN.join() } } }),
+  );
+
+const shardCount = (job: Job) => job.shards?.count ?? 1;
+
 function Shards({ job, runs }: { job: Job; runs: Run[] }) {
   const params = listOf(job.shards?.params);
   const byAttempt = [...runs].sort((a, b) => a.attempt - b.attempt);
   const latest = new Map(byAttempt.map((run) => [run.shard, run]));
   const byExecutor = new Map<string, number[]>();
-  for (let shard = 0; shard < (job.shards?.count ?? 0); shard++) {
-    const executor = job.status.shards?.[shard] || (latest.get(shard)?.executor ?? text.unassigned);
+  for (let shard = 0; shard < shardCount(job); shard++) {
+    const dealt = !job.resident && job.status.shards?.[shard];
+    const executor =
+      dealt || (latest.get(shard)?.executor ?? (job.resident ? text.notRunning : text.unassigned));
     const shards = byExecutor.get(executor) ?? [];
     shards.push(shard);
     byExecutor.set(executor, shards);
@@ -38,7 +48,7 @@ function Shards({ job, runs }: { job: Job; runs: Run[] }) {
         {label}
       </a>
     ) : (
-      <span class="tag" title={text.noRuns}>
+      <span class="tag" title={job.resident ? text.notRunning : text.noRuns}>
         {label}
       </span>
     );
@@ -59,15 +69,18 @@ function Shards({ job, runs }: { job: Job; runs: Run[] }) {
   );
 }
 
-/** Which executor has which shards, and how each did in the latest firing. */
+/** Which executor has which shards, and how each did in the latest firing, or does now. */
 export function ShardMap({ job }: { job: Job }) {
   const query = useQuery(
-    job.id,
-    () => readLatestRuns(job),
+    [job.id, job.resident],
+    () => (job.resident ? readOpenRuns(job) : readLatestRuns(job)),
     (runs) => (runs.some((run) => isOpen(run.state)) ? 2 * LIVE_MS : CALM_MS),
   );
+  const running = query.data?.filter((run) => run.state === "running").length;
+  const count =
+    job.resident && running !== undefined && text.runningCount(running, shardCount(job));
   return (
-    <Card title={text.shardMap}>
+    <Card title={text.shardMap} actions={count}>
       <Loaded query={query}>{(runs) => <Shards job={job} runs={runs} />}</Loaded>
     </Card>
   );

@@ -75,7 +75,9 @@ function Comparison({ job, chosen, oldest }: { job: Job; chosen: number; oldest?
         value={withCurrent ? "current" : "previous"}
         onChange={setAgainst}
       />
-      {may("editor", job.app) && <Button label={text.rollBack} icon="retry" onClick={rollBack} />}
+      {may("editor", job.app) && !job.status.workflow && (
+        <Button label={text.rollBack} icon="retry" onClick={rollBack} />
+      )}
     </>
   );
   const whole = !withCurrent && oldest?.job;

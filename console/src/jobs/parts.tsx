@@ -1,6 +1,6 @@
 // The small views of a job that several pages share.
 import { mayOnSomeApp } from "../api/access";
-import { api, reply } from "../api/client";
+import { api, nodeUrl, reply } from "../api/client";
 import type { Job } from "../api/types";
 import { viewerZone } from "../core/format";
 import { translate } from "../core/language";
@@ -15,7 +15,7 @@ import { text, troubles } from "./text";
 
 export type Kind = "job" | "workflow";
 
-const GRAVE = ["failed", "timed-out", "lost", "unheard"];
+const GRAVE = ["failed", "timed-out", "lost", "unheard", "unreadable"];
 
 export const fullName = ({ app, name }: Job): string => `${app}/${name}`;
 
@@ -23,6 +23,9 @@ export const fullName = ({ app, name }: Job): string => `${app}/${name}`;
 export const addressOf = ({ app, name }: { app: string; name: string }) => ({
   path: { app, name },
 });
+
+export const hookUrl = ({ app, name }: { app: string; name: string }): string =>
+  `${nodeUrl}/hooks/${encodeURIComponent(app)}/${encodeURIComponent(name)}`;
 
 export const readJob = (job: { app: string; name: string }): Promise<Job> =>
   reply(api.GET("/apps/{app}/jobs/{name}", { params: addressOf(job) }));
@@ -42,12 +45,16 @@ export function JobName({ of, href }: { of: string; href?: string }) {
   );
 }
 
+export function Trouble({ of }: { of: string }) {
+  return (
+    <Badge tone={GRAVE.includes(of) ? "failed" : "timed-out"} label={translate(troubles, of)} />
+  );
+}
+
 function StateBadge({ of: { state, trouble } }: { of: Job["status"] }) {
   if (state === "paused") return <Badge tone="skipped" label={text.paused} />;
   if (!trouble && state === "ended") return <Badge tone="skipped" label={text.ended} />;
-  if (!trouble) return <Badge tone="succeeded" label={text.active} />;
-  const tone = GRAVE.includes(trouble) ? "failed" : "timed-out";
-  return <Badge tone={tone} label={translate(troubles, trouble)} />;
+  return trouble ? <Trouble of={trouble} /> : <Badge tone="succeeded" label={text.active} />;
 }
 
 /** With the pause or the resume that is to come. */
@@ -75,6 +82,19 @@ export function LastFiring({ of: { status } }: { of: Job }) {
     <a href={firingLink(status.last_firing)}>
       <Relative of={status.last_ended} />
     </a>
+  );
+}
+
+/** One a line. A name with no app is of `app`. */
+export function JobNames({ of, app }: { of: string[]; app: string }) {
+  return (
+    <>
+      {of.map((name) => (
+        <div>
+          <JobName of={name.includes("/") ? name : `${app}/${name}`} />
+        </div>
+      ))}
+    </>
   );
 }
 

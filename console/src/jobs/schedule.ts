@@ -20,11 +20,13 @@ function cronInWords(cron: string, dialect = dialectOf(cron)): string {
   }
 }
 
-export function scheduleInWords({ cron, cron_dialect, every, fixed_delay, at }: JobFields): string {
+export function scheduleInWords(job: JobFields): string {
+  const { cron, cron_dialect, every, fixed_delay, at } = job;
+  if (job.resident) return text.resident;
   if (cron) return cronInWords(cron, cron_dialect);
   if (every) return text.every(every);
   if (fixed_delay) return text.fixedDelay(fixed_delay);
   if (at)
     return text.once(/T.*(Z|[+-]\d\d:\d\d)$/.test(at) && Date.parse(at) ? formatTime(at) : at);
-  return text.onDemand;
+  return job.hook ? text.onHook : text.onDemand;
 }

@@ -43,8 +43,8 @@ export const text = catalog({
   ],
   pause: ["Pause", "暂停"],
   pauseHint: [
-    "Instants that pass during a pause are skipped. Open runs go on.",
-    "暂停期间到期的触发会被跳过，正在进行的运行不受影响。",
+    "Instants that pass during a pause are skipped, and delayed firings wait. Open runs go on, but a resident job stops.",
+    "暂停期间到期的定时触发会被跳过，延时触发则继续等待。正在进行的运行不受影响，但常驻任务会停止。",
   ],
   pausedCount: [(n: number) => `Paused ${counted(n, "job")}`, (n: number) => `已暂停 ${n} 个任务`],
   resume: ["Resume", "恢复"],
@@ -82,8 +82,8 @@ export const text = catalog({
   ],
   killAll: ["Kill open runs", "终止未结束的运行"],
   killAllHint: [
-    "Every pending and running run of this job is killed, and not retried.",
-    "该任务所有等待中和运行中的运行都将被终止，且不会重试。",
+    "Every pending and running run of this job is killed, and not retried. Delayed firings that are not yet due stay.",
+    "该任务所有等待中和运行中的运行都将被终止，且不会重试。尚未到期的延时触发不受影响。",
   ],
   killedCount: [(n: number) => `Killed ${counted(n, "run")}`, (n: number) => `已终止 ${n} 次运行`],
   history: ["History", "运行历史"],
@@ -166,6 +166,49 @@ export const text = catalog({
     (n: number) => `Cancelled ${counted(n, "instant")}`,
     (n: number) => `已取消 ${n} 个补跑时刻`,
   ],
+  resident: ["Always running", "常驻运行"],
+  killResidentHint: [
+    "Every shard is stopped, and starts again.",
+    "所有分片将被终止，随后自动重启。",
+  ],
+  notRunning: ["Not running", "未在运行"],
+  runningCount: [
+    (n: number, all: number) => `${n} of ${all} running`,
+    (n: number, all: number) => `${n}/${all} 运行中`,
+  ],
+  onHook: ["By webhook", "Webhook 触发"],
+  hook: ["Webhook", "Webhook"],
+  allEvents: ["all events", "全部事件"],
+  artifact: ["Artifact", "制品"],
+  image: ["Image", "镜像"],
+  sandbox: ["Sandbox", "沙箱"],
+  withNetwork: ["With the network", "可访问网络"],
+  noNetwork: ["No network", "不可访问网络"],
+  writesTo: [(folders: string) => `writes to ${folders}`, (folders: string) => `可写 ${folders}`],
+  metrics: ["Metrics", "监控指标"],
+  exported: ["Exported", "已导出"],
+  definedBy: ["Defined by a step of", "由此工作流的步骤定义"],
+  editWorkflow: ["Edit its workflow", "编辑所属工作流"],
+  inputsHint: ["An input that is left empty has its default.", "留空的输入使用其默认值。"],
+  delayedUntil: [(time: string) => `It is due at ${time}`, (time: string) => `将于 ${time} 触发`],
+  keyKnown: [
+    "Nothing new was triggered: a firing has this key already.",
+    "未产生新的触发：该幂等键已有对应的触发。",
+  ],
+  delayed: ["Delayed", "延时触发"],
+  findKey: ["Find by the whole key", "按完整的幂等键查找"],
+  waitingCount: [(count: string) => `${count} waiting`, (count: string) => `${count} 个等待中`],
+  noDelayed: ["No firing waits for its time", "没有等待中的延时触发"],
+  noDelayedHint: [
+    "A trigger that is given a later time waits here.",
+    "指定了稍后时间的触发会在这里等待。",
+  ],
+  noSuchKey: ["No firing has this key", "没有使用该幂等键的触发"],
+  noSuchKeyHint: [
+    "A key is forgotten when its firing is cancelled, or 24 hours after that has ended.",
+    "触发被取消时，或结束 24 小时后，幂等键即失效。",
+  ],
+  fires: ["From now", "距现在"],
 });
 
 export const troubles = catalog({
@@ -177,6 +220,7 @@ export const troubles = catalog({
   slow: ["Slow", "运行过慢"],
   silent: ["No recent success", "长时间未成功"],
   unheard: ["Executor unheard", "执行器失联"],
+  unreadable: ["Unreadable", "无法读取"],
 });
 
 export const triggerLabels = catalog({
@@ -191,6 +235,15 @@ export const triggerLabels = catalog({
   executor: [
     ["Executor", "Run it on this one, whatever the route."],
     ["执行器", "忽略路由策略，指定在该执行器上运行。"],
+  ],
+  inputs: [["Inputs"], ["输入"]],
+  at: [
+    ["Delay until", "Such as +30m, or a time in the job's zone. Now, if empty."],
+    ["延时至", "如 +30m，或任务时区的具体时间；留空则立即触发。"],
+  ],
+  key: [
+    ["Key", "A repeat with this key gets the same firing. It also finds and cancels it."],
+    ["幂等键", "用同一个键重复触发只会得到同一次触发，也可凭它查找和取消。"],
   ],
 });
 

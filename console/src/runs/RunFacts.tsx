@@ -2,7 +2,7 @@ import type { Run } from "../api/types";
 import { firingLink, runLink, versionLink } from "../core/links";
 import { causes, common } from "../core/text";
 import { JobName } from "../jobs/parts";
-import { Card, Facts } from "../ui/Page";
+import { Card, Facts, Pairs } from "../ui/Page";
 import { Elapsed, Time } from "../ui/Time";
 import { explain } from "./RunTable";
 import { text } from "./text";
@@ -37,12 +37,16 @@ export function RunFacts({ run }: { run: Run }) {
             text.parent,
             run.parent && <a href={parentLink(run.parent)}>{text.runNumber(run.parent)}</a>,
           ],
+          [common.firingKey, run.key && <code>{run.key}</code>],
           [text.step, run.step],
+          [text.item, run.item && <code>{run.item}</code>],
           [common.executor, run.executor],
           [common.shard, run.shard_count > 1 && `${run.shard} / ${run.shard_count}`],
           [text.attempt, run.attempt],
           [text.version, run.job.includes("/") ? version : run.job_version],
           [common.params, run.params && <code>{run.params}</code>],
+          [common.inputs, run.inputs && <Pairs of={run.inputs} />],
+          [text.outputs, run.outputs && <Pairs of={run.outputs} />],
         ]}
       />
     </Card>

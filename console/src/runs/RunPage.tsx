@@ -45,6 +45,11 @@ function Attempts({ firing, run }: { firing: Schemas["Firing"]; run: Run }) {
         columns={[
           id,
           run.shard_count > 1 && { title: common.shard, cell: (other) => other.shard },
+          runs.some((other) => other.item) && {
+            title: text.item,
+            cell: ({ item }) => <span title={item}>{item}</span>,
+            look: "fill",
+          },
           { title: text.attempt, cell: (other) => other.attempt },
           { title: common.state, cell: (other) => <State of={other.state} /> },
           { title: text.started, cell: (other) => <Time of={other.started} />, minor: true },

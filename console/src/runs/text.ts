@@ -1,4 +1,4 @@
-import { catalog } from "../core/language";
+import { catalog, counted } from "../core/language";
 
 export const text = catalog({
   jobFilter: ["Job: app/name", "任务：应用/名称"],
@@ -65,6 +65,26 @@ export const text = catalog({
   endedUnskipped: ["Ended, not skipped", "已结束（不含跳过）"],
   endedSince: ["Ended from", "结束于"],
   endedUntil: ["Ended before", "结束早于"],
+  by: ["By", "触发人"],
+  item: ["Item", "处理项"],
+  outputs: ["Outputs", "输出"],
+  killResidentHint: [
+    "Its work is stopped, and the shard starts again.",
+    "运行将被中止，该分片随后自动重启。",
+  ],
+  cancelFiring: ["Cancel the firing", "取消触发"],
+  cancelTitle: [(name: string) => `Cancel ${name}?`, (name: string) => `取消 ${name}？`],
+  cancelHint: ["It will not run, and is recorded as killed.", "它将不再运行，并记为已终止。"],
+  keepFiring: ["Keep it", "保留"],
+  cancelled: ["Cancelled", "已取消"],
+  skip: ["Skip", "跳过"],
+  skipStep: [(step: string) => `Skip ${step}`, (step: string) => `跳过 ${step}`],
+  skipHint: [
+    "The workflow goes on as if this step had succeeded. A later step that reads a missing output of it fails.",
+    "工作流将视同该步骤已成功并继续执行；后续步骤若读取它缺失的输出，则会失败。",
+  ],
+  skippedBy: [(by: string) => `Skipped by ${by}`, (by: string) => `已由 ${by} 跳过`],
+  items: [(n: number) => counted(n, "item"), (n: number) => `${n} 项`],
 });
 
 /** What a pending run waits for. */
@@ -73,6 +93,10 @@ export const waits = catalog({
   executor: ["It waits for an executor that can take it.", "正在等待能运行它的执行器。"],
   room: ["It waits for room on an executor.", "正在等待执行器腾出容量。"],
   "retry-delay": ["It waits for its retry delay to pass.", "正在等待重试间隔结束。"],
+  time: [
+    "It waits for its time, and through any pause or full queue.",
+    "正在等待触发时间；任务暂停或队列已满时会继续等待。",
+  ],
 });
 
 /** Why the node gave a run its state. */

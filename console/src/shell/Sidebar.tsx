@@ -70,13 +70,22 @@ export function Sidebar() {
           <Preferences />
         </div>
         <div class="row">
-          <b>{caller.value?.name}</b>
-          <Button
-            label={text.changePassword}
-            icon="tokens"
-            look="bare"
-            onClick={() => openDialog(<PasswordDialog />)}
-          />
+          <a
+            class="account"
+            href={link(["account"])}
+            title={text.account}
+            onClick={() => setOpen(false)}
+          >
+            {caller.value?.name}
+          </a>
+          {!caller.value?.provider && (
+            <Button
+              label={text.changePassword}
+              icon="tokens"
+              look="bare"
+              onClick={() => openDialog(<PasswordDialog />)}
+            />
+          )}
           <Button label={text.signOut} icon="leave" look="bare" onClick={signOut} />
         </div>
       </footer>

@@ -3,6 +3,7 @@ import { AuditPage } from "../admin/AuditPage";
 import { CalendarsPage } from "../admin/CalendarsPage";
 import { ChannelsPage } from "../admin/ChannelsPage";
 import { ClusterPage } from "../admin/ClusterPage";
+import { GroupsPage } from "../admin/GroupsPage";
 import { text as admin } from "../admin/text";
 import { TokensPage } from "../admin/TokensPage";
 import { UsersPage } from "../admin/UsersPage";
@@ -16,12 +17,15 @@ import { common } from "../core/text";
 import { NewJobPage } from "../editor/NewJobPage";
 import { JobPage } from "../jobs/JobPage";
 import { JobsPage } from "../jobs/JobsPage";
+import { OnCallPage } from "../on-call/OnCallPage";
+import { text as onCall } from "../on-call/text";
 import { OverviewPage } from "../overview/OverviewPage";
 import { FiringPage, RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
 import { Button } from "../ui/Button";
 import type { IconName } from "../ui/Icon";
 import { Page } from "../ui/Page";
+import { AccountPage } from "./AccountPage";
 import { text } from "./text";
 
 export interface Section {
@@ -46,6 +50,7 @@ function JobDetail({ parts: [app = "", name, tab] }: { parts: string[] }) {
 
 export const WORK: Section[] = [
   { name: "overview", label: common.overview, Page: OverviewPage },
+  { name: "on-call", label: onCall.onCall, Page: OnCallPage },
   { name: "jobs", label: common.jobs, Page: () => <JobsPage kind="job" />, Detail: JobDetail },
   {
     name: "workflows",
@@ -71,6 +76,7 @@ export const ADMINISTRATION: Section[] = [
   { name: "channels", label: admin.channels, Page: ChannelsPage },
   { name: "calendars", label: admin.calendars, Page: CalendarsPage },
   { name: "users", label: admin.users, Page: UsersPage, allowed: isAdmin },
+  { name: "groups", label: admin.groups, Page: GroupsPage, allowed: isAdmin },
   { name: "tokens", label: admin.tokens, Page: TokensPage, allowed: isAdmin },
   { name: "audit", label: admin.audit, Page: AuditPage, allowed: () => mayOnSomeApp("admin") },
   {
@@ -96,6 +102,7 @@ function Absent({ title }: { title: string }) {
 export function CurrentPage() {
   const parts = route.value.parts.slice(1);
   if (currentSection() === "firings" && parts[0]) return <FiringPage id={parts[0]} />;
+  if (currentSection() === "account") return <AccountPage />;
   const section = [...WORK, ...ADMINISTRATION].find(({ name }) => name === currentSection());
   if (section?.allowed?.() === false) return <Absent title={text.notAllowed} />;
   if (section && !parts.length) return <section.Page />;

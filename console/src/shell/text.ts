@@ -28,6 +28,30 @@ export const text = catalog({
     "Your session has ended. Sign in again as the same user, and your unsaved changes will be there.",
     "会话已结束。用同一账号重新登录后，未保存的修改仍会保留。",
   ],
+  signInWith: [
+    (method: string) => `Sign in with ${method}`,
+    (method: string) => `通过 ${method} 登录`,
+  ],
+  orPassword: ["or with a password", "或使用密码"],
+  directoryHint: [
+    "Your name in the company's directory, or a local user's",
+    "公司目录（LDAP）账号或本地用户名",
+  ],
+  otherTab: [
+    "The sign-in opens in another tab. Come back to this one afterwards.",
+    "登录将在新标签页中进行，完成后请回到本页。",
+  ],
+  account: ["Your account", "我的账号"],
+  personalTokens: ["Personal tokens", "个人令牌"],
+  noPersonalTokens: ["You have no personal token", "还没有个人令牌"],
+  personalTokensHint: [
+    "This command makes one for the CLI. It can do what you can, and ends with your account.",
+    "用下面的命令为 CLI 创建个人令牌。它的权限与你相同，账号删除后即失效。",
+  ],
+  usedOn: ["Where it is used", "使用位置"],
+  revoke: ["Revoke", "吊销"],
+  revokeTitle: [(name: string) => `Revoke ${name}?`, (name: string) => `吊销 ${name}？`],
+  revokeHint: ["Whatever uses it must log in again.", "使用该令牌的终端需要重新登录。"],
 });
 
 export const passwordLabels = catalog({

@@ -75,6 +75,8 @@ interface Props {
   title: string;
   action: string;
   danger?: boolean;
+  /** In place of "Cancel", where that would read as the action. */
+  decline?: string;
   /** Its form, if it has fields. */
   form?: Submission;
   /** Once this succeeds the dialog closes, unless it has opened another. */
@@ -84,7 +86,8 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function ActionDialog({ title, action, danger, form, onSubmit, done, children }: Props) {
+export function ActionDialog(props: Props) {
+  const { title, action, danger, decline = common.cancel, form, onSubmit, done, children } = props;
   const own = useSubmission();
   async function submit() {
     const opened = shown.value;
@@ -95,7 +98,7 @@ export function ActionDialog({ title, action, danger, form, onSubmit, done, chil
   }
   const buttons = (
     <>
-      <Button label={common.cancel} onClick={closeDialog} />
+      <Button label={decline} onClick={closeDialog} />
       <Button label={action} look={danger ? "danger" : "primary"} submit />
     </>
   );

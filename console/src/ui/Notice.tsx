@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Query } from "../api/query";
 import { common } from "../core/text";
 
-type Tone = "info" | "warn" | "bad";
+type Tone = "info" | "good" | "warn" | "bad";
 
 export function Notice({ tone, children }: { tone: Tone; children: ComponentChildren }) {
   return (

@@ -72,3 +72,17 @@ export function Facts({ of }: { of: [label: string, value: ComponentChildren][] 
     </dl>
   );
 }
+
+/** Names with their values, such as a run's inputs. */
+export function Pairs({ of }: { of: Record<string, string> }) {
+  return (
+    <div class="pairs" tabIndex={0}>
+      {Object.entries(of).map(([name, value]) => (
+        <code key={name}>
+          <span class="muted">{name}=</span>
+          {value}
+        </code>
+      ))}
+    </div>
+  );
+}

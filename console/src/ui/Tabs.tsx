@@ -21,21 +21,24 @@ export function Tabs<Key extends string>(props: {
 /** One choice among a few, all in sight. */
 export function Segments<Key extends string>(props: {
   label: string;
-  choices: Record<Key, string>;
+  choices: Record<Key, string | false>;
   value: Key;
   onChange: (key: Key) => void;
 }) {
   return (
     <div class="segments" role="group" aria-label={props.label}>
-      {Object.entries<string>(props.choices).map(([key, label]) => (
-        <button
-          type="button"
-          aria-pressed={key === props.value}
-          onClick={() => props.onChange(key as Key)}
-        >
-          {label}
-        </button>
-      ))}
+      {Object.entries<string | false>(props.choices).map(
+        ([key, label]) =>
+          label && (
+            <button
+              type="button"
+              aria-pressed={key === props.value}
+              onClick={() => props.onChange(key as Key)}
+            >
+              {label}
+            </button>
+          ),
+      )}
     </div>
   );
 }

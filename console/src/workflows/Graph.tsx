@@ -5,6 +5,7 @@ import { listOf, type RunState, type Step } from "../api/types";
 import { translate } from "../core/language";
 import { states } from "../core/text";
 import { choiceLabels } from "../form/text";
+import { text } from "../runs/text";
 
 export interface GraphNode {
   name: string;
@@ -14,6 +15,9 @@ export interface GraphNode {
   needs: (string | number)[];
   when?: Step["when"];
   state?: RunState;
+  for_each?: string;
+  /** How many `for_each` found. */
+  items?: number;
   href?: string;
   action?: ComponentChildren;
 }
@@ -35,6 +39,7 @@ export const nodeOf = (step: Step): GraphNode => ({
   job: step.job,
   needs: listOf(step.needs),
   when: step.when,
+  for_each: step.for_each,
 });
 
 function curveThrough(points: Point[], upright: boolean): string {
@@ -96,7 +101,11 @@ function useWidth() {
 
 function Box({ node, at = { x: 0, y: 0 } }: { node: GraphNode; at?: Point }) {
   const condition = node.when && node.when !== "success" && translate(choiceLabels, node.when);
-  const note = [node.state ? states[node.state] : node.job, condition].filter(Boolean).join(" · ");
+  const fanOut =
+    node.items === undefined ? node.for_each && `× ${node.for_each}` : text.items(node.items);
+  const note = [node.state ? states[node.state] : !fanOut && node.job, fanOut, condition]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <li
       data-state={node.state}
@@ -106,7 +115,7 @@ function Box({ node, at = { x: 0, y: 0 } }: { node: GraphNode; at?: Point }) {
         <a class="name" href={node.href} title={node.job}>
           {node.name}
         </a>
-        <small>{note}</small>
+        <small title={note}>{note}</small>
       </div>
       {node.action}
     </li>
