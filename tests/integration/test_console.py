@@ -140,8 +140,14 @@ def test_the_editor_has_every_field(console, node, app):
 
     page = console.open(f"jobs/new?app={app}")
     expect(console.field("Name")).to_be_visible()
+    console.button("Script").click()
+    for fold, switch in [("Webhook", "Let a webhook"), ("sandbox", "Run it in a sandbox")]:
+        console.unfold(fold)
+        page.get_by_label(switch).check()
     found, fields = set(), page.locator("[data-path]")
-    for kind in page.locator(".segments button").all():
+    # A resident job has fewer fields than the others, so that kind comes last.
+    kinds = page.locator(".segments button").filter(has_not_text="Resident").all()
+    for kind in [*kinds, console.button("Resident")]:
         kind.click()
         expect(kind).to_have_attribute("aria-pressed", "true")
         found |= set(fields.evaluate_all("all => all.map(field => field.dataset.path)"))
@@ -162,8 +168,16 @@ def test_the_editor_has_every_field(console, node, app):
         },
         {"http": {"url": "/sweep", "headers": {"X-A": "1"}}, "route": "lru", "tags": ["a b"]},
         {"handler": "h", "properties": {"a": "b"}, "resources": {"cpu": 0.5}, "paused": True},
+        {
+            "image": "registry.example.com/tools:1",
+            "artifact": {"url": "https://example.com/a.zip", "sha256": "0" * 64},
+            "sandbox": {"network": False, "write": ["/srv/a,b"]},
+            "hook": {"verify": "github", "secret": "a-long-secret", "events": ["push"]},
+            "inputs": {"day": "", "region": "west"},
+            "metrics": True,
+        },
     ],
-    ids=["command", "http", "handler"],
+    ids=["command", "http", "handler", "image"],
 )
 def test_saving_changes_only_what_was_edited(console, node, app, fields):
     job = node.add_job(app, **fields)
@@ -408,14 +422,19 @@ def pages(node, app):
         "PUT", "/channels/ops", {"type": "email", "to": "a@example.com", "description": MARKUP}
     )
     node.api("PUT", "/calendars/work", {"description": MARKUP})
+    node.api("PUT", f"/apps/{app}/secrets/TOKEN", {"value": "a-long-secret"})
+    node.api("PUT", "/groups/staff", {"roles": {"*": "viewer"}})
+    node.trigger(job, at="+1d", key=MARKUP)
     node.trigger(workflow)
     workflow_run, run = node.wait_run(workflow), node.wait_run(job)
+    node.api("POST", "/alerts/silence", {"jobs": [job], "for": "1h", "reason": MARKUP})
     return every_page(job, workflow, run["id"], workflow_run["id"])
 
 
 def test_markup_stays_text(console, node, pages, rig):
     page = console.page
     showing = {"jobs", "job", "workflow", "run", "channels", "calendars"}
+    showing |= {"job-delayed", "on-call"}
     for name, place in pages.items():
         console.visit(*place)
         if name in showing:
@@ -438,9 +457,10 @@ def test_markup_stays_text(console, node, pages, rig):
 def test_a_viewer_is_offered_no_action(window, node, pages):
     console = window().sign_in(new_user(node, {"*": "viewer"}), PASSWORD)
     verbs = "Trigger|Pause|Backfill|Retry|Kill|Edit|Save|Remove|New |Drain|Rotate|Show token|Send a"
-    main, named = console.page.locator("main"), re.compile(f"^({verbs}|Settings|Make a)")
+    verbs += "|Acknowledge|Silence|End the|Skip|Replace|Cancel"
+    main, named = console.page.locator("main"), re.compile(f"^(?!Silences)({verbs}|Settings|Make a)")
     actions = main.get_by_role("button", name=named).or_(main.get_by_role("link", name=named))
-    refused = {"job-new", "users", "tokens", "audit"}
+    refused = {"job-new", "users", "groups", "tokens", "audit"}
     for name, (place, shown) in pages.items():
         if name in refused:
             expect(console.open(place).locator("h1")).to_contain_text("does not allow")

@@ -9,10 +9,6 @@ from support.access import PASSWORD, new_user
 from support.node import app_token
 
 
-def row(console, name):
-    return console.page.get_by_role("row").filter(has_text=name)
-
-
 def test_a_shown_secret_ends_with_the_session(console, node):
     console.open("tokens")
     console.button("New token").click()
@@ -51,7 +47,7 @@ def test_a_new_user_has_no_role_and_a_wrong_name_is_explained(console, node):
     console.field("Name").fill(name := unique("user"))
     console.field("Password").fill(PASSWORD)
     console.confirm("Save")
-    expect(row(console, name)).to_contain_text("No role")
+    expect(console.row(name)).to_contain_text("No role")
     assert node.get(f"/users/{name}")["roles"] == {}
 
 
@@ -59,8 +55,8 @@ def test_a_role_on_a_removed_app_blocks_nothing(console, node, app):
     user = new_user(node, {app: "editor"})
     node.api("DELETE", f"/apps/{app}")
     console.open("users")
-    expect(row(console, user)).to_contain_text(f"{app} (removed)")
-    row(console, user).get_by_text("Edit", exact=True).click()
+    expect(console.row(user)).to_contain_text(f"{app} (removed)")
+    console.row(user).get_by_text("Edit", exact=True).click()
     console.button("Add a role").click()
     console.field("App").last.select_option("*")
     console.confirm("Save")
@@ -80,8 +76,8 @@ def test_a_tokens_expiry_is_in_the_pages_zone_and_is_marked(window, node):
     console.field("Expires").fill("2099-01-31 18:00")
     console.button("Save").click()
     console.confirm("Close")
-    expect(row(console, old)).to_contain_text("Expired")
-    expect(row(console, new)).not_to_contain_text("Expired")
+    expect(console.row(old)).to_contain_text("Expired")
+    expect(console.row(new)).not_to_contain_text("Expired")
     [made] = [token for token in node.list("/tokens") if token["name"] == new]
     assert parse_ms(made["expires"]) == parse_ms("2099-01-31T21:30:00Z")
 
@@ -103,7 +99,7 @@ def test_a_second_rotation_names_the_agent_that_it_would_cut_off(console, node, 
     console.button("Rotate").click()
     console.confirm("Rotate")
     console.link("Executors").click()
-    expect(row(console, "web-1")).to_contain_text("Old token")
+    expect(console.row("web-1")).to_contain_text("Old token")
     console.link("Connect").click()
     token = node.get(f"/apps/{app}/token")
     console.button("Rotate").click()

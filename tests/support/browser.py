@@ -84,6 +84,12 @@ class Console:
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
 
+    def row(self, text):
+        return self.page.get_by_role("row").filter(has_text=text)
+
+    def unfold(self, title):
+        self.page.locator("details:not([open]) > summary", has_text=title).last.click()
+
     def confirm(self, action):
         self.dialog.get_by_role("button", name=action, exact=True).click()
         expect(self.dialog).to_have_count(0)
@@ -114,8 +120,10 @@ def every_page(job, workflow, run, workflow_run):
     app = job.split("/")[0]
     return {
         "overview": ("", "canvas"),
+        "on-call": ("on-call", ".facts"),
         "jobs": ("jobs", "tbody"),
         "job": (f"jobs/{job}", "canvas"),
+        "job-delayed": (f"jobs/{job}/delayed", ".card"),
         "job-edit": (f"jobs/{job}/edit", ".cm-line"),
         "job-versions": (f"jobs/{job}/versions", ".list-and-detail h2"),
         "job-yaml": (f"jobs/{job}/yaml", "pre"),
@@ -129,11 +137,14 @@ def every_page(job, workflow, run, workflow_run):
         "apps": ("apps", "tbody"),
         "app": (f"apps/{app}", "tbody"),
         "app-connect": (f"apps/{app}/connect", "pre"),
+        "app-secrets": (f"apps/{app}/secrets", ".card"),
         "app-settings": (f"apps/{app}/settings", "form"),
         "channels": ("channels", ".card"),
         "calendars": ("calendars", ".card"),
         "users": ("users", "tbody"),
+        "groups": ("groups", ".card"),
         "tokens": ("tokens", ".card"),
         "audit": ("audit", "tbody"),
         "cluster": ("cluster", "tbody"),
+        "account": ("account", "pre"),
     }

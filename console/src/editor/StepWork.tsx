@@ -22,8 +22,9 @@ export function formOfStep(
   replace: (step: DraftStep) => void,
 ): JobForm {
   const draft: Draft = { ...step };
+  // The node keeps a step's secrets by the job that it defines.
   const stored = (workflow.storedAt("steps") as Step[] | undefined)?.find(
-    (other) => stepName(other) === stepName(step),
+    ({ job }) => stepName({ job }) === stepName({ job: step.job }),
   );
   const errorsAt = (path: string) => workflow.errorsAt(`steps[${index}].${path}`);
   return {

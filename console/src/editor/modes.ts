@@ -68,7 +68,7 @@ export function modesOf(job: JobFields): Modes {
   const given = <Key extends keyof JobFields>(...keys: Key[]) => keys.find((key) => key in job);
   return {
     schedule: given("cron", "every", "fixed_delay", "at") ?? (job.resident ? "resident" : "none"),
-    work: given("script", "command", "http") ?? "handler",
+    work: given("script", "command", "http") ?? (job.image ? "command" : "handler"),
     placement: given("shards") ?? "route",
     hook: !!job.hook,
     sandbox: !!job.sandbox,

@@ -10,10 +10,10 @@ import { WaitingBackfill } from "./BackfillDialog";
 import { hookUrl, JobName, JobNames, LastFiring, Schedule } from "./parts";
 import { text } from "./text";
 
-function workOf({ handler, script, command, http, steps }: Job): string | undefined {
+function workOf({ handler, script, command, http, steps, image }: Job): string | undefined {
   if (steps) return text.steps(steps.length);
   if (script) return script.language ?? "shell";
-  return handler ?? command?.join(" ") ?? http?.url;
+  return handler ?? command?.join(" ") ?? http?.url ?? image;
 }
 
 function placementOf({ shards, route = "round-robin", steps, http }: Job): string | undefined {

@@ -15,8 +15,8 @@ import { Graph, nodeOf } from "./Graph";
 type StepState = Schemas["StepState"];
 
 /** One that found its job paused or removed is skipped, and fails the workflow too. */
-const hasFailed = ({ state, reason }: StepState) =>
-  state === "skipped" ? !!reason : RETRIABLE.includes(state);
+const hasFailed = ({ state, reason, firing }: StepState) =>
+  state === "skipped" ? !!reason && !!firing : RETRIABLE.includes(state);
 
 function StepActions({ run, step }: { run: Run; step: StepState }) {
   return (
