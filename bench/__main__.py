@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import beside, chart, clustered, console, delayed, peers, report, sdks, single
+from bench import beside, chart, clustered, console, delayed, peers, report, sdks, single, starts
 from bench.belfry import Belfry
 from bench.single import highest, steady
 from bench.trial import Columns, Start, Trial
@@ -42,6 +42,7 @@ SCENARIOS = {
     "delayed": Scenario(delayed.waiting, 10_000_000, 20, "{size} wait, and 1,000 a second are due"),
     "soak": Scenario(single.soak, 5000, 1800, "{size} runs a second for a long time"),
     "idle": Scenario(single.idle, 0, 20, "a node and an agent with nothing to do"),
+    "starts": Scenario(starts.costs, 200, 0, "{size} starts of each kind on an agent, in turns"),
     "console": Scenario(console.at_scale, 10_000_000, 5, "every page, with {size} runs"),
     "cron": Scenario(single.cron, 0, 0, "cron expressions, beside Quartz"),
     "sdk-java": Scenario(sdks.rate("java"), 20_000, 10, "{size} runs a second, one Java process"),

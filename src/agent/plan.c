@@ -24,6 +24,14 @@ static const char *choose_interpreter(const Plan *plan, const Language *language
     return second && !is_installed(plan, first) && is_installed(plan, second) ? second : first;
 }
 
+static void add_words(GStrvBuilder *arguments, const json_t *words) {
+    size_t i;
+    json_t *word;
+    json_array_foreach(words, i, word)
+        if (json_is_string(word))
+            g_strv_builder_add(arguments, json_string_value(word));
+}
+
 /* `folder` is the run's, as it sees it. */
 static GStrv list_arguments(const Plan *plan, const Invocation *invocation, const char *folder) {
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
@@ -32,11 +40,9 @@ static GStrv list_arguments(const Plan *plan, const Invocation *invocation, cons
         g_strv_builder_add_many(arguments, choose_interpreter(plan, invocation->language), script,
                                 NULL);
     } else if (plan->image) {
-        size_t i;
-        json_t *word;
-        json_array_foreach(json_object_get(plan->image->config, "Entrypoint"), i, word)
-            if (json_is_string(word))
-                g_strv_builder_add(arguments, json_string_value(word));
+        add_words(arguments, json_object_get(plan->image->config, "Entrypoint"));
+        if (!*invocation->arguments)
+            add_words(arguments, json_object_get(plan->image->config, "Cmd"));
     }
     g_strv_builder_addv(arguments, (const char **)invocation->arguments);
     return g_strv_builder_end(arguments);
@@ -122,6 +128,10 @@ bool plan_make(Plan *plan, BelfryRun *run, const Host *host, const Invocation *i
 
     const char *folder = is_sandboxed ? SANDBOX_RUN_FOLDER : plan->folder->path;
     plan->arguments = list_arguments(plan, invocation, folder);
+    if (!*plan->arguments)
+        return error_set(error, BELFRY_ERROR_INVALID,
+                         "image %s: it names no program, so the job needs a `command` or `script`",
+                         image);
     plan->dir = choose_dir(plan, task, folder, is_sandboxed);
     plan->environment = environment_new(
         run, host, &(Surroundings){ plan->account, plan->image, folder, is_sandboxed });

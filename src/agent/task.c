@@ -97,9 +97,9 @@ int task_perform(BelfryRun *run, void *host) {
     if (script)
         return perform_script(run, host, script);
     g_auto(GStrv) command = arguments_from_json(json_object_get(run->offer.task, "command"));
-    if (!command)
+    if (!command && !json_object_get(run->offer.task, "image"))
         return belfry_run_fail(run, "the job has no handler, script or command");
-    return perform_command(run, host, command);
+    return perform_command(run, host, command ? command : (char *[]){ NULL });
 }
 
 int task_perform_params(BelfryRun *run, void *host) {

@@ -118,3 +118,18 @@ def test_callbacks_are_made_to_fit_a_proxy(rig):
     runs = [centre.run(executorHandler="succeed", executorParams="x" * 9000) for _ in range(5)]
 
     assert [centre.wait_code(run) for run in runs] == [200] * 5
+
+
+def test_outputs_reach_a_later_step_as_the_results_message(rig, node, app):
+    rig.agent(node, app, "--xxl-job-listen", "127.0.0.1:0", wait=False)
+    first = 'echo "seen=$BELFRY_RUN_INPUTS$(cat $BELFRY_RUN_BODY)$1" > $BELFRY_RUN_OUTPUTS; echo done'
+    steps = [
+        {"job": "first", "params": "{{inputs.day}}", **shell(first)},
+        {"job": "last", "needs": ["first"], "params": "{{outputs.first.seen}}", **shell("echo $1")},
+    ]
+    node.apply({"workflows": [{"app": app, "name": "w", "inputs": {"day": "南"}, "steps": steps}]})
+    node.wait_executors(app)
+    node.trigger(f"{app}/w")
+
+    assert node.wait_run(f"{app}/w")["state"] == "succeeded"
+    assert node.wait_run(f"{app}/last")["message"] == "{}南"

@@ -1,5 +1,6 @@
 """How `belfry agent` fetches, keeps and copies artifacts."""
 
+import gzip
 import os
 import random
 import shutil
@@ -10,26 +11,20 @@ from pathlib import Path
 
 import pytest
 
-from support import Reply, wait_until
+from support import TOP, Reply, wait_until
+from support.agents import scripted_agent
 from support.archives import Shelf, entry, tar, zipped
 from support.disk import SmallDisk
 from support.http import DROP, HANG
-from support.sdk import ScriptedNode, shell
+from support.sdk import shell
 
 LOOPBACK = ("--allow-net", "127.0.0.1")
 FILES = {"bin/南 x.txt": b"one", "two": b"two"}
 
 
-def start_agent(rig, *flags):
-    scripted = rig.own(ScriptedNode())
-    scripted.agent = rig.agent(scripted, "demo", *flags, wait=False)
-    scripted.cache = scripted.agent.folder / "data/cache"
-    return scripted
-
-
 @pytest.fixture(scope="module")
 def scripted(module_rig):
-    return start_agent(module_rig, *LOOPBACK, "--cache-size", "4MB", "--allow-user", "nobody")
+    return scripted_agent(module_rig, *LOOPBACK, "--cache-size", "4MB", "--allow-user", "nobody")
 
 
 @pytest.fixture
@@ -145,6 +140,14 @@ def test_a_bad_download_fails_the_run_and_is_not_kept(scripted, shelf):
     assert scripted.perform(using(shelf.put("a.tgz", content)))[0] == "succeeded"
 
 
+def test_an_archive_has_at_most_100000_entries(scripted, shelf):
+    def folders(count):
+        return gzip.compress(entry("./", tarfile.DIRTYPE).tobuf() * count + bytes(1024), 1)
+
+    assert scripted.perform(using(shelf.put("a.tgz", folders(100_000))))[0] == "succeeded"
+    assert_refused(scripted, shelf.put("a.tgz", folders(100_001)), "more than 100000 entries")
+
+
 def test_nothing_lands_outside_the_folder(scripted, shelf, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
@@ -170,10 +173,10 @@ def test_nothing_lands_outside_the_folder(scripted, shelf, tmp_path):
 def test_the_address_guard_applies_also_after_a_redirect(rig, shelf):
     content = tar(FILES)
     artifact = shelf.put("a.tgz", content)
-    assert_refused(start_agent(rig), artifact, "see the agent's --allow-net")
+    assert_refused(scripted_agent(rig), artifact, "see the agent's --allow-net")
     assert not shelf.server.requests
 
-    scripted = start_agent(rig, *LOOPBACK)
+    scripted = scripted_agent(rig, *LOOPBACK)
     with socket.create_server(("127.0.0.2", 0)) as denied:
         elsewhere = {"Location": f"http://127.0.0.2:{denied.getsockname()[1]}/"}
         moved = shelf.put("moved", content, Reply("", 302, headers=elsewhere))
@@ -183,7 +186,7 @@ def test_the_address_guard_applies_also_after_a_redirect(rig, shelf):
 
 
 def test_the_least_recently_used_makes_room_and_the_rest_outlast_a_restart(rig, shelf):
-    scripted = start_agent(rig, *LOOPBACK, "--cache-size", "1MB")
+    scripted = scripted_agent(rig, *LOOPBACK, "--cache-size", "1MB")
     tasks = {name: using(shelf.put(name, noise(name, 400_000))) for name in "abc"}
 
     def use(names):
@@ -202,7 +205,7 @@ def test_the_least_recently_used_makes_room_and_the_rest_outlast_a_restart(rig, 
 
 def test_a_full_disk_fails_the_run_and_is_left_free(rig, shelf):
     disk = SmallDisk(rig, "1m")
-    scripted = start_agent(rig, *LOOPBACK, "--data", disk.folder / "data")
+    scripted = scripted_agent(rig, *LOOPBACK, "--data", disk.folder / "data")
     scripted.agent.kill()
     scripted.agent.command = [*disk.wrapper, *scripted.agent.command]
     scripted.agent.spawn()
@@ -226,3 +229,12 @@ def test_a_job_with_an_artifact_goes_only_to_an_executor_that_fetches(rig, node,
 
     run = node.wait_runs(job, 2)[1]
     assert (run["state"], run["message"], run["executor"]) == ("succeeded", "two", agent.name)
+
+
+def test_the_example_runs_what_was_packed(rig, node, shelf):
+    artifact = shelf.put("report.tgz", tar({"report.sh": b'echo "report for $1"'}))
+    rig.agent(node, node.add_app("reports"), *LOOPBACK)
+    variables = [word for name, text in artifact.items() for word in ("--var", f"{name}={text}")]
+    node.cli("apply", TOP / "examples/artifact.yaml", *variables)
+    node.trigger("reports/daily")
+    assert node.wait_run("reports/daily")["message"] == "report for north"

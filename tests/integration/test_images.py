@@ -1,18 +1,22 @@
 """Runs in OCI images, from a real registry."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from support import wait_until
+from support import TOP, wait_until
+from support.agents import scripted_agent
+from support.archives import Shelf, tar
 from support.images import PASSWORD, Registry, need_sandbox
+from support.process import BINARY, BelfryProcess, environment
 from support.sdk import ScriptedNode, shell
 
 FILES = {"etc/release": "one", "app/main": 'echo "$GREETING $PWD $*"', "etc/hosts": Path("/gone")}
 CONFIG = ["--config.env=GREETING=hello", "--config.env=PATH=/bin", "--config.workingdir=/app"]
-CONFIG += ["--config.entrypoint=sh", "--config.entrypoint=main"]
+CONFIG += ["--config.entrypoint=sh", "--config.entrypoint=main", "--config.cmd=usual"]
 
 
 @pytest.fixture(scope="module")
@@ -26,17 +30,10 @@ def image(registry):
     return registry.push("team/app:1", FILES, *CONFIG)[0]
 
 
-def start_agent(rig, *flags):
-    scripted = rig.own(ScriptedNode())
-    scripted.agent = rig.agent(scripted, "demo", *flags, wait=False)
-    scripted.cache = scripted.agent.folder / "data/cache"
-    return scripted
-
-
 @pytest.fixture(scope="module")
 def scripted(module_rig, registry):
     flags = ["--allow-user", "nobody", "--allow-write", tempfile.gettempdir()]
-    return start_agent(module_rig, *registry.agent_flags, *flags)
+    return scripted_agent(module_rig, *registry.agent_flags, *flags)
 
 
 def test_a_command_follows_the_entry_point_and_runs_share_one_pull(scripted, registry, image):
@@ -67,6 +64,42 @@ def test_a_script_sees_the_image_and_not_the_machine(scripted, image, user):
     assert scripted.reported("results", run)[0]["outputs"] == {"out": "1"}
 
 
+def test_inputs_body_artifact_and_outputs_work_as_outside(rig, scripted, image):
+    source = 'echo "all=$BELFRY_RUN_INPUTS $(cat $BELFRY_RUN_BODY file)" > $BELFRY_RUN_OUTPUTS'
+    task = shell(source) | {"image": image, "artifact": Shelf(rig).put("a.tgz", tar({"file": b"F"}))}
+    run = scripted.start(task, inputs={"a": "1"}, body="B")
+    assert scripted.wait_result(run)[0] == "succeeded"
+    assert scripted.reported("results", run)[0]["outputs"] == {"all": '{"a":"1"} BF'}
+
+
+def test_the_example_runs_the_images_own_command_and_a_script(rig, scripted, registry, image):
+    node = rig.node()
+    rig.agent(node, node.add_app("reports"), *registry.agent_flags)
+    node.cli("apply", TOP / "examples/image.yaml", "--var", f"image={image}")
+    for job, message in [("reports/as-built", "hello /app usual"), ("reports/look", "in /app")]:
+        node.trigger(job)
+        assert node.wait_run(job)["message"] == message
+    assert "names no program" in scripted.perform({"image": registry.push("bare", {})[0]})[1]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests' agents are not root either")
+def test_an_agent_need_not_be_root(rig, registry, image):
+    with tempfile.TemporaryDirectory() as home:
+        shutil.chown(home, "nobody")
+        scripted = rig.own(ScriptedNode())
+        command = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+        command += [shutil.copy(BINARY, home), "agent", "--app", "demo", "--server", scripted.url]
+        env = environment(Path(home), {"HOME": home, "TMPDIR": home, "XDG_RUNTIME_DIR": None})
+        command += ["--data", f"{home}/data", *registry.agent_flags]
+        agent = rig.own(BelfryProcess("agent", rig.new_folder("agent"), command, env)).spawn()
+
+        source = f"id -u; ls {home}/data"
+        for task in ({"image": image}, {"sandbox": {}}):
+            state, _, output = scripted.perform(shell(source) | task)
+            assert state == "failed" and output.startswith("65534\n") and "No such" in output
+        agent.stop()
+
+
 def test_a_folder_to_write_in_is_mounted_even_within_the_images_own(scripted, registry, tmp_path):
     machine = tmp_path / "out"
     machine.mkdir()
@@ -90,19 +123,16 @@ def test_what_cannot_be_had_fails_the_run_with_the_cause(rig, scripted, registry
 
     assert "manifest unknown" in cause(scripted, f"{registry.host}/team/app:2")
     assert "must be a name such as" in cause(scripted, "dir:/etc")
-    assert "see the agent's --allow-net" in cause(start_agent(rig), image)
-    assert "HTTPS" in cause(start_agent(rig, "--allow-net", "127.0.0.1"), image)
-    small = start_agent(rig, *registry.agent_flags, "--cache-size", "1MB")
+    assert "see the agent's --allow-net" in cause(scripted_agent(rig), image)
+    assert "HTTPS" in cause(scripted_agent(rig, "--allow-net", "127.0.0.1"), image)
+    small = scripted_agent(rig, *registry.agent_flags, "--cache-size", "1MB")
     assert "--cache-size" in cause(small, image) and not list(small.cache.iterdir())
 
 
 def test_an_image_in_use_is_not_evicted(rig, registry, image):
-    size = sum(
-        file.stat().st_size
-        for file in next(registry.rig.folder.glob("image-*/root")).rglob("*")
-        if file.is_file()
-    )
-    scripted = start_agent(rig, *registry.agent_flags, "--cache-size", str(size * 3 // 2))
+    root = next(registry.rig.folder.glob("image-*/root"))
+    size = sum(file.stat().st_size for file in root.rglob("*") if file.is_file())
+    scripted = scripted_agent(rig, *registry.agent_flags, "--cache-size", str(size * 3 // 2))
     other = {"command": ["true"], "image": registry.push("other", {})[0]}
     run = scripted.start(shell("echo ready; sleep 600") | {"image": image})
     wait_until(lambda: scripted.output(run), "the run to start")
@@ -117,7 +147,7 @@ def test_a_registry_with_a_password_and_a_digest_without_it(rig, node, app):
     registry = Registry(rig, with_password=True)
     tagged, exact = registry.push("private:1", FILES)
     task = {"command": ["cat", "/etc/release"], "image": tagged}
-    stranger = start_agent(rig, *registry.agent_flags, "--registry-auth", registry.auth_file("bad"))
+    stranger = scripted_agent(rig, *registry.agent_flags, "--registry-auth", registry.auth_file("bad"))
     assert "unauthorized" in stranger.perform(task)[1]
 
     agent = rig.agent(node, app, *registry.agent_flags, "--registry-auth", registry.auth_file())

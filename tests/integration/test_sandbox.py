@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from support import wait_until
+from support import TOP, wait_until
+from support.agents import scripted_agent
 from support.archives import Shelf, tar
 from support.images import need_sandbox
 from support.node import app_token
-from support.sdk import ScriptedNode, shell
+from support.sdk import shell
 
 ONLY_ROOT = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 USERS = pytest.mark.parametrize("how", [{}, pytest.param({"user": "nobody"}, marks=ONLY_ROOT)])
@@ -40,16 +41,10 @@ def in_sight():
         yield Path(name)
 
 
-def start_agent(rig, *flags, **options):
-    scripted = rig.own(ScriptedNode())
-    scripted.agent = rig.agent(scripted, "demo", *flags, wait=False, **options)
-    return scripted
-
-
 @pytest.fixture(scope="module")
 def scripted(module_rig, shared):
     flags = ["--allow-user", "nobody", "--allow-write", shared, "--allow-net", "127.0.0.1"]
-    return start_agent(module_rig, *flags)
+    return scripted_agent(module_rig, *flags)
 
 
 def boxed(source, **sandbox):
@@ -124,7 +119,7 @@ def test_the_agents_secrets_and_other_runs_are_hidden(rig, in_sight, how):
     flags = ["--data", in_sight / "private/data", "--config", in_sight / "config"]
     flags += ["--hide", in_sight / "extra", "--allow-user", "nobody", "--allow-write", in_sight]
     env = {"BELFRY_APP_TOKEN": None, "BELFRY_APP_TOKEN_FILE": in_sight / "token"}
-    scripted = start_agent(rig, *flags, env=env | {"TMPDIR": in_sight / "temporary"})
+    scripted = scripted_agent(rig, *flags, env=env | {"TMPDIR": in_sight / "temporary"})
     other = scripted.start(shell("echo ready; sleep 600"))
     wait_until(lambda: scripted.output(other), "the other run")
     look = f"cd {in_sight}; grep -rls . | sort"
@@ -165,7 +160,7 @@ def test_a_killed_run_gets_its_time_and_then_nothing_is_left(scripted):
 
 
 def test_no_daemon_outlives_a_run_or_its_agent(rig):
-    scripted = start_agent(rig)
+    scripted = scripted_agent(rig)
     assert scripted.perform(boxed("setsid sleep 6012 & exit 3"))[1] == "exit status 3"
     assert not sleepers(6012)
     scripted.start(boxed("setsid sleep 6012 & wait"))
@@ -192,7 +187,7 @@ def test_an_agent_can_require_a_sandbox(rig, node, app):
     assert node.wait_run(confined)["state"] == "succeeded"
     assert "only jobs with a sandbox" in node.wait_run(plain)["message"]
 
-    state, message, output = start_agent(rig, "--require-sandbox").perform(shell("echo started"))
+    state, message, output = scripted_agent(rig, "--require-sandbox").perform(shell("echo started"))
     assert (state, output) == ("failed", "") and "takes only jobs with" in message
 
 
@@ -212,6 +207,49 @@ def test_an_agent_that_can_make_none_says_so_and_runs_nothing_unconfined(rig, tm
     doctor = ["doctor", "--data", node.data, *(["--store", node.store] if node.store else [])]
     found = f"{agent.name} cannot make a sandbox"
     wait_until(lambda: found in rig.belfry(*doctor, status=None).stdout, "the doctor to say so")
-    assert start_agent(rig, env=env).perform(boxed("echo started"))[::2] == ("failed", "")
-    refusal = rig.belfry("agent", "--app", app, "--require-sandbox", env=env, status=1)
+    assert scripted_agent(rig, env=env).perform(boxed("echo started"))[::2] == ("failed", "")
+    command = ["agent", "--app", app, "--server", node.url, "--require-sandbox"]
+    refusal = rig.belfry(*command, env=env, status=1)
     assert "No permissions" in refusal.stderr
+
+
+def test_a_timeout_ends_a_run_whose_sandbox_flags_set(rig, node, app):
+    rig.agent(node, app)
+    job = f"{app}/slow"
+    node.cli("job", "add", job, "--sandbox", "--timeout", "1s", "--", "sleep", "6013")
+    assert node.job(job)["sandbox"] == {"network": True}
+    node.cli("job", "edit", job, "--sandbox-network", "false")
+    assert node.job(job)["sandbox"] == {"network": False}
+    node.trigger(job)
+    assert node.wait_run(job)["state"] == "timed-out"
+    wait_until(lambda: not sleepers(6013), "the run to be gone")
+
+
+def test_resident_shards_in_sandboxes_move_on_to_the_next_artifact(rig, node, app):
+    shelf = Shelf(rig)
+    rig.agent(node, app, "--allow-net", "127.0.0.1")
+
+    def release(seconds):
+        artifact = shelf.put(f"{seconds}.tgz", tar({"serve": b"exec sleep %d" % seconds}))
+        job = {"app": app, "name": "serve", "resident": True, "shards": {"count": 2}}
+        node.apply({"jobs": [job | {"command": ["sh", "serve"], "artifact": artifact, "sandbox": {}}]})
+        wait_until(lambda: len(sleepers(seconds)) == 2, "both shards")
+
+    release(6014)
+    release(6015)
+    assert not sleepers(6014) and shelf.downloads("6015.tgz") == 1
+    node.cli("job", "pause", f"{app}/serve")
+    wait_until(lambda: not sleepers(6015), "the pause to stop both")
+
+
+def test_the_example_shows_what_a_run_may_do(rig):
+    node = rig.node("--agent")
+    node.cli("apply", TOP / "examples/sandbox.yaml")
+    node.trigger("local/confined")
+    run = node.wait_run("local/confined", "succeeded")
+    assert node.run_log(run["id"]).splitlines() == [
+        "processes: /proc/1 /proc/2",
+        "routes: 0",
+        "/tmp is writable",
+        "/etc is read-only",
+    ]

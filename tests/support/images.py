@@ -14,7 +14,7 @@ from .http import status_of
 
 USER, PASSWORD = "reader", "open-sesame"
 PASSWORD_BCRYPT = "$2b$04$belfrybelfrybelfrybeluFsRLQERS8Czh4eSbhucQ4LdCKrfbnkC"
-PROGRAMS = ("sh", "cat", "id", "ls", "sleep", "true")
+PROGRAMS = ("sh", "cat", "date", "id", "ls", "sleep", "true")
 
 
 def need_sandbox():

@@ -9,7 +9,7 @@
 typedef struct {
     CacheEntry *entry;
     char *root;
-    json_t *config; /* With Env, Entrypoint and WorkingDir, as far as the image sets them. */
+    json_t *config; /* With Env, Entrypoint, Cmd and WorkingDir, if the image sets them. */
 } Image;
 
 bool image_tools_are_installed(GError **error);

@@ -2,18 +2,7 @@
 #pragma once
 #include "agent/files/fetcher.h"
 #include "agent/files/tool.h"
-
-typedef struct {
-    char *registry;   /* HOST or HOST:PORT */
-    char *repository; /* With the registry, as it was written. */
-    char *tag;
-    char *digest; /* 64 hex digits, or NULL. */
-} ImageName;
-
-/* [REGISTRY/]PATH[:TAG][@sha256:DIGEST], as Docker reads it. */
-bool image_name_parse(const char *text, ImageName *name, GError **error);
-void image_name_clear(ImageName *name);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImageName, image_name_clear)
+#include "model/text/image_name.h"
 
 /* In both, `watch` is a Tool without arguments. */
 

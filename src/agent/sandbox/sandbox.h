@@ -1,4 +1,4 @@
-/* sandbox.h: turns a run's program into a call of bubblewrap. docs/agent.md says what it sees. */
+/* sandbox.h: turns a run's program into a call of bubblewrap. docs/sandbox.md has the rules. */
 #pragma once
 #include "agent/sandbox/hidden.h"
 

@@ -15,14 +15,26 @@ static const char *flag_name(const char *prefix, const Field *field) {
     return g_intern_string(g_strdelimit(name, "_", '-'));
 }
 
+/* Whether giving it says all. A switch that is on by default takes a word, to be turned off. */
+static bool is_bare(const Field *field) {
+    if (field->type != FIELD_PART)
+        return field->type == FIELD_SWITCH && !field->fallback;
+    for (const Field *inner = field->shape->fields; inner->name; inner++)
+        if (inner->flags & FIELD_REQUIRED)
+            return false;
+    return true;
+}
+
 static const char *argument_of(const Field *field) {
     static const char *const arguments[FIELD_PARTS] = {
         [FIELD_INT32] = "N",           [FIELD_REAL] = "N",        [FIELD_CORES] = "N",
         [FIELD_DURATION] = "DURATION", [FIELD_INSTANT] = "TIME",  [FIELD_SIZE] = "SIZE",
         [FIELD_ZONE] = "ZONE",         [FIELD_CHOICE] = "WORD",   [FIELD_CHOICES] = "WORD,...",
         [FIELD_LIST] = "A,...",        [FIELD_NUMBERS] = "N,...", [FIELD_PAIRS] = "KEY=VALUE",
-        [FIELD_TEXT] = "TEXT",
+        [FIELD_TEXT] = "TEXT", [FIELD_SWITCH] = "true|false",
     };
+    if (field->shape || is_bare(field))
+        return NULL;
     return field->flags & FIELD_SEQUENCE ? "TEXT" : arguments[field->type];
 }
 
@@ -46,16 +58,15 @@ static void add_flags(GArray *flags, const Shape *shape, const char *prefix) {
     for (const Field *field = shape->fields; field->name; field++) {
         if (!has_flag(shape, field))
             continue;
-        if (field->shape) {
-            add_flags(flags, field->shape, flag_name(prefix, field));
-            continue;
-        }
         Setting flag = { .name = flag_name(prefix, field),
-                         .type = field->type == FIELD_SWITCH ? SETTING_SWITCH : SETTING_TEXT,
+                         .type = is_bare(field) ? SETTING_SWITCH : SETTING_TEXT,
                          .fallback = fallback_of(field),
                          .argument = argument_of(field),
                          .help = help_of(field) };
-        g_array_append_val(flags, flag);
+        if (!field->shape || is_bare(field))
+            g_array_append_val(flags, flag);
+        if (field->shape)
+            add_flags(flags, field->shape, flag.name);
     }
 }
 
@@ -91,7 +102,7 @@ static json_t *value_of(Cli *cli, const Field *field, const char *flag, GError *
     const json_t *values = cli_flag_values(cli, flag);
     if (field->type == FIELD_PAIRS)
         return cli_flag_pairs(cli, flag, error);
-    if (field->type == FIELD_SWITCH)
+    if (is_bare(field))
         return json_true();
     if (field->type == FIELD_INSTANT)
         return instant_of(cli, cli_flag(cli, flag), error);
@@ -111,7 +122,7 @@ static bool apply_flags(Cli *cli, const Shape *shape, const char *prefix, json_t
         json_auto_t *value = field->shape ? json_object() : value_of(cli, field, flag, error);
         if (!value || (field->shape && !apply_flags(cli, field->shape, flag, value, error)))
             return false;
-        if (!json_is_object(value) || json_object_size(value))
+        if (!json_is_object(value) || json_object_size(value) || cli_flag(cli, flag))
             json_object_set(object, field->name, value);
     }
     return true;

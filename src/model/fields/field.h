@@ -40,6 +40,7 @@ typedef enum {
     FIELD_INTERNED = 1 << 11,     /* A short text that many jobs share. It is never freed. */
     FIELD_OPTIONAL = 1 << 12,     /* A choice with no default: 0 is absent, and 1 the first. */
     FIELD_STAND_IN = 1 << 13,     /* Marks a stand-in: kept, yet shown in every view. */
+    FIELD_GUARD = 1 << 14,        /* A part that protects, so a blank must not pass as absent. */
 } FieldFlags;
 
 /* A kind may come in variants, such as a channel's types. Bit n stands for variant n. */

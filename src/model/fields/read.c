@@ -376,6 +376,8 @@ bool shape_read(const Shape *shape, const json_t *json, const Reading *reading, 
         const Field *field = shape_find(shape, key);
         if (!field || ((field->flags & FIELD_KEPT) && !reading->stored))
             return refuse_key(shape, key, error);
+        if ((field->flags & FIELD_GUARD) && !json_is_object(value))
+            return error_set_at(error, key, "write {} to turn it on, or leave it out");
         if (!is_blank(value) && !field_read(field, value, json, reading, target, error))
             return error_at(error, "%s", key);
     }

@@ -3,6 +3,7 @@
 #include "model/job/job_private.h"
 #include "model/job/placeholder.h"
 #include "model/job/shard_params.h"
+#include "model/text/image_name.h"
 #include "schedule/duration.h"
 
 #define AT(key, kind, member) FIELD_OF(Job, key, kind, member)
@@ -64,6 +65,11 @@ static bool method_check(const char *method, GError **error) {
 static bool digest_check(const char *digest, GError **error) {
     return (strlen(digest) == 64 && !digest[strspn(digest, G_CSET_DIGITS "abcdefABCDEF")]) ||
            error_set(error, BELFRY_ERROR_INVALID, "must be 64 hex digits, as sha256sum prints");
+}
+
+static bool absolute_path_check(const char *path, GError **error) {
+    return *path == '/' ||
+           error_set(error, BELFRY_ERROR_INVALID, "must be an absolute path, such as /srv/reports");
 }
 
 static json_t *params_from_text(const char *text, const json_t *shards, GError **error) {
@@ -143,7 +149,7 @@ static const Field sandbox_fields[] = {
     { FIELD_OF(Sandbox, "network", FIELD_SWITCH, network), .flags = FIELD_ALWAYS, .fallback = 1,
       .help = "Let the run use the network" },
     { FIELD_OF(Sandbox, "write", FIELD_LIST, write), .max = 4096, .max_items = 64,
-      .help = "Folders of the agent's machine that the run may write to" },
+      .check = absolute_path_check, .help = "Folders of the agent's machine that the run may write to" },
     { 0 },
 };
 
@@ -208,8 +214,10 @@ static const Field step_fields[] = {
     { OWN("secret_keys", FIELD_LIST, secret_keys), .max = 2 * NAME_BYTES_MAX, .max_items = 512,
       .help = AS_OF_A_JOB },
     { OWN("artifact", FIELD_PART, artifact), PART(Artifact, artifact_fields), .help = AS_OF_A_JOB },
-    { OWN("sandbox", FIELD_PART, sandbox), PART(Sandbox, sandbox_fields), .help = AS_OF_A_JOB },
-    { OWN("image", FIELD_TEXT, image), .max = LINE_BYTES_MAX, .help = AS_OF_A_JOB },
+    { OWN("sandbox", FIELD_PART, sandbox), .flags = FIELD_GUARD, PART(Sandbox, sandbox_fields),
+      .help = AS_OF_A_JOB },
+    { OWN("image", FIELD_TEXT, image), .max = LINE_BYTES_MAX, .check = image_name_check,
+      .help = AS_OF_A_JOB },
     { OWN("labels", FIELD_PAIRS, labels), .max = LINE_BYTES_MAX, .max_items = 64,
       .help = AS_OF_A_JOB },
     { OWN("timeout", FIELD_DURATION, timeout_ms), .max = 3660 * DAY_MS, .help = AS_OF_A_JOB },
@@ -302,9 +310,9 @@ static const Field fields[] = {
       PART(Artifact, artifact_fields), .since = 2,
       .help = "A file or archive, in a private copy of which the run starts" },
     { SPEC("sandbox", FIELD_PART, sandbox), .variants = PROCESSES, PART(Sandbox, sandbox_fields),
-      .since = 2, .help = "Give the run its own processes and /tmp, and a read-only root" },
+      .flags = FIELD_GUARD, .since = 2, .help = "Give the run its own processes and /tmp, and a read-only root" },
     { SPEC("image", FIELD_TEXT, image), .variants = PROCESSES, .max = LINE_BYTES_MAX, .since = 2,
-      .help = "An OCI image, as the sandbox's root" },
+      .check = image_name_check, .help = "An OCI image, as the sandbox's root" },
     { .name = "resources",
       .type = FIELD_GROUP,
       .indirect = true,

@@ -59,7 +59,10 @@ static Work work_of(const Job *job) {
         return WORK_HTTP;
     if (job->spec->command)
         return WORK_COMMAND;
-    return job->spec->script ? WORK_SCRIPT : WORK_HANDLER;
+    if (job->spec->script)
+        return WORK_SCRIPT;
+    /* An image has a command of its own. */
+    return job->spec->image && !job->spec->handler ? WORK_COMMAND : WORK_HANDLER;
 }
 
 static OverlapScope default_scope(const Job *job) {

@@ -37,10 +37,30 @@ static void an_executor_may_take_only_sandboxed_runs(void **state) {
     assert_contains(lack(EXECUTOR_LINKED, "sandbox sandbox-only", "retries: 1"), "only jobs with");
 }
 
+static void what_no_agent_could_follow_is_refused(void **state) {
+    static const char *const cases[][2] = {
+        { "command: [x], sandbox: null", "write {} to turn it on" },
+        { "command: [x], sandbox: true", "write {} to turn it on" },
+        { "command: [x], sandbox: {write: [reports]}", "must be an absolute path" },
+        { "image: 'Team/App:1'", "in lower case" },
+        { "image: 'https://example.com/app'", "must be a name such as" },
+        { "image: 'app@sha256:abc'", "must be a name such as" },
+        { "image: app, handler: close", "a handler job" },
+    };
+    ReviseContext context = context_at(NOW_MS);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        bool changed;
+        assert_null(try_job(NULL, cases[i][0], &context, &changed, &error));
+        assert_contains(error->message, cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_needs_the_abilities_of_its_fields),
         cmocka_unit_test(an_executor_may_take_only_sandboxed_runs),
+        cmocka_unit_test(what_no_agent_could_follow_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
