@@ -85,7 +85,10 @@ def test_a_new_field_is_refused_until_no_node_is_behind(rig, database):
     for flags in [], ["--dry-run"]:
         assert "laggard" in new.apply(file, *flags, status=1).stderr
     assert new.list("/jobs") == []
-    new.add_job(app, "plain")
+    plain = new.add_job(app, "plain")
+    for body in {"at": "+1h"}, {"key": "k"}:
+        refusal = new.request("POST", f"/api/v1{job_path(plain)}/trigger", body)
+        assert refusal.status == 409 and "laggard" in str(refusal)
 
     old.kill()
     wait_shares(new, new=64)
