@@ -146,6 +146,7 @@ def test_firings_wait_through_a_pause_and_then_run_in_the_order_of_their_times(r
     settle(node, node.add_app())
     page = node.get(job_path(job) + "/delayed", limit=7)
     assert (page["count"], len(page["items"]), executor.runs) == (300, 7, [])
+    assert "Delayed:       300 waiting" in node.cli("job", "show", job).stdout
     listed = node.cli_json("job", "delayed", job, "--limit", "0")
     assert [run["due"] for run in listed] == sorted(times)
     second = node.get(job_path(job) + "/delayed", limit=7, cursor=page["next"])
@@ -155,11 +156,17 @@ def test_firings_wait_through_a_pause_and_then_run_in_the_order_of_their_times(r
     assert [start.params for start in executor.wait_runs(300)] == sorted(times)
 
 
-def test_the_firings_of_a_removed_job_get_records(node, app):
+@pytest.mark.parametrize("crashes", [False, True])
+def test_the_firings_of_a_removed_job_get_records(rig, crashes):
+    node = rig.node()
+    app = node.add_app()
     job = node.add_job(app)
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(lambda _: node.trigger(job, at="+1h"), range(300)))
     node.api("DELETE", job_path(job))
+    if crashes:
+        node.kill()
+        node.start()
     wait_until(lambda: len(node.runs(app=app)) == 300)
     ends = {(run["state"], run["reason"]) for run in node.runs(app=app)}
     assert ends == {("skipped", "job-removed")}

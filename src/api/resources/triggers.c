@@ -13,7 +13,6 @@
 
 enum {
     SKEW_MS = 1000, /* A caller's "now" may be this far ahead of ours. */
-    DELAYED_COUNTED_MAX = 100000,
 };
 
 static bool check_key(const char *key, GError **error) {

@@ -1,5 +1,6 @@
 /* job show and workflow show: why it did not run last night, and when it will next. */
 #include "cli/commands/jobs.h"
+#include "model/run/run.h"
 #include "schedule/instant.h"
 
 char *job_state_text(const json_t *job) {
@@ -71,6 +72,20 @@ static void print_status(const json_t *job) {
         print_line("Warning:       %s", json_string_value(json_array_get(warnings, i)));
 }
 
+/* Lists of runs leave these out. A node of the first release has no such route. */
+static void print_delayed(Cli *cli, const char *job_path) {
+    g_autofree char *path = g_strconcat(job_path, "/delayed", NULL);
+    json_auto_t *query = json_pack("{ss}", "limit", "1");
+    json_auto_t *page = rest_call(cli, &(RestCall){ .path = path, .query = query }, NULL);
+    const json_t *first = json_array_get(value_at(page, "items"), 0);
+    if (!first)
+        return;
+    json_int_t count = json_integer_value(value_at(page, "count"));
+    g_autofree char *due = local_time(string_at(first, "due"));
+    print_line("Delayed:       %lld%s waiting, from %s", count,
+               count == DELAYED_COUNTED_MAX ? " or more" : "", due);
+}
+
 static void print_shards(const json_t *job) {
     static const Column columns[] = {
         { "SHARD", .path = "shard" },
@@ -126,6 +141,7 @@ bool cli_job_show(Cli *cli, GError **error) {
     json_object_del(fields, "status");
     print_yaml(fields);
     print_status(job);
+    print_delayed(cli, path);
     print_shards(job);
     return print_runs(cli, error);
 }

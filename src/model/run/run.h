@@ -68,7 +68,8 @@ static inline Reason wait_as_reason(Wait wait) {
     return (Reason)wait;
 }
 
-#define RUN_MESSAGE_MAX 15000 /* Bytes; a longer message is cut. */
+#define RUN_MESSAGE_MAX 15000      /* Bytes; a longer message is cut. */
+#define DELAYED_COUNTED_MAX 100000 /* A job's delayed firings are counted no further. */
 
 /* A value. Its texts are GRefStrings or NULL, so copies are cheap and may cross threads. */
 typedef struct Run {
