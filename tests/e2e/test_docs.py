@@ -134,7 +134,8 @@ def test_the_plugin_builds_and_deals(rig, shell, tmp_path):
 def test_the_sdks_fragments_compile(shell, tmp_path):
     fragments = "".join(text for text in blocks("docs/sdk-c.md", "c") if "#include" not in text)
     assert fragments
-    source = f"#include <belfry.h>\nvoid set_up(BelfryExecutor *executor) {{\n{fragments}}}\n"
+    includes = "#include <belfry.h>\n#include <stdio.h>\n"
+    source = f"{includes}void set_up(BelfryExecutor *executor) {{\n{fragments}}}\n"
     (tmp_path / "fragments.c").write_text(source)
     shell("cc -Wall -Werror -fsyntax-only fragments.c")
 
