@@ -117,12 +117,18 @@ static void centre_report(void *executor, unsigned server, const char *text,
     g_auto(LinkReport) report = { 0 };
     link_report_decode(text, strlen(text), &report, NULL); /* The text was made or checked here. */
     g_autofree XxlResult *results = g_new(XxlResult, report.result_count);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < report.result_count; i++) {
         const LinkResult *result = &report.results[i];
+        /* This wire has no outputs, but a node reads them from a message that is a JSON object. */
+        char *outputs = result->outputs && result->state == LINK_SUCCEEDED
+                            ? json_dumps(result->outputs, JSON_COMPACT)
+                            : NULL;
+        g_ptr_array_add(texts, outputs);
         results[i] = (XxlResult){ .run_id = result->id,
                                   .sent_ms = result->ended_ms,
                                   .code = result_code(result->state),
-                                  .message = result->message };
+                                  .message = outputs ? outputs : result->message };
     }
     g_autoptr(GString) body = g_string_new(NULL);
     xxl_callback_write(body, results, report.result_count, centre->wrapped);
