@@ -136,7 +136,9 @@ static bool decode(const Field *message, const char *name, const char *body, siz
     json_error_t problem;
     backing->json = json_loadb(body ? body : "", length, 0, &problem);
     if (!backing->json) {
-        g_autofree char *cause = g_utf8_make_valid(problem.text, -1);
+        /* Jansson goes on to quote the text, which may be a secret, and errors are logged. */
+        const char *quote = strstr(problem.text, " near '");
+        g_autofree char *cause = g_utf8_make_valid(problem.text, quote ? quote - problem.text : -1);
         g_set_error(error, LINK_ERROR, LINK_ERROR_INVALID, "%s: line %d, column %d: %s", name,
                     problem.line, problem.column, cause);
         return false;
