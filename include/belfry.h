@@ -1,4 +1,5 @@
-/* belfry.h: libbelfry makes a C or C++ program an executor for the Belfry job scheduler.
+/* belfry.h: libbelfry makes a C or C++ program an executor for the Belfry job scheduler, and
+ * lets it trigger jobs.
  *
  * Make an executor, set it up, and start it. It works in threads of its own, and takes over no
  * signal and no loop. All text is UTF-8, and is copied. */
@@ -16,9 +17,11 @@ extern "C" {
 #define BELFRY_API __attribute__((visibility("default")))
 #define BELFRY_PRINTF(at) __attribute__((format(printf, (at), (at) + 1)))
 
+typedef struct BelfryClient BelfryClient;
 typedef struct BelfryExecutor BelfryExecutor;
 typedef struct BelfryJob BelfryJob;
 typedef struct BelfryRun BelfryRun;
+typedef struct BelfryTrigger BelfryTrigger;
 
 BELFRY_API const char *belfry_version(void);
 
@@ -128,7 +131,7 @@ BELFRY_API const char *belfry_run_params(const BelfryRun *run);
 BELFRY_API int belfry_run_attempt(const BelfryRun *run); /* from 1 */
 BELFRY_API int belfry_run_shard(const BelfryRun *run);   /* from 0 */
 BELFRY_API int belfry_run_shard_count(const BelfryRun *run);
-BELFRY_API const char *belfry_run_shard_param(const BelfryRun *run);
+BELFRY_API const char *belfry_run_shard_param(const BelfryRun *run); /* or its `for_each` item */
 /* One of the job's `properties`, or NULL. */
 BELFRY_API const char *belfry_run_property(const BelfryRun *run, const char *name);
 /* In a workflow, the result message of a step that this one needs, or NULL. */
@@ -150,7 +153,7 @@ BELFRY_API void belfry_run_set_message(BelfryRun *run, const char *format, ...) 
 BELFRY_API int belfry_run_fail(BelfryRun *run, const char *format, ...) BELFRY_PRINTF(2);
 /* Sets a value for later steps of a workflow to read. A name has up to 64 ASCII letters, digits,
  * '_' and '-'. A run has up to 64 outputs, of 256 KiB in all. False if this one breaks a rule: the
- * run then fails with the cause, whatever its handler returns. */
+ * run then fails with the cause, whatever its handler returns. Also false in an `after` hook. */
 BELFRY_API bool belfry_run_set_output(BelfryRun *run, const char *name, const char *value);
 
 /* Whether the handler should return now: the run was killed or timed out, or the executor is cut
@@ -162,6 +165,50 @@ BELFRY_API bool belfry_run_sleep(BelfryRun *run, int64_t duration_ms);
 BELFRY_API int belfry_run_cancel_fd(BelfryRun *run);
 /* Whether the job's shards are to be spread anew, which waits for this run to end. */
 BELFRY_API bool belfry_run_reshard_wanted(const BelfryRun *run);
+
+/* ---- Triggering jobs: a client needs no executor, blocks, and serves one thread at a time. ----
+ */
+
+BELFRY_API BelfryClient *belfry_client_new(void);         /* Never NULL. */
+BELFRY_API void belfry_client_free(BelfryClient *client); /* Accepts NULL. */
+
+/* Set a client up before its first call. Each call then reports the first mistake. */
+BELFRY_API void belfry_client_set_server(BelfryClient *client, const char *urls);
+/* An API token. Default: $BELFRY_TOKEN, or the content of the file $BELFRY_TOKEN_FILE. */
+BELFRY_API void belfry_client_set_token(BelfryClient *client, const char *token);
+BELFRY_API void belfry_client_set_ca_file(BelfryClient *client, const char *path);
+/* Of each try. Default: 30 s. */
+BELFRY_API void belfry_client_set_timeout_ms(BelfryClient *client, int64_t timeout_ms);
+/* How long, from its first failure, a call with a key is tried again. Default: 15 s. */
+BELFRY_API void belfry_client_set_repeat_ms(BelfryClient *client, int64_t repeat_ms);
+
+/* A request to start the job APP/NAME. Never NULL: belfry_client_trigger reports any mistake. */
+BELFRY_API BelfryTrigger *belfry_trigger_new(const char *job);
+BELFRY_API void belfry_trigger_free(BelfryTrigger *trigger); /* Accepts NULL. */
+/* `field` is one of the REST API's: "params", "key", "executor", or "at" or "due" with a time such
+ * as "+30m" or "2027-03-01T09:00:00Z". Only a trigger with a key is ever sent twice. */
+BELFRY_API void belfry_trigger_set(BelfryTrigger *trigger, const char *field, const char *text);
+BELFRY_API void belfry_trigger_set_input(BelfryTrigger *trigger, const char *name,
+                                         const char *value);
+
+/* Returns the id of the firing, or 0 on failure. *existing, unless that is NULL, tells whether an
+ * earlier trigger with this key made the firing, or an earlier try of this one. */
+BELFRY_API int64_t belfry_client_trigger(BelfryClient *client, const BelfryTrigger *trigger,
+                                         bool *existing);
+/* Ends the firing that has that key, and frees the key. It fails with the status 409 if the firing
+ * has started, and 404 if there is none. */
+BELFRY_API bool belfry_client_cancel(BelfryClient *client, const char *job, const char *key);
+/* The firing's state once it has ended, retries included, or else after that long: "succeeded",
+ * "pending", "running" and so on. NULL on failure. It lasts until the client's next call. */
+BELFRY_API const char *belfry_client_wait(BelfryClient *client, int64_t firing, int64_t timeout_ms);
+
+/* Of the last call. The client owns each text until its next. */
+BELFRY_API const char *
+belfry_client_reply(const BelfryClient *client); /* The node's JSON, or "". */
+BELFRY_API const char *belfry_client_error(const BelfryClient *client); /* Why it failed, or "". */
+BELFRY_API int belfry_client_status(const BelfryClient *client); /* HTTP's, or 0 with no reply. */
+/* Whether a call that failed may have taken effect all the same. */
+BELFRY_API bool belfry_client_in_doubt(const BelfryClient *client);
 
 #ifdef __cplusplus
 }

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-G_DEFINE_QUARK(belfry_sdk_error, sdk_error)
-
 void executor_refuse(BelfryExecutor *executor, const char *format, ...) {
     if (executor->error)
         return;

@@ -5,14 +5,12 @@
 #pragma once
 #include "belfry.h"
 #include "net/client/client.h"
+#include "sdk/access.h"
 #include "sdk/core/core.h"
 #include "sdk/folder.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-
-#define SDK_ERROR (sdk_error_quark())
-GQuark sdk_error_quark(void);
 
 enum {
     EXECUTOR_MAX_THREADS = 1024
@@ -91,9 +89,6 @@ void executor_refuse(BelfryExecutor *executor, const char *format, ...) G_GNUC_P
 bool executor_check_name(BelfryExecutor *executor, const char *what, const char *name);
 /* Fills in the defaults, and refuses what is missing. */
 void executor_complete_setup(BelfryExecutor *executor);
-
-/* A proxy from the environment is meant for other machines, and could not reach such a URL. */
-bool url_is_local(const char *url);
 
 /* Any thread. */
 void executor_log(const BelfryExecutor *executor, GLogLevelFlags level, const char *format, ...)

@@ -167,8 +167,9 @@ static char *judge_output(json_t *outputs, const char *name, const char *value) 
 
 bool belfry_run_set_output(BelfryRun *run, const char *name, const char *value) {
     pthread_mutex_lock(&run->lock);
-    g_autofree char *refusal = judge_output(run->outputs, name ? name : "", value);
-    bool is_set = !refusal;
+    bool is_open = run->ended_ms == 0;
+    g_autofree char *refusal = is_open ? judge_output(run->outputs, name ? name : "", value) : NULL;
+    bool is_set = is_open && !refusal;
     if (is_set && !run->outputs)
         run->outputs = json_object();
     if (is_set)

@@ -1,52 +1,25 @@
 /* The settings of an executor: their checks and defaults. */
-#include "protocol/json_text.h"
 #include "sdk/declared.h"
 #include "sdk/executor.h"
-
-#include <string.h>
 
 static void replace(char **place, const char *text) {
     g_free(*place);
     *place = g_strdup(text);
 }
 
-static void check_url(BelfryExecutor *executor, const char *what, const char *url) {
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    const char *scheme = uri ? g_uri_get_scheme(uri) : "";
-    bool is_http = g_str_equal(scheme, "http") || g_str_equal(scheme, "https");
-    if (uri && g_uri_get_userinfo(uri))
-        executor_refuse(executor, "%s must not hold a user or password", what);
-    else if (!is_http || !g_uri_get_host(uri) || !*g_uri_get_host(uri))
-        executor_refuse(executor, "%s '%s' is not a URL such as http://host:8080", what, url);
-}
-
-bool url_is_local(const char *url) {
-    g_autofree char *host = NULL;
-    g_uri_split(url, G_URI_FLAGS_ENCODED, NULL, NULL, &host, NULL, NULL, NULL, NULL, NULL);
-    return host && (g_str_has_prefix(host, "127.") || g_str_equal(host, "::1") ||
-                    g_ascii_strcasecmp(host, "localhost") == 0);
+/* Only the first mistake is kept. */
+static GError **mistake(BelfryExecutor *executor) {
+    return executor->error ? NULL : &executor->error;
 }
 
 void belfry_executor_set_server(BelfryExecutor *executor, const char *urls) {
-    g_auto(GStrv) parts = g_strsplit(urls ? urls : "", ",", -1);
-    g_autoptr(GStrvBuilder) servers = g_strv_builder_new();
-    for (char **part = parts; *part; part++) {
-        char *url = g_strstrip(*part);
-        if (!*url)
-            continue;
-        check_url(executor, "the server", url);
-        for (char *end = url + strlen(url); end > url && end[-1] == '/'; end--)
-            end[-1] = '\0';
-        g_strv_builder_add(servers, url);
-    }
     g_strfreev(executor->servers);
-    executor->servers = g_strv_builder_end(servers);
+    executor->servers = access_parse_servers(urls, mistake(executor));
 }
 
 void belfry_executor_set_token(BelfryExecutor *executor, const char *token) {
-    replace(&executor->token, token);
-    if (token && strpbrk(g_strstrip(executor->token), "\r\n"))
-        executor_refuse(executor, "the app's token must be one line");
+    g_free(executor->token);
+    executor->token = token ? access_parse_token(token, mistake(executor)) : NULL;
 }
 
 void belfry_executor_set_name(BelfryExecutor *executor, const char *name) {
@@ -94,8 +67,7 @@ void belfry_executor_set_data(BelfryExecutor *executor, const char *folder) {
 }
 
 void belfry_executor_set_ca_file(BelfryExecutor *executor, const char *path) {
-    if (path && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        executor_refuse(executor, "the CA file '%s' does not exist", path);
+    access_check_ca_file(path, mistake(executor));
     replace(&executor->ca_file, path);
 }
 
@@ -103,7 +75,7 @@ void belfry_executor_serve_xxl_job(BelfryExecutor *executor, const char *listen,
                                    const char *address) {
     executor_check_name(executor, "the address to listen on", listen);
     if (address)
-        check_url(executor, "the address to register", address);
+        access_check_url("the address to register", address, mistake(executor));
     replace(&executor->listen, listen);
     replace(&executor->address, address);
 }
@@ -113,37 +85,18 @@ void belfry_executor_set_logger(BelfryExecutor *executor, BelfryLogger logger, v
     executor->logger_data = data;
 }
 
-static const char *variable_or(const char *name, const char *fallback) {
-    const char *value = g_getenv(name);
-    return value && *value ? value : fallback;
-}
-
-static void take_token_from_environment(BelfryExecutor *executor) {
-    const char *token = variable_or("BELFRY_APP_TOKEN", NULL);
-    const char *path = variable_or("BELFRY_APP_TOKEN_FILE", NULL);
-    g_autofree char *content = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!token && path && !g_file_get_contents(path, &content, NULL, &error))
-        executor_refuse(executor, "BELFRY_APP_TOKEN_FILE: %s", error->message);
-    if (content)
-        token = content + byte_order_mark_size(content);
-    belfry_executor_set_token(executor, token ? token : "");
-}
-
 void executor_complete_setup(BelfryExecutor *executor) {
     if (!executor->servers)
-        belfry_executor_set_server(executor, variable_or("BELFRY_SERVER", "http://127.0.0.1:8080"));
+        executor->servers = access_default_servers(mistake(executor));
     if (!executor->name)
         executor->name = g_strdup(variable_or("BELFRY_NAME", g_get_host_name()));
     if (!executor->token)
-        take_token_from_environment(executor);
+        executor->token = access_default_token("BELFRY_APP_TOKEN", mistake(executor));
     if (executor->threads == 0)
         executor->threads = MIN(executor->capacity, EXECUTOR_MAX_THREADS);
 
     executor_check_name(executor, "the app's name", executor->app);
     executor_check_name(executor, "the executor's name", executor->name);
-    if (!executor->servers[0])
-        executor_refuse(executor, "the list of servers is empty");
     if (executor->listen && !executor->data)
         executor_refuse(executor, "serving XXL-JOB needs a data folder, for the runs' logs");
     if (executor->listen && executor->declared->len > 0)

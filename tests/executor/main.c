@@ -1,5 +1,7 @@
 /* The executor that the end-to-end tests and the conformance suite drive, on nothing but belfry.h.
  * sdk/conformance/CONTRACT.md describes it. */
+#include "client.h"
+
 #include <belfry.h>
 #include <pthread.h>
 #include <signal.h>
@@ -61,6 +63,22 @@ static int describe(BelfryRun *run, UNUSED void *data) {
                    belfry_run_shard_count(run), belfry_run_shard_param(run));
     if (belfry_run_need(run, "first"))
         belfry_run_log(run, "need=%s", belfry_run_need(run, "first"));
+    if (belfry_run_input(run, "day"))
+        belfry_run_log(run, "input=%s", belfry_run_input(run, "day"));
+    if (*belfry_run_body(run))
+        belfry_run_log(run, "body=%s", belfry_run_body(run));
+    return 0;
+}
+
+static int emit(BelfryRun *run, UNUSED void *data) {
+    char *lines = strdup(*belfry_run_body(run) ? belfry_run_body(run) : belfry_run_params(run));
+    for (char *rest = lines; rest;) {
+        char *value = strsep(&rest, "\n");
+        const char *name = strsep(&value, "=");
+        belfry_run_set_output(run, name, value); /* A refusal must fail the run by itself. */
+    }
+    free(lines);
+    belfry_run_set_message(run, "emitted");
     return 0;
 }
 
@@ -153,6 +171,7 @@ static BelfryExecutor *executor_new(bool is_quiet) {
     belfry_executor_add_handler(executor, "fail", fail, NULL);
     belfry_executor_add_handler(executor, "sleep", sleep_for_params, NULL);
     belfry_executor_add_handler(executor, "describe", describe, NULL);
+    belfry_executor_add_handler(executor, "emit", emit, NULL);
     belfry_executor_add_type(executor, "paint", (const char *[]){ "colour", NULL }, paint, NULL);
     belfry_executor_add_handler(executor, "hold", hold, NULL);
     belfry_executor_add_handler(executor, "deaf", hold_deaf, NULL);
@@ -165,6 +184,8 @@ static BelfryExecutor *executor_new(bool is_quiet) {
 
 int main(int argc, char **argv) {
     setlinebuf(stdout);
+    if (act_as_client(argv))
+        return 0;
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);

@@ -244,7 +244,7 @@ static void take_refusal(Reporter *reporter, SdkTime now) {
     } else if (now.monotonic_ms >= reporter->silent_until_ms) {
         reporter->silent_until_ms = now.monotonic_ms + WARN_EVERY_MS;
         sdk_host_log(reporter->host, true,
-                     "some output, or the end of a result's message, is left out, since it is "
+                     "some output, or part of a result, is left out, since it is "
                      "refused even by itself");
     }
 }
