@@ -14,6 +14,7 @@ type Outcome struct {
 	Message  string
 	Output   string
 	Progress []Progress // each that was set, in order
+	Outputs  map[string]string
 }
 
 // Progress is what [Run.SetProgress] was given.
@@ -37,12 +38,13 @@ func (e *Executor) Call(ctx context.Context, handler string, run *Run) Outcome {
 	run.Attempt, run.ShardCount = max(run.Attempt, 1), max(run.ShardCount, 1)
 	var heard recorder
 	run.output = output{sink: &heard, limit: defaultOutputLimit}
+	run.outputs = outputs{}
 	run.message.Store(nil)
 	runCtx := newRunContext(ctx, run, 0)
 	defer runCtx.close()
 	var result link.Result
 	e.handlers.perform(runCtx, cmp.Or(e.Name, "test"), handler, func(r link.Result) { result = r })
-	return Outcome{State(result.State), result.Message, heard.output.String(), heard.progress}
+	return Outcome{State(result.State), result.Message, heard.output.String(), heard.progress, result.Outputs}
 }
 
 // recorder is a sink with room for everything. The run's output holds its lock for each call.

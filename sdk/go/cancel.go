@@ -101,6 +101,7 @@ func (c *runContext) why() *CancelError {
 // conclude decides how the run ended, given what its handler returned.
 func (c *runContext) conclude(started time.Time, err error) link.Result {
 	state, message := Succeeded, c.run.Message()
+	outputs, refusal := c.run.outputs.close()
 	why := c.why()
 	isEcho := why != nil && (err == c.Context.Err() || err == error(why)) // It adds nothing to the reason.
 	if err != nil && !isEcho {
@@ -113,7 +114,10 @@ func (c *runContext) conclude(started time.Time, err error) link.Result {
 			message = why.Reason + ": " + message
 		}
 	}
-	result := link.Result{State: string(state), Message: fitMessage(message), EndedMS: time.Now().UnixMilli()}
+	if state == Succeeded && refusal != nil {
+		state, message = Failed, refusal.Error()
+	}
+	result := link.Result{State: string(state), Message: fitMessage(message), Outputs: outputs, EndedMS: time.Now().UnixMilli()}
 	if !started.IsZero() {
 		result.StartedMS = started.UnixMilli()
 		result.EndedMS = max(result.EndedMS, result.StartedMS)

@@ -1,54 +1,59 @@
 package belfry
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"belfry/internal/link"
 )
 
-// A Client triggers jobs and reads their runs, through the REST API. The zero value is ready for use.
+// A Client triggers jobs and reads their runs, through the REST API. The zero value is ready for use,
+// and goroutines may share one. A trigger with no key is never sent twice.
 type Client struct {
-	// Servers are URLs of nodes. A call goes to the next only if it could not connect, so that a
-	// trigger is never sent twice. Default: as for an [Executor].
+	// Servers are URLs of nodes. Default: as for an [Executor].
 	Servers []string
 	// Token is an API token, not an app's. Default: $BELFRY_TOKEN, or the content of the file
 	// $BELFRY_TOKEN_FILE.
 	Token string
-	// HTTPClient makes the calls. Default: one that gives each 30 s.
+	// HTTPClient makes the calls. Default: one that gives each try 30 s.
 	HTTPClient *http.Client
-}
+	// RepeatFor is how long, from its first failure, a call with a key is tried again. Default: 15 s.
+	// If it is negative, each node is tried once.
+	RepeatFor time.Duration
 
-var defaultHTTPClient = &http.Client{Timeout: 30 * time.Second, CheckRedirect: link.KeepRedirect}
-
-// An APIError is a node's refusal. After status 503, as after no reply, a trigger may have been stored.
-type APIError struct {
-	Status int
-	Detail string
-}
-
-func (e *APIError) Error() string {
-	text := fmt.Sprintf("belfry: status %d: %s", e.Status, e.Detail)
-	if e.Status == http.StatusUnauthorized {
-		text += " (check BELFRY_TOKEN)"
-	}
-	return text
+	current atomic.Int64 // A node is kept until it fails.
 }
 
 // TriggerOptions are what a trigger may change. A zero value changes nothing.
 type TriggerOptions struct {
-	Params   string    // in place of the job's
+	Params string            // in place of the job's
+	Inputs map[string]string // values for the inputs that the job declares
+
+	// The firing waits until At, or for Delay by the node's clock.
+	At    time.Time
+	Delay time.Duration
+
+	// A trigger with the same Key gets the same firing, so the call is tried again after a failure.
+	// [Client.Cancel] takes it too.
+	Key string
+
 	Due      time.Time // what the run takes for its due instant; it starts at once all the same
 	Executor string    // the name of the one to run on
+}
+
+// Triggered is the reply to a trigger.
+type Triggered struct {
+	Firing   int64     `json:"firing"`
+	Existing bool      `json:"existing"` // An earlier trigger with this key made it, or an earlier try of this.
+	Due      time.Time `json:"due"`      // zero unless the trigger had a time or a key
 }
 
 // A RunRecord is what the node has stored of a run.
@@ -68,6 +73,8 @@ type RunRecord struct {
 	Message    string    `json:"message"`
 	Started    time.Time `json:"started"` // zero if it has not
 	Ended      time.Time `json:"ended"`
+
+	Outputs map[string]string `json:"outputs"`
 }
 
 // A Firing is one occasion of a job, with every shard and attempt.
@@ -79,29 +86,72 @@ type Firing struct {
 	Runs  []RunRecord `json:"runs"`
 }
 
-// Trigger starts the job APP/NAME, and returns the id of the firing. options may be nil.
-func (c *Client) Trigger(ctx context.Context, job string, options *TriggerOptions) (int64, error) {
-	app, name, ok := strings.Cut(job, "/")
-	if !ok || app == "" || name == "" {
-		return 0, fmt.Errorf("belfry: the job '%s' is not named as APP/NAME", job)
-	}
+// Trigger starts the job APP/NAME. options may be nil.
+func (c *Client) Trigger(ctx context.Context, job string, options *TriggerOptions) (Triggered, error) {
 	options = cmp.Or(options, &TriggerOptions{})
-	request := map[string]any{}
+	path, err := pathOf(job, options.Key)
+	if err != nil {
+		return Triggered{}, err
+	}
+	if options.Delay != 0 && !options.At.IsZero() {
+		return Triggered{}, errors.New("belfry: give a trigger At or Delay, not both")
+	}
+	request, how := map[string]any{}, write
 	setUnlessZero(request, "params", options.Params)
 	setUnlessZero(request, "executor", options.Executor)
-	if !options.Due.IsZero() {
-		request["due"] = options.Due.UTC().Format("2006-01-02T15:04:05.000Z")
+	setUnlessZero(request, "due", timeText(options.Due))
+	setUnlessZero(request, "at", timeText(options.At))
+	if options.Delay != 0 {
+		request["at"] = fmt.Sprintf("+%dms", max(options.Delay.Milliseconds(), 0))
 	}
-	var reply struct{ Firing int64 }
-	path := "/apps/" + url.PathEscape(app) + "/jobs/" + url.PathEscape(name) + "/trigger"
-	err := c.call(ctx, path, request, &reply)
-	return reply.Firing, err
+	if len(options.Inputs) > 0 {
+		request["inputs"] = options.Inputs
+	}
+	if options.Key != "" {
+		request["key"], how = options.Key, keyed
+	}
+	var reply Triggered
+	err = c.call(ctx, how, path+"/trigger", request, &reply)
+	return reply, err
+}
+
+// Cancel ends the firing that has that key, and frees the key. An [*APIError] has the status 409 if
+// the firing has started, and 404 if there is none.
+func (c *Client) Cancel(ctx context.Context, job, key string) error {
+	path, err := pathOf(job, key)
+	if err != nil {
+		return err
+	}
+	err = c.call(ctx, keyed, path+"/cancel", map[string]any{"key": key}, &struct{}{})
+	if statusOf(err) == http.StatusNotFound && errors.Is(err, ErrInDoubt) {
+		return nil // An earlier try has done it.
+	}
+	return err
+}
+
+// pathOf also checks the key, since JSON would make the same text of different broken ones.
+func pathOf(job, key string) (string, error) {
+	app, name, ok := strings.Cut(job, "/")
+	if !ok || app == "" || name == "" {
+		return "", fmt.Errorf("belfry: the job '%s' is not named as APP/NAME", job)
+	}
+	if link.Repair(key) != key {
+		return "", errors.New("belfry: a key must be UTF-8 text")
+	}
+	return "/apps/" + url.PathEscape(app) + "/jobs/" + url.PathEscape(name), nil
+}
+
+func timeText(instant time.Time) string {
+	if instant.IsZero() {
+		return ""
+	}
+	return instant.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
 // Firing reads a firing as it is now.
 func (c *Client) Firing(ctx context.Context, id int64) (Firing, error) {
 	var firing Firing
-	err := c.call(ctx, fmt.Sprintf("/firings/%d", id), nil, &firing)
+	err := c.call(ctx, read, fmt.Sprintf("/firings/%d", id), nil, &firing)
 	return firing, err
 }
 
@@ -133,7 +183,7 @@ func (c *Client) Runs(ctx context.Context, job string, limit int, states ...Stat
 			Next  string
 		}
 		query.Set("limit", strconv.Itoa(min(limit-len(runs), 1000)))
-		if err := c.call(ctx, "/runs?"+query.Encode(), nil, &page); err != nil {
+		if err := c.call(ctx, read, "/runs?"+query.Encode(), nil, &page); err != nil {
 			return nil, err
 		}
 		if runs = append(runs, page.Items...); page.Next == "" {
@@ -153,7 +203,7 @@ func (c *Client) Log(ctx context.Context, run int64) (string, error) {
 			Next              int64
 			More, Unavailable bool
 		}
-		if err := c.call(ctx, fmt.Sprintf("/runs/%d/log?from=%d", run, from), nil, &page); err != nil {
+		if err := c.call(ctx, read, fmt.Sprintf("/runs/%d/log?from=%d", run, from), nil, &page); err != nil {
 			return "", err
 		}
 		if page.Unavailable {
@@ -168,52 +218,5 @@ func (c *Client) Log(ctx context.Context, run int64) (string, error) {
 
 // Kill tells a run to stop.
 func (c *Client) Kill(ctx context.Context, run int64) error {
-	return c.call(ctx, fmt.Sprintf("/runs/%d/kill", run), map[string]any{}, &struct{}{})
-}
-
-// call is a GET if request is nil, and otherwise a POST.
-func (c *Client) call(ctx context.Context, path string, request map[string]any, reply any) error {
-	response, err := c.send(ctx, path, request)
-	if err != nil {
-		return fmt.Errorf("belfry: %w", err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, link.MaxBody)) // The status says enough.
-		return &APIError{response.StatusCode, cmp.Or(link.Detail(text), http.StatusText(response.StatusCode))}
-	}
-	if err := json.NewDecoder(response.Body).Decode(reply); err != nil {
-		return fmt.Errorf("belfry: the reply of %s is not a node's: %w", response.Request.URL.Host, err)
-	}
-	return nil
-}
-
-func (c *Client) send(ctx context.Context, path string, fields map[string]any) (response *http.Response, err error) {
-	servers, err := serversOf(c.Servers)
-	if err != nil {
-		return nil, err
-	}
-	token, err := tokenOf(c.Token, "BELFRY_TOKEN")
-	if err != nil {
-		return nil, err
-	}
-	method, body := http.MethodGet, []byte(nil)
-	if fields != nil {
-		method = http.MethodPost
-		if body, err = json.Marshal(fields); err != nil {
-			return nil, err
-		}
-	}
-	for _, server := range servers {
-		var request *http.Request
-		if request, err = http.NewRequestWithContext(ctx, method, server+"/api/v1"+path, bytes.NewReader(body)); err != nil {
-			break
-		}
-		request.Header.Set("Authorization", "Bearer "+token)
-		request.Header.Set("Content-Type", "application/json")
-		if response, err = cmp.Or(c.HTTPClient, defaultHTTPClient).Do(request); !link.IsUnsent(err) {
-			break
-		}
-	}
-	return response, err
+	return c.call(ctx, write, fmt.Sprintf("/runs/%d/kill", run), map[string]any{}, &struct{}{})
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -80,7 +82,7 @@ func TestAClientDrivesTheJobsThatAnExecutorDeclared(t *testing.T) {
 		}
 		run.Logf("%s", strings.Repeat("行", 500_000))
 		run.SetMessage(run.Params + run.Properties["mark"])
-		return nil
+		return run.SetOutput("params", run.Params)
 	})
 	executor.Declare(belfry.Job{
 		Name: "work", Every: 1000 * time.Hour, Zone: "UTC", Timeout: time.Minute,
@@ -95,8 +97,9 @@ func TestAClientDrivesTheJobsThatAnExecutorDeclared(t *testing.T) {
 	client := &belfry.Client{Servers: []string{closedURL(t), url}, Token: adminToken}
 	due := time.Date(2026, 1, 31, 2, 0, 0, 0, time.UTC)
 	trigger := func(params string) (id int64) {
-		eventually(t, func() (err error) {
-			id, err = client.Trigger(background, "demo/work", &belfry.TriggerOptions{Params: params, Due: due})
+		eventually(t, func() error {
+			triggered, err := client.Trigger(background, "demo/work", &belfry.TriggerOptions{Params: params, Due: due})
+			id = triggered.Firing
 			return err
 		})
 		return id
@@ -112,6 +115,13 @@ func TestAClientDrivesTheJobsThatAnExecutorDeclared(t *testing.T) {
 	must(t, err)
 	if run.State != belfry.Succeeded || run.Message != "hello!" || !run.Due.Equal(due) || len(output) != 1_500_001 {
 		t.Errorf("got %+v, with %d bytes of output", run, len(output))
+	}
+	if run.Outputs["params"] != "hello" {
+		t.Errorf("got the outputs %v", run.Outputs)
+	}
+	at := due.AddDate(50, 0, 0)
+	if later, err := client.Trigger(background, "demo/work", &belfry.TriggerOptions{At: at}); !later.Due.Equal(at) {
+		t.Errorf("with At: got %+v, %v", later, err)
 	}
 	if run := wait(trigger("exit")); run.State != belfry.Failed || !strings.Contains(run.Message, "Goexit") {
 		t.Errorf("after Goexit: got %+v", run)
@@ -129,5 +139,37 @@ func TestAClientDrivesTheJobsThatAnExecutorDeclared(t *testing.T) {
 	if _, err := client.Trigger(background, "demo/work", nil); !errors.As(err, &refusal) ||
 		refusal.Status != http.StatusUnauthorized || !strings.Contains(err.Error(), "BELFRY_TOKEN") {
 		t.Errorf("with an app's token: got %v", err)
+	}
+}
+
+func TestAKeyedTriggerIsRepeatedOnlyUntilItsContextEnds(t *testing.T) {
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	var tries atomic.Int32
+	away := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if tries.Add(1) == 2 {
+			cancel()
+		}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer away.Close()
+	client := &belfry.Client{Servers: []string{away.URL}, RepeatFor: time.Hour}
+
+	_, err := client.Trigger(ctx, "demo/work", &belfry.TriggerOptions{Key: "order-17"})
+
+	if !errors.Is(err, context.Canceled) || !errors.Is(err, belfry.ErrInDoubt) || tries.Load() != 2 {
+		t.Errorf("got %v after %d tries", err, tries.Load())
+	}
+}
+
+func TestATriggerThatIsWrongInItselfIsNotSent(t *testing.T) {
+	client := &belfry.Client{Servers: []string{closedURL(t)}}
+	for cause, options := range map[string]*belfry.TriggerOptions{
+		"UTF-8":    {Key: "\xff"},
+		"not both": {At: time.Now(), Delay: time.Hour},
+	} {
+		if _, err := client.Trigger(background, "demo/work", options); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
 	}
 }

@@ -41,14 +41,19 @@ type Run struct {
 
 	Shard      int // from 0
 	ShardCount int
-	ShardParam string
+	ShardParam string // under for_each, its item
 
+	// Inputs are the firing's values for the job's inputs.
+	Inputs map[string]string
+	// Body is what was posted to the job's hook.
+	Body string
 	// Properties are the job's settings for a job type.
 	Properties map[string]string
 	// Needs has, in a workflow, the result message of each step that this one needs.
 	Needs map[string]string
 
 	output        output
+	outputs       outputs
 	message       atomic.Pointer[string]
 	reshardWanted atomic.Bool
 }

@@ -44,6 +44,8 @@ func runOf(offer *link.Offer, to sink) *Run {
 		Shard:      offer.Shard,
 		ShardCount: offer.ShardCount,
 		ShardParam: offer.ShardParam,
+		Inputs:     offer.Inputs,
+		Body:       offer.Body,
 		Properties: offer.Task.Properties,
 		Needs:      offer.Needs,
 		output:     output{sink: to, id: offer.ID, limit: defaultOutputLimit},

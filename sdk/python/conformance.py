@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import sys
 import threading
 import time
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import belfry
@@ -68,6 +70,19 @@ def describe(run: belfry.Run) -> None:
     run.log(f"due_ms={round(run.due.timestamp() * 1000)}")
     if "first" in run.needs:
         run.log(f"need={run.needs['first']}")
+    if "day" in run.inputs:
+        run.log(f"input={run.inputs['day']}")
+    if run.body:
+        run.log(f"body={run.body}")
+
+
+@executor.handler("emit")
+def emit(run: belfry.Run) -> str:
+    for line in (run.body or run.params).splitlines():
+        name, _, value = line.partition("=")
+        with contextlib.suppress(ValueError):
+            run.set_output(name, value)
+    return "emitted"
 
 
 @executor.job_type("paint", required=["colour"])
@@ -150,7 +165,29 @@ def add_async_handlers() -> None:
     executor.dataflow("stream", fetch_async, process_async, streaming=True)
 
 
-def main() -> None:
+def act_as_client() -> None:
+    client = belfry.Client(
+        timeout=int(settings.get("timeout", 30_000)) / 1000,
+        repeat_for=int(settings.get("repeat", 15_000)) / 1000,
+    )
+    if "cancel" in settings:
+        client.cancel(settings["cancel"], settings["key"])
+        print("cancelled")
+        return
+    at = datetime.fromisoformat(settings["at"]) if "at" in settings else None
+    triggered = client.trigger(
+        settings["trigger"],
+        params=settings.get("params"),
+        inputs={"day": settings["input"]} if "input" in settings else None,
+        at=timedelta(milliseconds=int(settings["delay"])) if "delay" in settings else at,
+        key=settings.get("key"),
+    )
+    print("existing" if triggered.existing else "new", triggered.firing)
+    if "wait" in settings:
+        print(client.wait(triggered.firing).state)
+
+
+def act_as_executor() -> None:
     if "async" in settings:
         add_async_handlers()
     else:
@@ -168,4 +205,10 @@ def main() -> None:
     executor.run()
 
 
-main()
+if settings.keys() & {"trigger", "cancel"}:
+    try:
+        act_as_client()
+    except belfry.Error as error:
+        print("doubt" if error.in_doubt else "error", getattr(error, "status", 0), error)
+else:
+    act_as_executor()

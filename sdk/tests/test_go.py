@@ -9,6 +9,9 @@ func TestGreetAnn(t *testing.T) {
 	if firing, err := greetAnn(context.Background()); err != nil || firing.State != "succeeded" {
 		t.Error(firing, err)
 	}
+	if err := greetBobUnlessHeLeaves(context.Background(), &belfry.Client{}); err != nil {
+		t.Error(err)
+	}
 }
 """
 

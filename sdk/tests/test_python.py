@@ -17,6 +17,8 @@ def test_it_installs_with_pip_and_the_manual_and_the_example_run(user):
     (user.folder / "manual.py").write_text("\n\n".join([program, *fragments]))
     script = "import manual; manual.test_greet(); print(manual.greet_ann())"
     assert user.type(f"python -c '{script}'") == "Hello, Ann\n"
+    user.type("python -c 'from manual import *; greet_bob_unless_he_leaves(belfry.Client())'")
+    user.node.wait_run("demo/greet", "killed")
     user.type(f"{sys.executable} -m mypy --strict --python-executable .venv/bin/python manual.py")
     user.stop_executor()
 

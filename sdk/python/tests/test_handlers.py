@@ -183,3 +183,46 @@ def test_a_streaming_dataflow_ends_with_its_items():
     outcome = call("ship", executor=executor)
 
     assert (outcome.message, outcome.output) == ("items processed: 3", "(1, 2)\n[3]\n")
+
+
+@either_kind
+def test_a_handler_reads_inputs_and_a_body_and_sets_outputs(kind):
+    def handler(run):
+        run.set_output("day", run.inputs["day"])
+        run.set_output("files", [run.body, 2, None])
+
+    outcome = call(kind(handler), inputs={"day": "31"}, body="行")
+
+    assert outcome.outputs == {"day": "31", "files": '["行",2,null]'}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("a\n", "", "a name has"),
+        (7, "", "a name has"),
+        ("a", "\0", "UTF-8"),
+        ("a", ["\ud800"], "UTF-8"),
+        ("a", b"bytes", "not JSON serializable"),
+        ("a", float("nan"), "not JSON compliant"),
+    ],
+)
+def test_an_output_that_breaks_a_rule_fails_the_run_even_if_that_is_caught(name, value, cause):
+    def handler(run):
+        with pytest.raises(ValueError, match=cause):
+            run.set_output(name, value)
+
+    outcome = call(handler)
+
+    assert (outcome.state, outcome.outputs) == ("failed", {})
+    assert outcome.message.startswith(f"output '{name}': ")
+
+
+def test_a_hook_after_the_handler_is_too_late_to_set_an_output():
+    executor = belfry.Executor("demo")
+    executor.add_hooks(after=lambda run, state: run.set_output("late", "1"))
+
+    outcome = call(lambda run: None, executor=executor)
+
+    assert (outcome.state, outcome.outputs) == ("succeeded", {})
+    assert "output 'late': the run has ended" in outcome.output

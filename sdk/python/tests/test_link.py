@@ -63,6 +63,16 @@ def test_a_full_outbox_drops_output_with_a_note_while_the_node_is_away_but_no_re
     assert note == f"[belfry: {40 * MIB - len(kept)} bytes of output could not be kept]"
 
 
+def test_outputs_count_against_the_outbox():
+    outbox = Outbox()
+    for run_id in range(48 * 4):
+        assert not outbox.is_full()
+        result = result_of(run_id, State.SUCCEEDED, "")
+        outbox.add_result({**result, "outputs": {"a": "x" * (MIB // 4)}})
+
+    assert outbox.is_full() and len(outbox.take(SENDER).report.results) == 2
+
+
 def test_halving_keeps_every_byte_in_order_and_results_last():
     def pieces(report):
         return [leaf for half in report.halves() for leaf in pieces(half)] or [report]

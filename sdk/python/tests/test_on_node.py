@@ -53,7 +53,7 @@ def client(node, closed_url):
 
 def trigger(client, job, **options):
     """Waits for the job to have been declared."""
-    return eventually(lambda: client.trigger(job, **options), belfry.ApiError)
+    return eventually(lambda: client.trigger(job, **options).firing, belfry.ApiError)
 
 
 def test_a_client_drives_the_jobs_that_an_executor_declared(node, client):
@@ -70,7 +70,7 @@ def test_a_client_drives_the_jobs_that_an_executor_declared(node, client):
 
     with executor:
         [run] = client.wait(trigger(client, "demo/work", params="hello", due=due)).runs
-        waiting = client.trigger("demo/work", params="wait")
+        waiting = client.trigger("demo/work", params="wait").firing
         with pytest.raises(TimeoutError):
             client.wait(waiting, timeout=0.05)
         client.kill(started.get(timeout=PATIENCE))
@@ -79,6 +79,22 @@ def test_a_client_drives_the_jobs_that_an_executor_declared(node, client):
     assert run.started <= run.ended and client.log(run.id) == "行" * 500_000 + "\n"
     assert client.runs("demo/work", states=["killed", "lost"]) == client.wait(waiting).runs
     eventually(assert_no_threads_are_left, AssertionError)
+
+
+def test_a_keyed_trigger_gives_inputs_and_its_firing_has_the_outputs(node, client):
+    executor, at = belfry.Executor(**node), datetime(2099, 1, 31, 2, tzinfo=timezone.utc)
+
+    @executor.job("split", inputs={"day": "today"})
+    def split(run):
+        run.set_output("files", [run.inputs["day"], "行"])
+
+    with executor:
+        [run] = client.wait(trigger(client, "demo/split", inputs={"day": "31"}, key="now")).runs
+    first = client.trigger("demo/split", at=at, key="later")
+    repeat = client.trigger("demo/split", at=timedelta(0), key="later")
+
+    assert run.outputs == {"files": '["31","行"]'}
+    assert first == belfry.Triggered(repeat.firing, False, at) and repeat.existing
 
 
 def assert_no_threads_are_left():

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,6 +69,21 @@ func describe(_ context.Context, run *belfry.Run) error {
 	if need, ok := run.Needs["first"]; ok {
 		run.Logf("need=%s", need)
 	}
+	if day, ok := run.Inputs["day"]; ok {
+		run.Logf("input=%s", day)
+	}
+	if run.Body != "" {
+		run.Logf("body=%s", run.Body)
+	}
+	return nil
+}
+
+func emit(_ context.Context, run *belfry.Run) error {
+	for _, line := range strings.Split(cmp.Or(run.Body, run.Params), "\n") {
+		name, value, _ := strings.Cut(line, "=")
+		_ = run.SetOutput(name, value) // A refusal must fail the run by itself.
+	}
+	run.SetMessage("emitted")
 	return nil
 }
 
@@ -98,6 +114,7 @@ func addHandlers(e *belfry.Executor) {
 	})
 	e.Handle("chatter", chatter)
 	e.Handle("describe", describe)
+	e.Handle("emit", emit)
 	e.HandleType("paint", []string{"colour"}, func(_ context.Context, run *belfry.Run) error {
 		run.SetMessage(run.Properties["colour"])
 		return nil
@@ -139,6 +156,10 @@ func main() {
 	for _, argument := range os.Args[1:] {
 		key, value, _ := strings.Cut(argument, "=")
 		settings[key] = value
+	}
+	if settings["trigger"] != "" || settings["cancel"] != "" {
+		actAsClient(settings)
+		return
 	}
 	e := &belfry.Executor{
 		Capacity: number(settings["capacity"]),

@@ -15,8 +15,8 @@ const (
 	warnOfLossGap = time.Minute
 )
 
-// deliver sends a report, in parts if it must. It returns the results that were refused even with
-// no message, and false if ctx ended first.
+// deliver sends a report, in parts if it must. It returns the results that were refused even when
+// bare, and false if ctx ended first.
 func (r *reporter) deliver(ctx context.Context, whole report) (stubborn []Result, ok bool) {
 	for parts := []report{whole}; len(parts) > 0; {
 		part := parts[0]
@@ -35,7 +35,7 @@ func (r *reporter) deliver(ctx context.Context, whole report) (stubborn []Result
 			return nil, false
 		case verdict == tryLater:
 			r.setStalled(true)
-			pause(ctx, backoff(r.failures))
+			Pause(ctx, Backoff(r.failures))
 			r.failures++
 			continue
 		case canHalve:
@@ -43,7 +43,7 @@ func (r *reporter) deliver(ctx context.Context, whole report) (stubborn []Result
 		case len(part.Results) == 0:
 			r.warnOfLoss()
 			parts = parts[1:]
-		case part.Results[0].Message != "":
+		case !part.Results[0].isBare():
 			r.warnOfLoss()
 			parts[0].Results = []Result{part.Results[0].shortened()}
 		default:
@@ -128,7 +128,7 @@ func (r *reporter) limitSize(size int) {
 func (r *reporter) warnOfLoss() {
 	if now := time.Now(); now.After(r.silentUntil) {
 		r.silentUntil = now.Add(warnOfLossGap)
-		r.nodes.log.Warn("belfry: some output, or the end of a result's message, is left out, " +
+		r.nodes.log.Warn("belfry: some output, or part of a result, is left out, " +
 			"since it is refused even by itself")
 	}
 }

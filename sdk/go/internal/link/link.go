@@ -90,7 +90,7 @@ func (l *Link) declare(body []byte) {
 			return
 		}
 		nodes.turnFrom(failed)
-		pause(l.ctx, backoff(failures))
+		Pause(l.ctx, Backoff(failures))
 	}
 }
 

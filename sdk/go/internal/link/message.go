@@ -16,7 +16,14 @@ const (
 	MaxLabels   = 64
 	MaxCapacity = 1_000_000
 	MaxMessage  = 16 << 10 // bytes of a result's or a progress's message
+
+	MaxOutputs     = 64
+	MaxOutputName  = 64
+	MaxOutputsSize = 256 << 10 // bytes of the names and values of one run's outputs
 )
+
+// abilities are what a poll says that the executor understands.
+var abilities = []string{"inputs", "body", "outputs"}
 
 // Sender names an executor's process in its polls and reports.
 type Sender struct {
@@ -44,16 +51,17 @@ type ack struct {
 
 type poll struct {
 	Profile
-	Sequence    int64   `json:"sequence"`
-	HeedsCutOff bool    `json:"heeds_cut_off"`
-	Draining    bool    `json:"draining,omitempty"`
-	Leaving     bool    `json:"leaving,omitempty"`
-	Replaces    string  `json:"replaces,omitempty"`
-	WaitMS      int64   `json:"wait_ms"`
-	Accepted    []ack   `json:"accepted,omitempty"`
-	Refused     []ack   `json:"refused,omitempty"`
-	Cancelled   []int64 `json:"cancelled,omitempty"`
-	Continuing  []int64 `json:"continuing,omitempty"`
+	Sequence    int64    `json:"sequence"`
+	HeedsCutOff bool     `json:"heeds_cut_off"`
+	Abilities   []string `json:"abilities"`
+	Draining    bool     `json:"draining,omitempty"`
+	Leaving     bool     `json:"leaving,omitempty"`
+	Replaces    string   `json:"replaces,omitempty"`
+	WaitMS      int64    `json:"wait_ms"`
+	Accepted    []ack    `json:"accepted,omitempty"`
+	Refused     []ack    `json:"refused,omitempty"`
+	Cancelled   []int64  `json:"cancelled,omitempty"`
+	Continuing  []int64  `json:"continuing,omitempty"`
 }
 
 // Offer is a run that a node wants started.
@@ -71,6 +79,8 @@ type Offer struct {
 	TimeoutMS  int64             `json:"timeout_ms"`
 	WhenCutOff string            `json:"when_cut_off"`
 	Needs      map[string]string `json:"needs"`
+	Inputs     map[string]string `json:"inputs"`
+	Body       string            `json:"body"`
 	Task       struct {
 		Handler     string            `json:"handler"`
 		Properties  map[string]string `json:"properties"`
@@ -121,6 +131,8 @@ type Result struct {
 	Message   string `json:"message,omitempty"`
 	StartedMS int64  `json:"started_ms,omitempty"`
 	EndedMS   int64  `json:"ended_ms"`
+
+	Outputs map[string]string `json:"outputs,omitempty"`
 }
 
 type chunk struct {

@@ -173,13 +173,14 @@ func (n *Nodes) noteRecovery(node int) {
 	}
 }
 
-// backoff is the pause after so many earlier failures in a row.
-func backoff(failures int) time.Duration {
+// Backoff is the pause after so many earlier failures in a row.
+func Backoff(failures int) time.Duration {
 	limit := min(100*time.Millisecond<<min(failures, 8), 2*time.Second)
 	return limit/2 + rand.N(limit/2)
 }
 
-func pause(ctx context.Context, length time.Duration) {
+// Pause sleeps for that long, or until ctx ends.
+func Pause(ctx context.Context, length time.Duration) {
 	if length <= 0 {
 		return
 	}

@@ -140,13 +140,21 @@ func (o *Outbox) SetProgress(id int64, percent int, message string) {
 	}
 }
 
+func (r *Result) weight() int {
+	weight := itemWeight + len(r.Message)
+	for name, value := range r.Outputs {
+		weight += len(name) + len(value)
+	}
+	return weight
+}
+
 // AddResult always has room. It is the last thing to be added for its run.
 func (o *Outbox) AddResult(result Result) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	l := o.laneLocked(result.ID)
 	l.result = &result
-	o.addWeightLocked(l, itemWeight+len(result.Message))
+	o.addWeightLocked(l, result.weight())
 	o.going.Remove(l.turn)
 	l.turn = o.ended.PushBack(l)
 	o.signal()
@@ -212,7 +220,7 @@ func (b *batch) takeTurn(l *lane) {
 	}
 	if l.result != nil && len(l.output) == 0 {
 		b.Results = append(b.Results, *l.result)
-		taken += itemWeight + len(l.result.Message)
+		taken += l.result.weight()
 	}
 	l.weight -= taken
 	b.weight += taken

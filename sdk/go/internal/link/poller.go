@@ -107,7 +107,7 @@ func (p *poller) run(ctx context.Context, isStopping bool) {
 		if !goesOn {
 			return
 		}
-		pause(ctx, rest)
+		Pause(ctx, rest)
 	}
 }
 
@@ -126,6 +126,7 @@ func (p *poller) prepare(isStopping bool) *call {
 		Profile:     p.profile,
 		Sequence:    p.sequence,
 		HeedsCutOff: true,
+		Abilities:   abilities,
 		Draining:    p.isDraining(),
 		Leaving:     p.phase == leaving && p.quiet && len(p.refused) == 0,
 		Accepted:    front(p.accepted, p.ackLimit),
@@ -181,7 +182,7 @@ func (p *poller) conclude(c *call, node int, reply *news, failed *failure) (time
 	case failed != nil:
 		p.nodes.inTouch.Store(false)
 		p.nodes.turnFrom(failed)
-		rest := backoff(p.failures)
+		rest := Backoff(p.failures)
 		if p.failures++; p.lease.length > 0 {
 			rest = min(rest, p.lease.length/10)
 		}

@@ -41,11 +41,19 @@ func divide[T any](items []T, wanted *int) (front, back []T) {
 	return items[:count], items[count:]
 }
 
-// shortened is the result with half of its message, or with none if that is short already.
+// isBare tells whether the result has nothing left to give up.
+func (r Result) isBare() bool {
+	return r.Message == "" && len(r.Outputs) == 0
+}
+
+// shortened is the result with half of its message; with none, if that is short; or else with no outputs.
 func (r Result) shortened() Result {
-	if len(r.Message) <= leastMessage {
+	switch {
+	case r.Message == "":
+		r.Outputs = nil
+	case len(r.Message) <= leastMessage:
 		r.Message = ""
-	} else {
+	default:
 		r.Message = strings.TrimSuffix(Cut(r.Message, len(r.Message)/2), cutMark) + cutMark
 	}
 	return r

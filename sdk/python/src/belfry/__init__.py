@@ -13,7 +13,7 @@ An executor calls a node and takes runs from it, so the program needs no open po
 `belfry.testing` calls a handler with no node. A `Client` triggers jobs and reads their runs.
 """
 
-from ._client import Client, Firing, RunRecord
+from ._client import Client, Firing, RunRecord, Triggered
 from ._errors import ApiError, Cancelled, ConfigError, Error, Fail
 from ._executor import Executor
 from ._logging import LogHandler
@@ -34,6 +34,7 @@ __all__ = [
     "Run",
     "RunRecord",
     "State",
+    "Triggered",
     "__version__",
     "current_run",
 ]

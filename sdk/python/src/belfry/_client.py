@@ -1,22 +1,29 @@
 from __future__ import annotations
 
-import contextlib
 import dataclasses
-import http.client
 import os
 import ssl
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from . import _settings as settings
+from ._api import Api, Kind
 from ._errors import ApiError, Error
-from ._http import NO_REPLY, Connection, Unsent, decode, describe_error, detail_of, encode
 from ._state import State
 
 _PAGE = 1000
+
+
+@dataclasses.dataclass(frozen=True)
+class Triggered:
+    """The reply to a trigger."""
+
+    firing: int
+    existing: bool  #: An earlier trigger with this key made the firing, or an earlier try of this.
+    due: datetime | None  #: if the trigger had `at` or `key`
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +45,7 @@ class RunRecord:
     message: str = ""
     started: datetime | None = None
     ended: datetime | None = None
+    outputs: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,6 +63,19 @@ def _to_time(text: str) -> datetime:
     return datetime.fromisoformat(text.replace("Z", "+00:00"))  # Python 3.10 knows no "Z".
 
 
+def _to_text(when: datetime | timedelta | None) -> str | None:
+    if isinstance(when, timedelta):  # The node adds it to its own clock.
+        return f"+{max(when // timedelta(milliseconds=1), 0)}ms"
+    return when.astimezone().isoformat(timespec="milliseconds") if when else None
+
+
+def _path_of(job: str) -> str:
+    app, _, name = job.partition("/")
+    if not app or not name:
+        raise ValueError(f"the job '{job}' is not named as APP/NAME")
+    return f"/apps/{quote(app, safe='')}/jobs/{quote(name, safe='')}"
+
+
 def _to_run(stored: Mapping[str, Any]) -> RunRecord:
     names = (field.name for field in dataclasses.fields(RunRecord))
     fields = {name: stored[name] for name in names if stored.get(name) is not None}
@@ -67,14 +88,15 @@ def _to_run(stored: Mapping[str, Any]) -> RunRecord:
 class Client:
     """Triggers jobs and reads their runs, through the REST API. Threads may share one.
 
-    A refusal raises `ApiError`, and a call with no reply `Error`.
+    A refusal raises `ApiError`, and a call with no reply `Error`. Their `in_doubt` says whether the
+    call may have taken effect. A trigger with no key is never sent twice.
 
     Args:
-        server: As for an `Executor`. A call goes to the next node only if it could not connect, so
-            that a trigger is never sent twice.
+        server: As for an `Executor`.
         token: An API token, not an app's. Default: ``$BELFRY_TOKEN``, or the file
             ``$BELFRY_TOKEN_FILE``.
-        timeout: Seconds for each call.
+        timeout: Seconds for each try.
+        repeat_for: Seconds, from its first failure, for which a call with a key is tried again.
     """
 
     def __init__(
@@ -83,38 +105,70 @@ class Client:
         *,
         token: str | None = None,
         timeout: float = 30,
+        repeat_for: float = 15,
         ca_file: str | os.PathLike[str] | None = None,
         ssl_context: ssl.SSLContext | None = None,
     ) -> None:
-        self._servers = settings.find_servers(server)
-        self._token = settings.find_token(token, "BELFRY_TOKEN")
-        self._tls = settings.find_trust(ca_file, ssl_context)
-        self._timeout = timeout
+        self._api = Api(
+            settings.find_servers(server),
+            settings.find_token(token, "BELFRY_TOKEN"),
+            settings.find_trust(ca_file, ssl_context),
+            timeout,
+            repeat_for,
+        )
 
     def trigger(
         self,
         job: str,
         *,
         params: str | None = None,
+        inputs: Mapping[str, str] | None = None,
+        at: datetime | timedelta | None = None,
+        key: str | None = None,
         due: datetime | None = None,
         executor: str | None = None,
-    ) -> int:
-        """Starts the job APP/NAME at once, and returns the id of the firing.
+    ) -> Triggered:
+        """Starts the job APP/NAME.
 
-        `params` replaces the job's, `due` is what the run takes for its due instant, and `executor`
-        names the one to run on.
+        Args:
+            params: In place of the job's.
+            inputs: Values for the inputs that the job declares.
+            at: The firing waits until then, or for so long.
+            key: A trigger with the same key gets the same firing, so the call is tried again after
+                a failure. `cancel` takes it too.
+            due: What the run takes for its due instant. It starts at once all the same.
+            executor: The name of the one to run on.
         """
-        app, _, name = job.partition("/")
-        if not app or not name:
-            raise ValueError(f"the job '{job}' is not named as APP/NAME")
-        instant = due and due.astimezone().isoformat(timespec="milliseconds")
-        given = {"params": params, "due": instant, "executor": executor}
-        path = f"/apps/{quote(app, safe='')}/jobs/{quote(name, safe='')}/trigger"
-        return int(self._call(path, {k: v for k, v in given.items() if v is not None})["firing"])
+        given = {
+            "params": params,
+            "inputs": dict(inputs) if inputs else None,
+            "at": _to_text(at),
+            "key": key,
+            "due": _to_text(due),
+            "executor": executor,
+        }
+        reply = self._api.call(
+            Kind.WRITE if key is None else Kind.KEYED,
+            _path_of(job) + "/trigger",
+            {name: value for name, value in given.items() if value is not None},
+        )
+        when = _to_time(reply["due"]) if "due" in reply else None
+        return Triggered(reply["firing"], reply.get("existing", False), when)
+
+    def cancel(self, job: str, key: str) -> None:
+        """Ends the firing that has that key, and frees the key.
+
+        `ApiError` has the status 409 if the firing has started, and 404 if there is none.
+        """
+        try:
+            self._api.call(Kind.KEYED, _path_of(job) + "/cancel", {"key": key})
+        except ApiError as error:
+            if not (error.status == 404 and error.in_doubt):  # Else an earlier try has done it.
+                raise
 
     def firing(self, firing_id: int) -> Firing:
         """Reads a firing as it is now."""
-        found = self._call(f"/firings/{firing_id:d}")
+        found = self._api.call(Kind.READ, f"/firings/{firing_id:d}")
         runs = [_to_run(run) for run in found["runs"]]
         return Firing(
             found["id"], found["job"], State(found["state"]), _to_time(found["due"]), runs
@@ -144,7 +198,7 @@ class Client:
         runs: list[RunRecord] = []
         while len(runs) < limit:
             query["limit"] = min(limit - len(runs), _PAGE)
-            page = self._call(f"/runs?{urlencode(query)}")
+            page = self._api.call(Kind.READ, f"/runs?{urlencode(query)}")
             runs += map(_to_run, page["items"])
             if not page.get("next"):
                 break
@@ -156,7 +210,7 @@ class Client:
         pieces: list[str] = []
         page: dict[str, Any] = {"more": True, "next": 0}
         while page.get("more"):
-            page = self._call(f"/runs/{run_id:d}/log?from={page['next']}")
+            page = self._api.call(Kind.READ, f"/runs/{run_id:d}/log?from={page['next']}")
             if page.get("unavailable"):
                 raise Error(f"the log of run {run_id} is unavailable: {page.get('notice')}")
             pieces.append(page["text"])
@@ -164,23 +218,4 @@ class Client:
 
     def kill(self, run_id: int) -> None:
         """Tells a run to stop."""
-        self._call(f"/runs/{run_id:d}/kill", {})
-
-    def _call(self, path: str, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        body = None if request is None else encode(request)
-        troubles = []
-        for url in self._servers:
-            try:
-                with contextlib.closing(Connection(url, self._token, self._tls)) as connection:
-                    status, text = connection.call("/api/v1" + path, body, self._timeout)
-            except Unsent as error:
-                troubles.append(f"{url}: {error}")
-                continue
-            except NO_REPLY as error:
-                raise Error(f"{url}: no reply: {describe_error(error)}") from error
-            if status // 100 != 2:
-                raise ApiError(status, detail_of(text) or http.client.responses.get(status, ""))
-            if (reply := decode(text)) is None:
-                raise Error(f"{url}: the reply is not a node's")
-            return reply
-        raise Error("; ".join(troubles))
+        self._api.call(Kind.WRITE, f"/runs/{run_id:d}/kill", {})

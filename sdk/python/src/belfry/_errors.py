@@ -4,13 +4,16 @@ from ._state import State
 class Error(Exception):
     """The base of this package's errors. By itself, a call that got no reply from a node."""
 
+    #: The call may have taken effect all the same.
+    in_doubt = False
+
 
 class ConfigError(Error, ValueError):
     """A setting, a handler or a declared job is wrong."""
 
 
 class ApiError(Error):
-    """A node's refusal. After status 503, as after no reply, a trigger may have been stored."""
+    """A node's refusal."""
 
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(status, detail)

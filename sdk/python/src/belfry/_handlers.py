@@ -128,6 +128,7 @@ class Performance:
 
     def _end(self, error: BaseException | None) -> Result:
         self._run._signals.interrupt = None
+        self._run._outputs.close()
         state, message = self._judge(error)
         for _, after in reversed(self._hooks[: self._entered]):
             try:
@@ -136,7 +137,8 @@ class Performance:
             except BaseException as mishap:
                 self._log_trace(mishap)
         self._run._output.end()
-        return result_of(self._run.id, state, fit_message(message), self._started_ms)
+        result = result_of(self._run.id, state, fit_message(message), self._started_ms)
+        return {**result, "outputs": self._run._outputs.values}
 
     def _judge(self, error: BaseException | None) -> tuple[State, str]:
         signals = self._run._signals
@@ -149,6 +151,8 @@ class Performance:
         # A handler that succeeded without learning of the cancel has done all its work.
         if why and (signals.is_told or state is State.FAILED or why.state is State.TIMED_OUT):
             return why.state, f"{why.reason}: {message}" if message else why.reason
+        if state is State.SUCCEEDED and (refusal := self._run._outputs.refusal):
+            return State.FAILED, refusal
         return state, message
 
     def _log_trace(self, error: BaseException) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta, timezone
 from ._errors import Cancelled
 from ._link.messages import Cancel, Offer, fit_message
 from ._output import Output, Sink
+from ._outputs import Outputs
 
 _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 
@@ -57,7 +58,10 @@ class Run:
         self.attempt: int = offer.attempt  #: from 1
         self.shard: int = offer.shard  #: from 0
         self.shard_count: int = offer.shard_count
-        self.shard_param: str = offer.shard_param
+        self.shard_param: str = offer.shard_param  #: under `for_each`, its item
+        #: The firing's values for the job's `inputs`.
+        self.inputs: Mapping[str, str] = offer.inputs
+        self.body: str = offer.body  #: what was posted to the job's hook
         #: The job's settings for a job type.
         self.properties: Mapping[str, str] = offer.properties
         #: In a workflow, the result message of each step that this one needs.
@@ -66,6 +70,7 @@ class Run:
         self.message: str = ""
 
         self._output = Output(sink, offer.id, offer.output_limit)
+        self._outputs = Outputs()
         self._signals = Signals()
 
     def __repr__(self) -> str:
@@ -87,6 +92,15 @@ class Run:
     def set_progress(self, percent: float, message: str = "") -> None:
         """Shows how far the run is, from 0 to 100."""
         self._output.set_progress(int(min(max(percent, 0), 100)), fit_message(message))
+
+    def set_output(self, name: str, value: object) -> None:
+        """Sets a value for later steps of a workflow to read. What is not a `str` becomes JSON.
+
+        A name has up to 64 ASCII letters, digits, ``_`` and ``-``. A run has up to 64 outputs, of
+        256 KiB in all. One that breaks a rule raises `ValueError`, and fails the run even if that
+        is caught.
+        """
+        self._outputs.set(name, value)
 
     @property
     def cancelled(self) -> bool:

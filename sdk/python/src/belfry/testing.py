@@ -43,6 +43,8 @@ class Options(TypedDict, total=False):
     shard_param: str
     properties: Mapping[str, str]
     needs: Mapping[str, str]
+    inputs: Mapping[str, str]
+    body: str
     #: Its hooks surround the handler, which may then be given by name.
     executor: Executor
     #: Seconds after which the run is killed.
@@ -57,6 +59,7 @@ class Outcome:
     message: str
     output: str
     progress: list[tuple[int, str]]  #: each percent and message that was set, in order
+    outputs: Mapping[str, str]
 
 
 def call(handler: Callable[[Run], object] | str, **options: Unpack[Options]) -> Outcome:
@@ -115,8 +118,8 @@ class _Trial:
             timer.cancel()
 
     def outcome(self, result: Result) -> Outcome:
-        output = self._output.decode()
-        return Outcome(State(result["state"]), result["message"], output, self._progress)
+        state, output = State(result["state"]), self._output.decode()
+        return Outcome(state, result["message"], output, self._progress, result["outputs"])
 
     def add_output(self, run_id: int, offset: int, text: bytes) -> bool:
         self._output += text

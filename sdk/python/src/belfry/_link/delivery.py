@@ -8,7 +8,7 @@ from collections.abc import Callable
 from .ledger import Ledger
 from .messages import Result
 from .nodes import Failure, Nodes, backoff, log
-from .report import Report, shortened
+from .report import Report, is_bare, shortened
 
 _LEAST_LIMIT = 2 << 10
 _LEAST_GUESS = 16 << 10  # when nothing has said that size is the cause
@@ -32,7 +32,7 @@ class Delivery:
         self._limit_until = self._silent_until = float("-inf")
 
     def deliver(self, whole: Report) -> list[Result]:
-        """Sends it, in parts if it must. Returns the results that are refused with no message."""
+        """Sends it, in parts if it must. Returns the results that are refused even when bare."""
         stubborn, parts = [], [whole]  # The last part goes first.
         while parts:
             part = parts.pop()
@@ -53,7 +53,7 @@ class Delivery:
                 self._ledger.settle(result["id"] for result in part.results)
             elif halves := part.halves():
                 parts += reversed(halves)
-            elif part.results and not part.results[0]["message"]:
+            elif part.results and is_bare(part.results[0]):
                 stubborn += part.results
             else:
                 self._warn_of_loss()
@@ -103,6 +103,5 @@ class Delivery:
         if time.monotonic() >= self._silent_until:
             self._silent_until = time.monotonic() + _WARNING_GAP
             log.warning(
-                "some output, or the end of a result's message, is left out, "
-                "since it is refused even by itself"
+                "some output, or part of a result, is left out, since it is refused even by itself"
             )

@@ -85,6 +85,7 @@ class Folder:
                 )
                 for result in report.results:
                     result.setdefault("message", "")
+                    result.setdefault("outputs", {})
             except (OSError, AttributeError, KeyError, TypeError):
                 log.warning("ignoring %s, which cannot be read as a report", path)
                 continue

@@ -16,7 +16,11 @@ MAX_NAME = 255  # bytes
 MAX_LABELS = 64
 MAX_CAPACITY = 1_000_000
 MAX_MESSAGE = 16 << 10  # bytes of a result's or a progress's message
+MAX_OUTPUTS = 64
+MAX_OUTPUT_NAME = 64
+MAX_OUTPUTS_SIZE = 256 << 10  # bytes of the names and values of one run's outputs
 DEFAULT_OUTPUT_LIMIT = 10 << 20
+ABILITIES = ("inputs", "body", "outputs")
 
 _UNFIT = re.compile("[\0\ud800-\udfff]")
 
@@ -59,7 +63,7 @@ class Tether(enum.Enum):
         return cls.STORE  # A rule of a later release is taken for the strictest.
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(repr=False)  # Its texts may hold secrets.
 class Offer:
     """A run that a node wants started."""
 
@@ -75,6 +79,8 @@ class Offer:
     params: str = ""
     timeout_ms: int = 0
     needs: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    inputs: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    body: str = ""
     handler: str = ""
     properties: Mapping[str, str] = dataclasses.field(default_factory=dict)
     output_limit: int = DEFAULT_OUTPUT_LIMIT
@@ -155,6 +161,7 @@ class Result(TypedDict):
     message: str
     started_ms: int  # 0 if its handler was never called
     ended_ms: int
+    outputs: Mapping[str, str]
 
 
 def now_ms() -> int:
@@ -168,6 +175,7 @@ def result_of(run_id: int, state: State, message: str, started_ms: int = 0) -> R
         "message": message,
         "started_ms": started_ms,
         "ended_ms": max(now_ms(), started_ms),
+        "outputs": {},
     }
 
 

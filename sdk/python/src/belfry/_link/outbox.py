@@ -55,13 +55,17 @@ class Batch:
             lane.progress = None
         if lane.result and not lane.output:
             self.report.results.append(lane.result)
-            taken += _weigh(lane.result)
+            taken += _weigh_result(lane.result)
         lane.weight -= taken
         self.weight += taken
 
 
 def _weigh(item: Progress | Result | None) -> int:
     return ITEM_WEIGHT + len(item["message"].encode()) if item else 0
+
+
+def _weigh_result(result: Result) -> int:
+    return _weigh(result) + sum(len(f"{k}{v}".encode()) for k, v in result["outputs"].items())
 
 
 def reports_of(sender: Sender, lanes: list[Lane]) -> list[Report]:
@@ -125,7 +129,7 @@ class Outbox:
         with self._lock:
             lane = self._going.pop(result["id"], None) or Lane(result["id"])
             lane.result = result
-            self._add_weight(lane, _weigh(result))
+            self._add_weight(lane, _weigh_result(result))
             self._ended[lane.id] = lane
             self._filled.notify()
 

@@ -11,7 +11,7 @@ from .._threads import NEVER, Alarm
 from .._version import __version__
 from .lease import Lease
 from .ledger import Ledger
-from .messages import MAX_LIST, Ack, Cancel, News, Offer, Profile, Tether, result_of
+from .messages import ABILITIES, MAX_LIST, Ack, Cancel, News, Offer, Profile, Tether, result_of
 from .nodes import CALL_TIMEOUT, NOT_A_NODES, Failure, Nodes, backoff, log
 from .reporter import Reporter
 
@@ -116,6 +116,7 @@ class Poller:
                 **{kind: acks[: self._ack_limit] for kind, acks in self._acks.items()},
                 "version": __version__,
                 "heeds_cut_off": True,
+                "abilities": ABILITIES,
                 "sequence": self._sequence,
                 "draining": self._is_draining(),
                 "leaving": leaving,

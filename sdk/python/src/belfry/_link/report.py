@@ -40,8 +40,15 @@ class Report:
         ]
 
 
+def is_bare(result: Result) -> bool:
+    """Whether it has nothing left to give up."""
+    return not result["message"] and not result["outputs"]
+
+
 def shortened(result: Result) -> Result:
-    """The result with half of its message, or with none if that is short already."""
+    """The result with half of its message; with none, if that is short; or else with no outputs."""
+    if not result["message"]:
+        return {**result, "outputs": {}}
     text = result["message"].encode()
     half = cut(text, len(text) // 2).decode() + _CUT_MARK
     return {**result, "message": half if len(text) > _LEAST_MESSAGE else ""}

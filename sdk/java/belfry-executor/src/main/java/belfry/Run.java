@@ -83,8 +83,19 @@ public final class Run {
     return run.offer.shardCount;
   }
 
+  /** Under {@code for_each}, its item. */
   public String shardParam() {
     return run.offer.shardParam;
+  }
+
+  /** The firing's values for the job's {@code inputs}. */
+  public Map<String, String> inputs() {
+    return run.offer.inputs;
+  }
+
+  /** What was posted to the job's hook. */
+  public String body() {
+    return run.offer.body;
   }
 
   /** The job's {@code properties}. */
@@ -120,6 +131,18 @@ public final class Run {
   /** Sets the result message, of which 16 KiB are kept. */
   public void setMessage(String message) {
     run.setMessage(message);
+  }
+
+  /**
+   * Sets a value for later steps of a workflow to read. A name has up to 64 ASCII letters, digits,
+   * {@code _} and {@code -}. A run has up to 64 outputs, of 256 KiB in all.
+   *
+   * @param value text; or a number, a boolean, or a collection or map of all those, which becomes
+   *     JSON
+   * @throws IllegalArgumentException if it breaks a rule. The run fails even if this is caught.
+   */
+  public void setOutput(String name, Object value) {
+    run.setOutput(name, value);
   }
 
   String message() {

@@ -7,6 +7,7 @@ import belfry.internal.link.OpenRun;
 import belfry.internal.link.Sink;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -23,6 +24,7 @@ public final class TestRun {
 
   private final Json properties = new Json();
   private final Json needs = new Json();
+  private final Json inputs = new Json();
   private final Json offer =
       new Json()
           .put("id", 1)
@@ -32,6 +34,7 @@ public final class TestRun {
           .put("due_ms", System.currentTimeMillis())
           .put("attempt", 1)
           .put("shard_count", 1)
+          .put("inputs", inputs)
           .put("needs", needs);
   private OpenRun run; // while a call lasts
   private boolean isCancelled;
@@ -68,6 +71,17 @@ public final class TestRun {
 
   public TestRun property(String name, String value) {
     properties.put(name, value);
+    return this;
+  }
+
+  public TestRun input(String name, String value) {
+    inputs.put(name, value);
+    return this;
+  }
+
+  /** What was posted to the job's hook. */
+  public TestRun body(String body) {
+    offer.put("body", body);
     return this;
   }
 
@@ -110,7 +124,7 @@ public final class TestRun {
     Recorder recorder = new Recorder();
     OpenRun open = open(handler, recorder);
     Throwable thrown = performer.perform(open);
-    return new Result(RunState.parse(open.end()), open.message(), recorder, thrown);
+    return new Result(RunState.parse(open.end()), open, recorder, thrown);
   }
 
   private synchronized OpenRun open(String handler, Sink sink) {
@@ -152,12 +166,14 @@ public final class TestRun {
   public static final class Result {
     private final RunState state;
     private final String message;
+    private final Map<String, String> outputs;
     private final Recorder recorder;
     private final Throwable thrown;
 
-    private Result(RunState state, String message, Recorder recorder, Throwable thrown) {
+    private Result(RunState state, OpenRun run, Recorder recorder, Throwable thrown) {
       this.state = state;
-      this.message = message;
+      this.message = run.message();
+      this.outputs = run.outputs();
       this.recorder = recorder;
       this.thrown = thrown;
     }
@@ -168,6 +184,10 @@ public final class TestRun {
 
     public String message() {
       return message;
+    }
+
+    public Map<String, String> outputs() {
+      return outputs;
     }
 
     /** With what the handler logged through SLF4J. */

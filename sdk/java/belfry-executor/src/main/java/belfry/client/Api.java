@@ -3,22 +3,35 @@ package belfry.client;
 import belfry.internal.Http;
 import belfry.internal.Json;
 import belfry.internal.Reply;
+import belfry.internal.link.Clock;
 import java.io.UnsupportedEncodingException;
 import java.net.URLEncoder;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.Map;
 
-/** Calls of the REST API. A write goes to the next node only if it provably never left. */
+/** Calls of the REST API, and when one is sent again: "Triggering jobs" in docs/sdk.md. */
 final class Api {
+  private enum Kind {
+    /** Each node is tried once. */
+    READ,
+    /** It goes on to the next node only if it provably never left. */
+    WRITE,
+    /** The nodes are tried in turn, for a while. */
+    KEYED
+  }
+
   private final List<String> servers;
   private final Http http;
   private final long timeoutMillis;
-  private volatile int lastGood;
+  private final long repeatMillis;
+  private volatile int current; // A node is kept until it fails.
 
-  Api(List<String> servers, Http http, long timeoutMillis) {
+  Api(List<String> servers, Http http, long timeoutMillis, long repeatMillis) {
     this.servers = servers;
     this.http = http;
     this.timeoutMillis = timeoutMillis;
+    this.repeatMillis = repeatMillis;
   }
 
   static String escape(String text) {
@@ -30,40 +43,59 @@ final class Api {
   }
 
   Json get(String path) {
-    return call(path, null);
+    return call(Kind.READ, path, null);
   }
 
   Json post(String path, Json body) {
-    return call(path, body.toString());
+    return call(body.has("key") ? Kind.KEYED : Kind.WRITE, path, body.toString());
   }
 
-  private Json call(String path, String body) {
-    StringJoiner causes = new StringJoiner("; ");
-    int first = lastGood;
-    for (int i = 0; ; i++) {
-      int index = (first + i) % servers.size();
-      Reply reply =
-          http.call(servers.get(index), "/api/v1" + path, body, timeoutMillis).atMostOnce().send();
+  private Json call(Kind kind, String path, String body) {
+    Map<String, String> causes = new LinkedHashMap<>(); // the last of each node
+    int first = current;
+    int count = servers.size();
+    long deadline = 0;
+    boolean isInDoubt = false;
+    for (int turn = 0; ; turn++) {
+      String server = servers.get((first + turn) % count);
+      Reply reply = http.call(server, "/api/v1" + path, body, timeoutMillis).atMostOnce().send();
       if (reply.status / 100 == 2) {
-        lastGood = index;
-        return parse(reply, body != null);
+        try {
+          return Json.parse(reply.body);
+        } catch (IllegalArgumentException e) {
+          reply = new Reply(server, Reply.NO_ANSWER, "the answer is not a node's");
+        }
       }
-      causes.add(reply.server + ": " + reply.describe("BELFRY_TOKEN"));
-      boolean isInDoubt = body != null && (reply.status == Reply.NO_ANSWER || reply.status >= 500);
+      causes.put(server, server + ": " + reply.describe("BELFRY_TOKEN"));
       boolean isRefused = reply.status > 0 && reply.status < 500;
-      lastGood = isRefused ? index : (index + 1) % servers.size();
-      if (isInDoubt || isRefused || i + 1 == servers.size()) {
-        throw new BelfryException(causes.toString(), Math.max(reply.status, 0), isInDoubt);
+      if (!isRefused) {
+        current = (first + turn + 1) % count;
+        isInDoubt |= kind != Kind.READ && reply.status != Reply.NOT_SENT;
+      }
+      if (turn == 0) {
+        deadline = Clock.millis() + (kind == Kind.KEYED ? repeatMillis : 0);
+      }
+      if (isRefused || (isInDoubt && kind == Kind.WRITE) || !awaitTurn(turn + 1, deadline)) {
+        String message = String.join("; ", causes.values());
+        throw new BelfryException(message, Math.max(reply.status, 0), isInDoubt);
       }
     }
   }
 
-  private static Json parse(Reply reply, boolean isWrite) {
+  /** Each node has one turn, and then more until the deadline or an interrupt. */
+  private boolean awaitTurn(int turn, long deadline) {
+    long left = deadline - Clock.millis();
+    if (turn >= servers.size() && left <= 0) {
+      return false;
+    }
     try {
-      return Json.parse(reply.body);
-    } catch (IllegalArgumentException e) {
-      String cause = reply.server + ": the answer is not a node's: " + e.getMessage();
-      throw new BelfryException(cause, reply.status, isWrite);
+      if (turn % servers.size() == 0) {
+        Thread.sleep(Math.min(Clock.backoffMillis(turn / servers.size() - 1), left));
+      }
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
     }
   }
 }

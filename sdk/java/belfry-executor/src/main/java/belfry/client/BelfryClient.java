@@ -19,12 +19,12 @@ import javax.net.ssl.SSLContext;
  *
  * <pre>{@code
  * BelfryClient client = BelfryClient.builder().build();
- * long id = client.trigger(Trigger.of("billing/close-invoices").params("day=2027-01-31"));
+ * long id = client.trigger(Trigger.of("billing/close-invoices").key("2027-01-31")).firing();
  * Firing firing = client.await(id, Duration.ofMinutes(5));
  * }</pre>
  *
  * <p>Any thread may use it, and it needs no closing. A call that fails throws a {@link
- * BelfryException}. A trigger is never sent twice.
+ * BelfryException}. A trigger with no key is never sent twice.
  */
 public final class BelfryClient {
   private static final int MAX_PAGE = 1000;
@@ -41,14 +41,29 @@ public final class BelfryClient {
     return new Builder();
   }
 
-  /** Starts the job {@code APP/NAME}, and returns the id of the firing. */
-  public long trigger(String job) {
+  /** Starts the job {@code APP/NAME}. */
+  public Triggered trigger(String job) {
     return trigger(Trigger.of(job));
   }
 
-  /** Starts a job, and returns the id of the firing. */
-  public long trigger(Trigger trigger) {
-    return api.post(trigger.path + "/trigger", trigger.fields).number("firing");
+  public Triggered trigger(Trigger trigger) {
+    return new Triggered(api.post(trigger.path + "/trigger", trigger.fields));
+  }
+
+  /**
+   * Ends the firing that has that key, and frees the key.
+   *
+   * @throws BelfryException with the status 409 if the firing has started, and 404 if there is none
+   */
+  public void cancel(String job, String key) {
+    Trigger keyed = Trigger.of(job).key(key);
+    try {
+      api.post(keyed.path + "/cancel", keyed.fields);
+    } catch (BelfryException e) {
+      if (e.status() != 404 || !e.isInDoubt()) { // Else an earlier try has done it.
+        throw e;
+      }
+    }
   }
 
   /** The firing as it is now. */
@@ -120,6 +135,7 @@ public final class BelfryClient {
     private String token;
     private SSLContext tls;
     private Duration timeout = Duration.ofSeconds(30);
+    private Duration repeatFor = Duration.ofSeconds(15);
 
     private Builder() {}
 
@@ -146,7 +162,7 @@ public final class BelfryClient {
       return this;
     }
 
-    /** How long a call waits for a connection, and for an answer. Default: 30 s. */
+    /** How long each try waits for a connection, and for an answer. Default: 30 s. */
     public Builder timeout(Duration timeout) {
       if (timeout.toMillis() < 1 || timeout.toDays() > 0) {
         throw new IllegalArgumentException("the timeout must be from 1 ms to under a day");
@@ -155,9 +171,19 @@ public final class BelfryClient {
       return this;
     }
 
+    /** How long, from its first failure, a call with a key is tried again. Default: 15 s. */
+    public Builder repeatFor(Duration time) {
+      if (time.isNegative() || time.toDays() > 0) {
+        throw new IllegalArgumentException("repeatFor must be from 0 to under a day");
+      }
+      repeatFor = time;
+      return this;
+    }
+
     public BelfryClient build() {
       Http http = new Http(Environment.token(token, "BELFRY_TOKEN"), tls);
-      return new BelfryClient(new Api(Environment.servers(server), http, timeout.toMillis()));
+      return new BelfryClient(
+          new Api(Environment.servers(server), http, timeout.toMillis(), repeatFor.toMillis()));
     }
   }
 }

@@ -18,7 +18,7 @@ public final class BelfryException extends RuntimeException {
     return status;
   }
 
-  /** Whether the call may have taken effect. If so, look at a job's runs before a new trigger. */
+  /** Whether the call may have taken effect. A trigger is then safe to repeat only with its key. */
   public boolean isInDoubt() {
     return isInDoubt;
   }

@@ -3,6 +3,7 @@ package belfry.client;
 import belfry.RunState;
 import belfry.internal.Json;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /** What the node has stored of a run. Text that it lacks is empty. */
@@ -62,6 +63,10 @@ public final class RunRecord {
 
   public String message() {
     return json.text("message");
+  }
+
+  public Map<String, String> outputs() {
+    return json.texts("outputs");
   }
 
   public Optional<Instant> started() {

@@ -1,8 +1,10 @@
 package belfry.client;
 
 import belfry.internal.Json;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 
 /** A request to start a job, with what it changes for that one firing. */
 public final class Trigger {
@@ -25,6 +27,33 @@ public final class Trigger {
   /** In place of the job's. */
   public Trigger params(String params) {
     fields.put("params", params);
+    return this;
+  }
+
+  /** A value for one of the inputs that the job declares. */
+  public Trigger input(String name, String value) {
+    fields.put("inputs", fields.object("inputs").put(name, value));
+    return this;
+  }
+
+  /** The firing waits until then. */
+  public Trigger at(Instant at) {
+    fields.put("at", at.truncatedTo(ChronoUnit.MILLIS).toString());
+    return this;
+  }
+
+  /** The firing waits for so long, by the node's clock. It replaces {@link #at}. */
+  public Trigger delay(Duration delay) {
+    fields.put("at", "+" + Math.max(delay.toMillis(), 0) + "ms");
+    return this;
+  }
+
+  /**
+   * A trigger with the same key gets the same firing, so the call is tried again after a failure.
+   * {@link BelfryClient#cancel} takes it too.
+   */
+  public Trigger key(String key) {
+    fields.put("key", Objects.requireNonNull(key, "key"));
     return this;
   }
 

@@ -1,6 +1,7 @@
 package belfry.internal;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,7 @@ public final class Json {
     return fields.get(key);
   }
 
-  /** Takes what {@link #get} gives, and any Map, Iterable or Number. Null removes the key. */
+  /** Takes what {@link #get} gives, and any Map, Collection or Number. Null removes the key. */
   public Json put(String key, Object value) {
     if (value == null) {
       fields.remove(key);
@@ -98,8 +99,13 @@ public final class Json {
 
   @Override
   public String toString() {
+    return encode(fields);
+  }
+
+  /** The JSON of anything that {@link #put} takes. */
+  public static String encode(Object value) {
     StringBuilder out = new StringBuilder();
-    write(out, fields);
+    write(out, value);
     return out.toString();
   }
 
@@ -119,10 +125,10 @@ public final class Json {
         comma = ",";
       }
       out.append('}');
-    } else if (value instanceof Iterable) {
+    } else if (value instanceof Collection) {
       String comma = "";
       out.append('[');
-      for (Object item : (Iterable<?>) value) {
+      for (Object item : (Collection<?>) value) {
         write(out.append(comma), item);
         comma = ",";
       }

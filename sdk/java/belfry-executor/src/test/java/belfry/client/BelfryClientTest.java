@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -62,6 +63,20 @@ class BelfryClientTest {
   }
 
   @Test
+  void anInterruptEndsTheRepeatsOfAKeyedTrigger() {
+    String url = "http://127.0.0.1:" + server.getAddress().getPort() + "/503";
+    BelfryClient client = BelfryClient.builder().server(url).repeatFor(Duration.ofHours(1)).build();
+    Trigger keyed = Trigger.of("shop/ship").key("order-17");
+
+    Thread.currentThread().interrupt();
+    BelfryException e = catchThrowableOfType(BelfryException.class, () -> client.trigger(keyed));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(e.isInDoubt()).isTrue();
+    assertThat(calls).containsExactly("503");
+  }
+
+  @Test
   void aRedirectIsNotFollowed() {
     assertThat(failedTrigger("302").status()).isEqualTo(302);
     assertThat(calls).containsExactly("302");
@@ -72,7 +87,7 @@ class BelfryClientTest {
     BelfryClient client = clientOf("503");
 
     assertThat(client.firing(7).id()).isEqualTo(7);
-    assertThat(client.trigger("shop/ship")).isEqualTo(7);
+    assertThat(client.trigger("shop/ship").firing()).isEqualTo(7);
     assertThat(calls).containsExactly("503", "good", "good");
   }
 }

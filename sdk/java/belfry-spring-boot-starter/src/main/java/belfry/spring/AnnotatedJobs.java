@@ -131,7 +131,7 @@ final class AnnotatedJobs implements BelfryExecutorCustomizer {
 
   private void addField(Map<String, List<String>> fields, String name, String text) {
     String value = resolve(text);
-    if (!value.isEmpty()) {
+    if (!value.isEmpty() || name.startsWith("inputs.")) { // An input's default may be empty.
       fields.computeIfAbsent(name, key -> new ArrayList<>()).add(value);
     }
   }

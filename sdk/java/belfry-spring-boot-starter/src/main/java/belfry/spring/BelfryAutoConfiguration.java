@@ -59,7 +59,8 @@ public class BelfryAutoConfiguration {
         BelfryClient.builder()
             .server(servers())
             .token(properties.getClient().getToken())
-            .timeout(properties.getClient().getTimeout());
+            .timeout(properties.getClient().getTimeout())
+            .repeatFor(properties.getClient().getRepeatFor());
     if (properties.getCaFile() != null) {
       builder.caFile(properties.getCaFile().toPath());
     }

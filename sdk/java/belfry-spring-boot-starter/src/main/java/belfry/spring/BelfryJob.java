@@ -69,8 +69,8 @@ public @interface BelfryJob {
 
   /**
    * Any other field of a job file as {@code NAME=VALUE}, with a dot for a nested one: {@code
-   * overlap=skip}, {@code shards.reassign=true}, {@code properties.streaming.process=true}. For a
-   * list, repeat the name.
+   * overlap=skip}, {@code resident=true}, {@code inputs.day=today}, {@code
+   * properties.streaming.process=true}. For a list, repeat the name.
    */
   String[] fields() default {};
 

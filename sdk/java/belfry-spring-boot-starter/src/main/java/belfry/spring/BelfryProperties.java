@@ -240,8 +240,11 @@ public class BelfryProperties {
     /** An API token, for triggers. Default: BELFRY_TOKEN. */
     private String token;
 
-    /** How long a call waits for a connection, and for an answer. */
+    /** How long each try waits for a connection, and for an answer. */
     private Duration timeout = Duration.ofSeconds(30);
+
+    /** How long, from its first failure, a call with a key is tried again. */
+    private Duration repeatFor = Duration.ofSeconds(15);
 
     public String getToken() {
       return token;
@@ -257,6 +260,14 @@ public class BelfryProperties {
 
     public void setTimeout(Duration timeout) {
       this.timeout = timeout;
+    }
+
+    public Duration getRepeatFor() {
+      return repeatFor;
+    }
+
+    public void setRepeatFor(Duration repeatFor) {
+      this.repeatFor = repeatFor;
     }
   }
 }

@@ -2,6 +2,8 @@ package belfry.internal.link;
 
 import belfry.internal.Json;
 import belfry.internal.Text;
+import java.util.Collections;
+import java.util.Map;
 
 /** One entry of a report. */
 abstract class Item {
@@ -99,11 +101,23 @@ abstract class Item {
   static final class Result extends Item {
     final String message;
     private final String state;
+    private final Map<String, String> outputs;
     private final long startedMillis;
     private final long endedMillis;
 
     Result(long id, String state, String message, long startedMillis, long endedMillis) {
+      this(id, state, message, Collections.emptyMap(), startedMillis, endedMillis);
+    }
+
+    Result(
+        long id,
+        String state,
+        String message,
+        Map<String, String> outputs,
+        long startedMillis,
+        long endedMillis) {
       super(id);
+      this.outputs = outputs;
       this.state = state;
       this.message = message;
       this.startedMillis = startedMillis;
@@ -115,12 +129,17 @@ abstract class Item {
           json.number("id"),
           json.text("state"),
           json.text("message"),
+          json.texts("outputs"),
           json.number("started_ms"),
           json.number("ended_ms"));
     }
 
     Result withMessage(String other) {
-      return new Result(id, state, other, startedMillis, endedMillis);
+      return new Result(id, state, other, outputs, startedMillis, endedMillis);
+    }
+
+    Result withoutOutputs() {
+      return new Result(id, state, message, startedMillis, endedMillis);
     }
 
     @Override
@@ -134,13 +153,18 @@ abstract class Item {
           .put("id", id)
           .put("state", state)
           .put("message", message.isEmpty() ? null : message)
+          .put("outputs", outputs.isEmpty() ? null : outputs)
           .put("started_ms", startedMillis == 0 ? null : startedMillis)
           .put("ended_ms", endedMillis);
     }
 
     @Override
     int textSize() {
-      return Text.size(message);
+      int size = Text.size(message);
+      for (Map.Entry<String, String> output : outputs.entrySet()) {
+        size += output.getKey().length() + Text.size(output.getValue());
+      }
+      return size;
     }
   }
 }

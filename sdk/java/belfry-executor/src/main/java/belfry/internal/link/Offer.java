@@ -27,6 +27,8 @@ public final class Offer {
   public final String handler;
   public final Map<String, String> properties;
   public final Map<String, String> needs;
+  public final Map<String, String> inputs;
+  public final String body;
 
   /** Rises each time that the run is offered anew. */
   final long number;
@@ -50,6 +52,8 @@ public final class Offer {
     shardParam = json.text("shard_param");
     params = json.text("params");
     needs = json.texts("needs");
+    inputs = json.texts("inputs");
+    body = json.text("body");
     timeoutMillis = json.number("timeout_ms");
     String whenCutOff = json.text("when_cut_off");
     tether =

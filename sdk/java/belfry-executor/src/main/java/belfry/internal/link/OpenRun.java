@@ -1,6 +1,7 @@
 package belfry.internal.link;
 
 import belfry.internal.Text;
+import java.util.Map;
 import java.util.concurrent.Future;
 
 /** A run from its acceptance to its result. It decides what a cancel makes of the run's state. */
@@ -14,6 +15,7 @@ public final class OpenRun {
   Future<?> timeout;
 
   private final Sink sink;
+  private final Outputs outputs = new Outputs();
   private volatile boolean isReshardWanted;
   private Thread interruptible;
   private Cancel cancel;
@@ -88,6 +90,18 @@ public final class OpenRun {
     }
   }
 
+  public synchronized void setOutput(String name, Object value) {
+    if (state != null) {
+      throw new IllegalStateException("output '" + name + "': the run has ended");
+    }
+    outputs.set(name, value);
+  }
+
+  /** Once the run has its state, they no longer change. */
+  public synchronized Map<String, String> outputs() {
+    return outputs.values();
+  }
+
   private static String limited(String text) {
     return text == null ? "" : Text.cut(Text.repair(Text.cut(text, MAX_MESSAGE)), MAX_MESSAGE);
   }
@@ -104,6 +118,9 @@ public final class OpenRun {
     if (cancel != null && (isTold || hasFailed || cancel == Cancel.TIMED_OUT)) {
       state = cancel.state;
       setMessage(message.isEmpty() ? cancel.cause : cancel.cause + ": " + message);
+    } else if (!hasFailed && outputs.refusal != null) {
+      state = "failed";
+      setMessage(outputs.refusal);
     } else {
       state = hasFailed ? "failed" : "succeeded";
     }
@@ -120,6 +137,6 @@ public final class OpenRun {
   }
 
   synchronized Item.Result result() {
-    return new Item.Result(offer.id, state, message, startedMillis, endedMillis);
+    return new Item.Result(offer.id, state, message, outputs(), startedMillis, endedMillis);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import belfry.internal.Json;
 import belfry.internal.Reply;
 import belfry.internal.log.Log;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -126,6 +127,7 @@ final class Poller {
             .put("handlers", settings.handlers)
             .put("types", settings.types)
             .put("heeds_cut_off", true)
+            .put("abilities", Arrays.asList("inputs", "body", "outputs"))
             .put("draining", runner.isDraining())
             .put("leaving", isLeaving)
             .put("replaces", reporter.hasInherited() ? null : predecessor);

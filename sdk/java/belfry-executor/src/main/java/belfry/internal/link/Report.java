@@ -77,18 +77,24 @@ final class Report {
         of(new Item.Chunk(chunk.id, middle, text.substring(front.length()))));
   }
 
-  /** Whether it holds just a result that has no message left to give up. */
+  /** Whether it holds just a result that has nothing left to give up. */
   boolean isBareResult() {
     return items.size() == 1 && items.get(0) instanceof Item.Result && items.get(0).textSize() == 0;
   }
 
-  /** For a report that has no halves: its result with less of a message. Nothing else is kept. */
+  /**
+   * For a report that has no halves: its result with less of a message, or else with no outputs.
+   * Nothing else is kept.
+   */
   List<Report> withLessText() {
     if (!(items.get(0) instanceof Item.Result)) {
       return Collections.emptyList();
     }
     Item.Result result = (Item.Result) items.get(0);
-    int size = result.textSize();
+    int size = Text.size(result.message);
+    if (size == 0) {
+      return Collections.singletonList(of(result.withoutOutputs()));
+    }
     String shorter = size > LEAST_MESSAGE ? Text.cut(result.message, size / 2) + " [cut]" : "";
     return Collections.singletonList(of(result.withMessage(shorter)));
   }

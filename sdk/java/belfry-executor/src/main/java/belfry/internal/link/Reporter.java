@@ -230,8 +230,7 @@ final class Reporter {
     if (Clock.millis() >= silentUntilMillis) {
       silentUntilMillis = Clock.millis() + WARN_EVERY_MILLIS;
       Log.warn(
-          "some output, or the end of a result's message, is left out,"
-              + " since it is refused even by itself");
+          "some output, or part of a result, is left out," + " since it is refused even by itself");
     }
   }
 

@@ -11,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.LoggerFactory;
 
 /** The program that the conformance suite and the benchmark drive: see their CONTRACT.md. */
@@ -20,7 +22,16 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] arguments) throws InterruptedException {
+  public static void main(String[] arguments) throws Exception {
+    Map<String, String> settings = new HashMap<>();
+    for (String argument : arguments) {
+      String[] pair = argument.split("=", 2);
+      settings.put(pair[0], pair[pair.length - 1]);
+    }
+    if (settings.containsKey("trigger") || settings.containsKey("cancel")) {
+      Caller.call(settings);
+      return;
+    }
     BelfryExecutor.Builder builder =
         BelfryExecutor.builder()
             .grace(Duration.ZERO)
@@ -31,18 +42,16 @@ public final class Main {
             .handler("deaf", Main::holdDeaf)
             .handler("chatter", Main::chatter)
             .handler("describe", Main::describe)
+            .handler("emit", Main::emit)
             .type("paint", run -> run.setMessage(run.properties().get("colour")), "colour")
             .handler("once", new Batches().once())
             .handler("stream", new Batches().streaming())
             .handler("throw", Main::throwWrapped)
             .handler("logging", run -> LoggerFactory.getLogger(Main.class).info(run.params()));
-    if (Arrays.stream(arguments).noneMatch(argument -> argument.startsWith("quiet"))) {
+    if (!settings.containsKey("quiet")) {
       builder.hook(new Announcer()).hook(new Veto());
     }
-    for (String argument : arguments) {
-      String[] pair = argument.split("=", 2);
-      configure(builder, pair[0], pair[pair.length - 1]);
-    }
+    settings.forEach((key, value) -> configure(builder, key, value));
     builder.build().run();
   }
 
@@ -139,6 +148,24 @@ public final class Main {
     if (run.needs().containsKey("first")) {
       run.log("need=" + run.needs().get("first"));
     }
+    if (run.inputs().containsKey("day")) {
+      run.log("input=" + run.inputs().get("day"));
+    }
+    if (!run.body().isEmpty()) {
+      run.log("body=" + run.body());
+    }
+  }
+
+  private static void emit(Run run) {
+    for (String line : (run.body().isEmpty() ? run.params() : run.body()).split("\n", -1)) {
+      String[] pair = line.split("=", 2);
+      try {
+        run.setOutput(pair[0], pair[1]);
+      } catch (IllegalArgumentException e) {
+        // A refusal must fail the run by itself.
+      }
+    }
+    run.setMessage("emitted");
   }
 
   private static final class Batches implements Dataflow<Integer> {

@@ -128,7 +128,8 @@ public final class Node {
     return addJob(app, name, new Json());
   }
 
-  private void apply(String list, Json entry) {
+  /** Applies one entry of a job file's list. */
+  public void apply(String list, Json entry) {
     Reply reply = call("/apply", "{\"file\": {\"" + list + "\": [" + entry + "]}}");
     if (reply.status != 200) {
       throw new AssertionError(reply.describe("BELFRY_ADMIN_TOKEN"));
@@ -149,12 +150,12 @@ public final class Node {
 
   /** Triggers a job, and returns the firing once it has ended. */
   public Firing perform(String job, String params) throws InterruptedException, TimeoutException {
-    return client.await(client.trigger(Trigger.of(job).params(params)), PATIENCE);
+    return client.await(client.trigger(Trigger.of(job).params(params)).firing(), PATIENCE);
   }
 
   /** Triggers a job, and returns the id of its run once that has logged the text. */
   public long startUntilLogged(String job, String text) {
-    long id = client.trigger(job);
+    long id = client.trigger(job).firing();
     await("'" + text + "' in the log", () -> client.log(id).contains(text));
     return id;
   }

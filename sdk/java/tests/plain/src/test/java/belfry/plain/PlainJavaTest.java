@@ -14,6 +14,7 @@ import belfry.client.BelfryException;
 import belfry.client.Firing;
 import belfry.client.RunRecord;
 import belfry.client.Trigger;
+import belfry.client.Triggered;
 import belfry.internal.Json;
 import belfry.testing.Node;
 import java.time.Duration;
@@ -56,7 +57,7 @@ class PlainJavaTest {
             new Json());
     Instant due = Instant.parse("2020-01-31T18:00:00Z");
 
-    long id = client.trigger(Trigger.of(job).params("a&b").due(due).executor("web-1"));
+    long id = client.trigger(Trigger.of(job).params("a&b").due(due).executor("web-1")).firing();
     Firing firing = client.await(id, PATIENCE);
 
     RunRecord run = client.run(firing.runs().get(0).id());
@@ -67,6 +68,22 @@ class PlainJavaTest {
     assertThat(run.executor()).isEqualTo("web-1");
     assertThat(run.ended()).isPresent();
     assertThat(client.log(run.id())).endsWith("INFO orders - through java.util.logging\n");
+  }
+
+  @Test
+  void aKeyedTriggerGivesInputsAndItsFiringHasTheOutputs() throws Exception {
+    String job =
+        start(
+            run -> run.setOutput("days", run.inputs().values()),
+            new Json().put("inputs", new Json().put("from", "").put("to", "")));
+    Instant at = Instant.parse("2099-01-31T18:00:00Z");
+
+    Triggered now = client.trigger(Trigger.of(job).input("from", "1").input("to", "行").key("now"));
+    Triggered later = client.trigger(Trigger.of(job).at(at).key("later"));
+
+    assertThat(client.await(now.firing(), PATIENCE).runs().get(0).outputs())
+        .containsEntry("days", "[\"1\",\"行\"]");
+    assertThat(later.due()).contains(at);
   }
 
   @Test
@@ -140,7 +157,7 @@ class PlainJavaTest {
     String job = node.addJob(app, "idle");
     BelfryClient.Builder other = BelfryClient.builder().token(Node.ADMIN_TOKEN);
 
-    assertThat(other.server(down + "," + node.url).build().trigger(job)).isPositive();
+    assertThat(other.server(down + "," + node.url).build().trigger(job).firing()).isPositive();
     assertRefused(other.server(down), job, down + ": cannot connect");
     assertRefused(other.server(node.url), app + "/absent", "status 404: ");
     assertRefused(other.token("wrong"), job, "(check BELFRY_TOKEN)");

@@ -2,10 +2,13 @@ package belfry.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import belfry.Run;
 import belfry.client.RunRecord;
+import belfry.client.Trigger;
 import belfry.internal.Json;
 import belfry.spring.BelfryJob;
 import belfry.testing.Node;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -80,6 +83,38 @@ class ElasticJobTest {
     Ship ship() {
       return new Ship();
     }
+  }
+
+  static class Steps {
+    @BelfryJob(fields = "inputs.day=")
+    void split(Run run) {
+      run.setOutput("files", Arrays.asList("north-" + run.inputs().get("day"), "south"));
+    }
+
+    @Bean
+    @BelfryJob(retries = "1")
+    SimpleJob load() {
+      return context -> Run.current().get().setOutput("file", context.getShardingParameter());
+    }
+  }
+
+  @Test
+  void aJobClassTakesTheItemsOfAnEarlierStepAndSetsOutputs() throws Exception {
+    applications.start(Steps.class);
+    node.awaitJob(app, "split");
+    node.awaitJob(app, "load");
+    String steps =
+        "{'inputs': {'day': ''}, 'steps': [{'job': 'split', 'inputs': {'day': '{{inputs.day}}'}},"
+            + " {'job': 'load', 'needs': ['split'], 'for_each': 'split.files'}]}";
+    node.apply(
+        "workflows", Json.parse(steps.replace('\'', '"')).put("app", app).put("name", "etl"));
+
+    long id = node.client.trigger(Trigger.of(app + "/etl").input("day", "31")).firing();
+    node.client.await(id, Node.PATIENCE);
+
+    assertThat(node.client.runs(app + "/load", 10))
+        .extracting(run -> node.client.run(run.id()).outputs().get("file"))
+        .containsExactlyInAnyOrder("north-31", "south");
   }
 
   @Test

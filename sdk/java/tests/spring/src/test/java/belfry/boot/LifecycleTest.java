@@ -127,7 +127,7 @@ class LifecycleTest {
   private void assertRunsAJob(ConfigurableApplicationContext context) throws Exception {
     context.getBean(Jobs.class).release.countDown();
     BelfryClient client = context.getBean(BelfryClient.class);
-    long id = client.trigger(node.addJob(app, "hold"));
+    long id = client.trigger(node.addJob(app, "hold")).firing();
     assertThat(client.await(id, PATIENCE).state()).isEqualTo(RunState.SUCCEEDED);
     context.close();
   }
