@@ -12,6 +12,7 @@ from support.process import Process, environment
 from support.sdk import SdkExecutor
 
 CLEAN_EXITS = 0, 128 + signal.SIGTERM, -signal.SIGTERM
+HOOK_SECRET = "the-secret-of-this-hook"
 
 
 class Executor(SdkExecutor):
@@ -95,6 +96,14 @@ class Stage:
 
         wait_until(lambda: run_id in accepted(), f"run {run_id} to be accepted")
         return run_id
+
+    def deliver(self, handler, body):
+        """Makes a job with a hook, and posts the body to that. Returns its APP/NAME."""
+        hook = {"verify": "bearer", "secret": HOOK_SECRET}
+        job = self.node.add_job(self.app, handler=handler, hook=hook)
+        response = self.node.request("POST", f"/hooks/{job}", body, token=HOOK_SECRET)
+        assert response.status == 200, response
+        return job
 
     def perform(self, handler, **fields):
         """Returns the run, once it has ended."""

@@ -163,3 +163,16 @@ def test_a_result_outlasts_a_rotation_of_the_token(stage):
 
     wait_until(is_replaced, "`replaces`, until which a run may be placed on the old process")
     assert stage.perform("succeed")["state"] == "succeeded"
+
+
+def test_a_resident_run_starts_again_and_a_stop_does_not_wait_for_it(stage):
+    first = stage.start(grace=600_000)
+    stage.node.add_job(stage.app, handler="hold", resident=True, retry_delay="100ms")
+    [(killed, _, _)] = first.wait_starts()
+
+    stage.kill(killed)
+    first.wait_starts(2)
+    first.stop()
+
+    assert first.wait_end(killed) == "killed" and len(first.ends) == 2
+    stage.spawn().wait_starts()

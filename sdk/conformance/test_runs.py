@@ -17,6 +17,7 @@ def test_it_announces_itself(stage):
     assert (first["executor"], first["capacity"], first["cpu"]) == ("web-1", 5, 2)
     assert first["labels"] == {"role": "main"} and first["heeds_cut_off"] and first["version"]
     assert {"succeed", "stream", "paint"} <= set(first["handlers"]) and first["types"] == ["paint"]
+    assert {"inputs", "body", "outputs"} <= set(first["abilities"])
     sequences = [poll["sequence"] for poll in stage.proxy.polls]
     assert sequences == sorted(set(sequences))
 
