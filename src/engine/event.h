@@ -35,7 +35,7 @@ typedef struct {
     RunState state; /* Of a result. */
     const char *message;
     /* Of a result, as a JSON object; may be NULL. The engine enforces the limits of values.h. A
-     * stock executor's come from its message. */
+     * stock executor's come from its message, unless that had to be masked. */
     const char *outputs;
     int64_t started_ms, ended_ms; /* Of a linked executor's result, by its clock; else 0. */
     bool runs_no_scripts;         /* Of a refusal: the executor runs only named handlers. */

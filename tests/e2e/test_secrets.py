@@ -207,6 +207,29 @@ class TestFillingIn:
         assert node.get(f"/apps/{other}/secrets/DB")["used_by"] == []
         assert "another app" in " ".join(node.job(workflow)["status"]["warnings"])
 
+    def test_nor_is_what_a_hook_or_a_delayed_trigger_gives(self, node, rig, app):
+        executor = rig.linked(node, app, abilities=["inputs", "body"])
+        hook = {"verify": "bearer", "secret": "of-the-hook"}
+        job = node.add_job(app, params=USE, hook=hook)
+        workflow = add_workflow(node, app, steps=[{"job": job}], params=USE, hook=hook)
+        for each in job, workflow:
+            sent = node.request("POST", f"/hooks/{each}", USE, token="of-the-hook")
+            wait_ended(node, sent.json["firing"])
+            run_once(node, each, params=USE, at="+1ms")
+            run_once(node, each, at="+1ms")
+        assert [run.params for run in executor.runs] == [USE, USE, VALUE] * 2
+
+    def test_a_step_with_its_own_work_uses_it_as_a_job_does(self, node, rig, app):
+        executor = rig.linked(node, app)
+        env = {"DB": USE, "LATER": "{{secret.LATER}}"}
+        flow = {"app": app, "name": "flow", "steps": [{"job": "own", "command": ["x"], "env": env}]}
+        assert f"there is no secret '{app}/LATER'" in node.apply({"workflows": [flow]}).stderr
+        run_once(node, f"{app}/flow")
+        assert executor.runs[0].body["task"]["env"] == env | {"DB": VALUE}
+        assert f"used by {app}/own" in node.cli("secret", "remove", f"{app}/DB", status=1).stderr
+        node.api("DELETE", job_path(f"{app}/flow"))
+        node.cli("secret", "remove", f"{app}/DB")
+
     def test_a_missing_one_is_named_and_stays_as_it_is(self, node, rig, app):
         executor = rig.linked(node, app)
         job = {"app": app, "name": "j", "handler": "succeed", "params": "{{secret.DBB}}"}
@@ -225,6 +248,11 @@ class TestFillingIn:
             ({"command": ["x"], "env": {"A": "${{ secrets.DB }}"}}, "is written {{secret.NAME}}"),
             ({"command": ["x", USE]}, "only env, params, properties and http"),
             ({"script": {"source": f"echo {USE}"}}, "only env, params, properties and http"),
+            ({"command": ["x"], "shards": {"count": 1, "params": [USE]}}, "shards.params: "),
+            (
+                {"command": ["x"], "artifact": {"url": f"http://a/?{USE}", "sha256": "0" * 64}},
+                "artifact.url: ",
+            ),
         ],
     )
     def test_one_that_will_not_be_filled_in_is_warned_of(self, node, app, work, advice):
@@ -239,7 +267,7 @@ class TestFillingIn:
     def test_a_placeholder_cannot_become_the_secret_of_a_hook(self, node, app):
         job = {"handler": "h", "hook": {"verify": "bearer", "secret": USE}}
         refused = node.request("PUT", f"/api/v1/apps/{app}/jobs/hooked", job)
-        assert refused.status == 400 and "takes no placeholder" in refused.text
+        assert refused.status == 400 and "hook.secret: " in refused.text
 
     def test_what_the_first_release_stored_stays_until_it_is_edited(self, rig):
         store = HandStore(rig, None, "sqlite")
@@ -291,6 +319,22 @@ class TestMasking:
         assert executor.report(results=[result]).status == 200
         assert node.run(run)["message"] == f"was {MASK}"
         assert node.run(run)["outputs"] == {"old": MASK, "list": json.dumps([MASK, MASK])}
+
+    @pytest.mark.parametrize("work", ["http", "stock"])
+    def test_a_json_result_gives_masked_outputs_however_it_is_written(self, node, rig, app, work):
+        put(node, app, "PIN", "4711")
+        as_go_writes = json.dumps(VALUE).replace("&", "\\u0026")
+        items = json.dumps(f"[{as_go_writes}]")
+        result = f'{{"text": {as_go_writes}, "items": {items}, "pin": 4711, "rows": 7}}'
+        if work == "http":
+            job = node.add_job(app, http={"url": rig.server(lambda call: Reply(result)).url})
+        else:
+            executor = rig.stock(node, app)
+            executor.handlers["work"] = lambda run: executor.finish(run.id, "succeeded", result)
+            job = node.add_job(app, handler="work")
+        run = run_once(node, job)
+        assert run["outputs"] == {"text": MASK, "items": f'["{MASK}"]', "pin": MASK, "rows": "7"}
+        assert "pa55" not in run["message"] + node.run_log(run["id"])
 
     def test_a_stock_executors_log_and_refusal_are_masked_also_in_alerts(self, node, rig):
         hook = rig.server()

@@ -4,7 +4,7 @@ import pytest
 
 from support import released, store_keys
 from support.by_hand import HandStore
-from support.store_keys import KEY, content, filled, key_ids, keys, refusal
+from support.store_keys import KEY, MARK, content, filled, key_ids, keys, refusal
 
 
 @pytest.fixture
@@ -43,6 +43,20 @@ def test_the_key_comes_from_a_file_and_no_script_sees_it(rig, store):
     node.trigger(job)
     log = node.run_log(node.wait_run(job)["id"])
     assert "BELFRY_RUN_ID" in log and KEY not in log
+
+
+def test_no_secret_field_is_shown_or_is_stored_with_a_run(rig, store):
+    node = store.node(env=keys(KEY))
+    store_keys.fill(node)
+    executor = rig.linked(node, "shop")
+    run = node.trigger("shop/nightly")["firing"]
+    assert MARK in executor.wait_run().body["task"]["env"]["URL"]
+    node.trigger("shop/nightly", at="+1h")
+    paths = ["/apps", "/jobs", "/export", "/audit", f"/runs/{run}"]
+    paths += [f"/apps/shop/jobs/{job}" for job in ("split", "tell", "nightly", "nightly/versions")]
+    assert MARK not in repr([node.get(path) for path in paths]) + node.log + content(store)
+    exported = node.cli("export", "--secrets-as-env").stdout
+    assert "********" not in exported and "${env.SHOP_NIGHTLY_URL}" in exported
 
 
 def test_a_store_that_lost_the_name_of_its_key_still_asks_for_it(rig, store):

@@ -1,7 +1,10 @@
 """Tests of BELFRY_STORE_KEY that hold on every kind of store. `store` is a HandStore."""
 
+import atexit
 import json
 import secrets
+import socket
+from functools import cache
 
 import pytest
 
@@ -14,12 +17,23 @@ DEFINITIONS = """
 apps:
   - name: found
     token: s3cr3t-of-the-app
-    discovery: {consul: {url: "http://registry.invalid", service: s, token: s3cr3t-of-consul}}
-channels: [{name: ops, type: webhook, url: "https://hooks.invalid/s3cr3t", secret: s3cr3t-signs}]
+    discovery: {consul: {url: "http://CLOSED", service: s, token: s3cr3t-of-consul}}
+  - name: kept
+    discovery: {zookeeper: {hosts: "CLOSED", service: s, digest: "user:s3cr3t-of-zookeeper"}}
+  - name: pods
+    discovery: {kubernetes: {url: "https://CLOSED", service: s, token: s3cr3t-of-kubernetes}}
+channels: [{name: ops, type: webhook, url: "https://CLOSED/s3cr3t", secret: s3cr3t-signs}]
 jobs:
   - {app: shop, name: dump, command: [dump], env: {PASSWORD: s3cr3t-in-version-1}}
   - {app: shop, name: deploy, handler: succeed, hook: {verify: bearer, secret: s3cr3t-of-the-hook}}
   - {app: shop, name: gone, command: [gone], env: {PASSWORD: s3cr3t-of-a-removed-job}}
+workflows:
+  - app: shop
+    name: nightly
+    hook: {verify: github, secret: s3cr3t-of-a-workflow}
+    steps:
+      - {job: split, command: [split], env: {URL: s3cr3t-of-a-step}, secret_keys: [env.URL]}
+      - {job: tell, needs: [split], http: {url: /, headers: {Authorization: s3cr3t-in-a-header}}}
 """
 
 
@@ -27,10 +41,19 @@ def keys(key=None, old=None):
     return {"BELFRY_STORE_KEY": key, "BELFRY_STORE_OLD_KEY": old}
 
 
+@cache
+def _closed_socket():
+    """It keeps its port, and refuses every connection."""
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    atexit.register(held.close)
+    return held
+
+
 def fill(node):
     node.add_app("shop")
     node.api("PUT", "/apps/shop/secrets/NAMED", {"value": "s3cr3t-by-name"})
-    node.apply(DEFINITIONS)
+    node.apply(DEFINITIONS.replace("CLOSED", f"127.0.0.1:{_closed_socket().getsockname()[1]}"))
     env = {"PASSWORD": "s3cr3t-in-version-2", "NAMED": "{{secret.NAMED}}"}
     node.add_job("shop", "dump", command=["dump"], env=env)
     node.api("DELETE", "/apps/shop/jobs/gone")

@@ -156,12 +156,7 @@ static void mask_results(LinkReport *report, char *const *forms, GPtrArray *text
         char *message = mask_text(forms, result->message);
         g_ptr_array_add(texts, message);
         result->message = message;
-        const char *name;
-        json_t *value;
-        json_object_foreach(result->outputs, name, value) {
-            g_autofree char *masked = mask_text(forms, json_string_value(value));
-            json_string_set(value, masked);
-        }
+        mask_values(forms, result->outputs);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "api/wire/routes.h"
 
 #include "model/app/mask.h"
+#include "model/run/values.h"
 #include "protocol/xxl_centre.h"
 
 /* Run ids come from the clock, and are above this for any date after 2020. The XXL-JOB centre that
@@ -112,7 +113,7 @@ static Event event_of(const XxlResult *result, const AppKey *key) {
 }
 
 /* A callback names no app, so the secrets of each app that takes its key are masked. `texts` takes
- * the new messages. */
+ * the new texts. */
 static void mask_messages(const Wire *wire, const AppKey *key, Event *events, size_t count,
                           GPtrArray *texts) {
     const GPtrArray *apps = apps_with_secrets(roster_apps(wire->roster));
@@ -126,8 +127,14 @@ static void mask_messages(const Wire *wire, const AppKey *key, Event *events, si
             g_ptr_array_add(forms, *form);
     }
     for (size_t i = 0; forms && i < count; i++) {
-        g_ptr_array_add(texts, mask_text((char **)forms->pdata, events[i].message));
-        events[i].message = texts->pdata[i];
+        char *message = mask_text((char **)forms->pdata, events[i].message);
+        char *outputs = g_strcmp0(message, events[i].message) != 0
+                            ? outputs_of_result(events[i].message, (char **)forms->pdata)
+                            : NULL;
+        g_ptr_array_add(texts, message);
+        g_ptr_array_add(texts, outputs);
+        events[i].message = message;
+        events[i].outputs = outputs;
     }
 }
 

@@ -162,15 +162,13 @@ static GString *make_output(const HttpReply *reply) {
     return output;
 }
 
-static char *outputs_of(const HttpReply *reply) {
+static char *outputs_of(const HttpReply *reply, char *const *forms) {
     if (reply->outcome != HTTP_ANSWERED || reply->body_size > RESULT_BYTES_MAX)
         return NULL;
-    json_auto_t *outputs = outputs_parse(reply->body, OUTPUTS_BYTES_MAX);
-    return outputs ? json_dumps(outputs, JSON_COMPACT) : NULL;
+    return outputs_of_result(reply->body, forms);
 }
 
-static void on_reply(const HttpReply *reply, void *data) {
-    g_autoptr(HttpRun) run = data;
+static void report(HttpRun *run, const HttpReply *reply, const char *outputs) {
     end_call(run, reply->outcome == HTTP_ANSWERED);
     g_hash_table_steal(run->jobs->runs, &run->start.run.id);
     bool may_go_elsewhere =
@@ -179,7 +177,6 @@ static void on_reply(const HttpReply *reply, void *data) {
                                    ? http_reply_describe(reply)
                                    : stock_call_explain(&run->start, reply);
     g_autoptr(GString) output = may_go_elsewhere ? g_string_new(NULL) : make_output(reply);
-    g_autofree char *outputs = outputs_of(reply);
     Event event = {
         .kind = may_go_elsewhere ? EVENT_UNREACHABLE : EVENT_RESULT,
         .run_id = run->start.run.id,
@@ -192,15 +189,17 @@ static void on_reply(const HttpReply *reply, void *data) {
 }
 
 /* The body is masked before any part of it is cut out. */
-static void mask_reply(const HttpReply *reply, void *data) {
-    char *const *forms = effect_secrets(&((HttpRun *)data)->start)->forms;
+static void on_reply(const HttpReply *reply, void *data) {
+    g_autoptr(HttpRun) run = data;
+    char *const *forms = effect_secrets(&run->start)->forms;
+    g_autofree char *outputs = outputs_of(reply, forms);
     HttpReply masked = *reply;
     g_autofree char *body = forms ? g_memdup2(reply->body, reply->body_size + 1) : NULL;
     if (body) {
         mask_bytes(forms, body, reply->body_size, 0);
         masked.body = body;
     }
-    on_reply(&masked, data);
+    report(run, &masked, outputs);
 }
 
 static Callee *take_descriptor(HttpJobs *jobs, const Effect *start) {
@@ -242,7 +241,7 @@ void http_jobs_start(HttpJobs *jobs, const Effect *start) {
     };
     HttpRun *run = g_new(HttpRun, 1);
     *run = (HttpRun){ .jobs = jobs, .start = effect_copy(start), .callee = callee };
-    run->call = http_client_send(jobs->client, &request, mask_reply, run);
+    run->call = http_client_send(jobs->client, &request, on_reply, run);
     g_hash_table_replace(jobs->runs, &run->start.run.id, run);
 }
 

@@ -98,7 +98,7 @@ static Reason reason_for(RunState state) {
 
 static void take_outputs(LiveRun *run, const Event *event) {
     bool is_linked_result = run->run.incarnation && !run->is_call;
-    bool is_in_message = !run->run.incarnation && !run->is_call;
+    bool is_in_message = !run->run.incarnation && !run->is_call && !event->outputs;
     const char *text = is_in_message ? event->message : event->outputs;
     size_t bytes_max =
         is_linked_result || run->run.step ? OUTPUTS_BYTES_MAX : UNREAD_OUTPUTS_BYTES_MAX;

@@ -3,7 +3,9 @@
 #include "model/fields/definition.h"
 
 enum {
-    LINE_BYTES_MIN = 8 /* Shorter lines, such as a closing brace, are common in any text. */
+    LINE_BYTES_MIN = 8, /* Shorter lines, such as a closing brace, are common in any text. */
+    ESCAPE_DEPTH = 2,   /* A JSON result may hold a text that is itself read as JSON. */
+    UNIT_ESCAPE_BYTES = 6,
 };
 
 static void add_if_escaped(GStrvBuilder *forms, const char *escaped, const char *value) {
@@ -49,9 +51,62 @@ static size_t likeness(const char *form, const char *bytes, size_t size, size_t 
     return same;
 }
 
+/* The UTF-16 unit of the \uXXXX with which the bytes begin, or 0. */
+static gunichar unit_at(const char *bytes, size_t size) {
+    if (size < UNIT_ESCAPE_BYTES || bytes[0] != '\\' || bytes[1] != 'u')
+        return 0;
+    gunichar unit = 0;
+    for (int i = 2; i < UNIT_ESCAPE_BYTES; i++) {
+        if (!g_ascii_isxdigit(bytes[i]))
+            return 0;
+        unit = unit << 4 | (gunichar)g_ascii_xdigit_value(bytes[i]);
+    }
+    return unit;
+}
+
+/* Appends the first byte, or what the escape there stands for. Gives how many bytes that took. */
+static size_t unescape_one(GString *plain, const char *bytes, size_t size) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    gunichar unit = unit_at(bytes, size);
+    if (unit) {
+        gunichar low = unit_at(bytes + UNIT_ESCAPE_BYTES, size - UNIT_ESCAPE_BYTES);
+        bool is_pair = (unit & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00;
+        g_string_append_unichar(plain,
+                                is_pair ? 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff)) : unit);
+        return is_pair ? 2 * UNIT_ESCAPE_BYTES : UNIT_ESCAPE_BYTES;
+    }
+    const char *letter =
+        size > 1 && bytes[0] == '\\' && bytes[1] ? strchr(letters, bytes[1]) : NULL;
+    g_string_append_len(plain, letter ? &meanings[letter - letters] : bytes, 1);
+    return letter ? 2 : 1;
+}
+
+static bool *find_hidden(char *const *forms, const char *bytes, size_t size, size_t earlier,
+                         int depth);
+
+/* Each writer of JSON escapes other characters: Go's has \u0026 for &, and PHP's \/ for /. A value
+ * that was missed so would be in the clear once the text is read for outputs. */
+static void find_escaped(char *const *forms, const char *bytes, size_t size, int depth,
+                         bool *hidden) {
+    g_autoptr(GString) plain = g_string_sized_new(size);
+    for (size_t at = 0; at < size;)
+        at += unescape_one(plain, bytes + at, size - at);
+    g_autofree bool *found = find_hidden(forms, plain->str, plain->len, 0, depth - 1);
+    g_string_truncate(plain, 0);
+    for (size_t at = 0, taken; at < size; at += taken) {
+        bool is_found = found[plain->len];
+        taken = unescape_one(plain, bytes + at, size - at);
+        if (is_found)
+            memset(hidden + at, true, taken);
+    }
+}
+
 /* A flag for each byte, set where it is to be hidden. The caller owns the result. */
-static bool *find_hidden(char *const *forms, const char *bytes, size_t size, size_t earlier) {
+static bool *find_hidden(char *const *forms, const char *bytes, size_t size, size_t earlier,
+                         int depth) {
     bool *hidden = g_new0(bool, size + 1);
+    if (depth > 0 && memchr(bytes, '\\', size))
+        find_escaped(forms, bytes, size, depth, hidden);
     for (; forms && *forms; forms++) {
         size_t length = strlen(*forms), marked = 0;
         for (const char *at = bytes; (at = memmem(at, size - (size_t)(at - bytes), *forms, length));
@@ -72,7 +127,7 @@ char *mask_text(char *const *forms, const char *text) {
     if (!forms || !text)
         return g_strdup(text);
     size_t size = strlen(text);
-    g_autofree bool *hidden = find_hidden(forms, text, size, 0);
+    g_autofree bool *hidden = find_hidden(forms, text, size, 0, ESCAPE_DEPTH);
     GString *masked = g_string_sized_new(size);
     for (size_t i = 0; i < size; i++)
         if (!hidden[i])
@@ -82,10 +137,19 @@ char *mask_text(char *const *forms, const char *text) {
     return g_string_free(masked, false);
 }
 
+void mask_values(char *const *forms, json_t *values) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(forms ? values : NULL, name, value) {
+        g_autofree char *masked = mask_text(forms, json_string_value(value));
+        json_string_set(value, masked);
+    }
+}
+
 void mask_bytes(char *const *forms, char *bytes, size_t size, size_t earlier) {
     if (!forms)
         return;
-    g_autofree bool *hidden = find_hidden(forms, bytes, size, earlier);
+    g_autofree bool *hidden = find_hidden(forms, bytes, size, earlier, ESCAPE_DEPTH);
     for (size_t i = 0; i < size; i++)
         if (hidden[i])
             bytes[i] = '*';

@@ -1,7 +1,9 @@
 /* mask.h: hides secret values in text. `forms` are the texts to hide: a list that ends with NULL,
- * or NULL for none. Forms that overlap in the text are all hidden. */
+ * or NULL for none. Forms that overlap in the text are all hidden, and so is one that is
+ * spelled with any of JSON's escapes. */
 #pragma once
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 
 enum {
@@ -17,6 +19,9 @@ size_t mask_longest(char *const *forms);
 /* A copy with SECRET_MASK for each stretch that is hidden, which the caller owns. NULL gives NULL.
  */
 char *mask_text(char *const *forms, const char *text);
+
+/* Masks each value of an object of texts, which may be NULL. */
+void mask_values(char *const *forms, json_t *values);
 
 /* Puts a star in place of each hidden byte, so that offsets still hold. The first `earlier` bytes
  * may have been through here before, and their stars then stand for any byte. */

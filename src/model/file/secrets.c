@@ -28,6 +28,8 @@ static void replace_masks(Naming *naming, const Shape *shape, json_t *object, co
         json_t *value = json_object_get(object, field->name);
         if (field->shape && json_is_object(value))
             replace_masks(naming, field->shape, value, owner);
+        for (size_t i = 0; field->shape && i < json_array_size(value); i++)
+            replace_masks(naming, field->shape, json_array_get(value, i), owner);
         if (!(field->flags & FIELD_SECRET))
             continue;
         const char *key;

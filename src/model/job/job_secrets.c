@@ -89,6 +89,9 @@ static GArray *find_uses(const Job *job) {
     find_in_text(uses, "script.source", PLACE_NEVER, spec->script ? spec->script->source : NULL);
     for (GStrv word = spec->command; word && *word; word++)
         find_in_text(uses, "command", PLACE_NEVER, *word);
+    find_in_text(uses, "artifact.url", PLACE_NEVER, spec->artifact ? spec->artifact->url : NULL);
+    for (GStrv item = spec->shards ? spec->shards->params : NULL; item && *item; item++)
+        find_in_text(uses, "shards.params", PLACE_NEVER, *item);
     return uses;
 }
 
@@ -105,12 +108,8 @@ GStrv job_secret_names(const Job *job) {
     return (GStrv)g_ptr_array_free(names, false);
 }
 
-/* A placeholder as a hook's secret would be one that anybody can guess. A workflow's uses are not
- * counted, since each step's params go to a run of their own. */
+/* A workflow's uses are not counted, since each step's params go to a run of their own. */
 bool job_check_secrets(const Job *job, GError **error) {
-    if (job->spec->hook && strstr(job->spec->hook->secret, "{{"))
-        return error_set_at(error, "hook.secret",
-                            "takes no placeholder; give the value itself, or ${env.NAME}");
     g_autoptr(GArray) uses = job->spec->steps ? NULL : find_uses(job);
     for (guint i = 0, count = 0; uses && i < uses->len; i++) {
         const Use *use = &g_array_index(uses, Use, i);

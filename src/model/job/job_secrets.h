@@ -6,7 +6,7 @@
 /* The names that its runs will ask for, each once. */
 GStrv job_secret_names(const Job *job);
 
-/* Refuses one in `hook.secret`, and bounds how far the job's texts can grow together. */
+/* Bounds how far the job's texts can grow together. */
 bool job_check_secrets(const Job *job, GError **error);
 
 /* job_task with the secrets (names and values) filled in, or NULL if it takes none. */

@@ -1,5 +1,7 @@
 #include "model/run/values.h"
 
+#include "model/app/mask.h"
+
 bool value_name_check(const char *name, GError **error) {
     size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
     return (length > 0 && length <= VALUE_NAME_BYTES_MAX && !name[length]) ||
@@ -76,4 +78,10 @@ json_t *outputs_parse(const char *text, size_t bytes_max) {
         json_object_set(outputs, name, value);
     }
     return json_object_size(outputs) ? json_incref(outputs) : NULL;
+}
+
+char *outputs_of_result(const char *text, char *const *forms) {
+    json_auto_t *outputs = outputs_parse(text, OUTPUTS_BYTES_MAX);
+    mask_values(forms, outputs);
+    return outputs ? json_dumps(outputs, JSON_COMPACT) : NULL;
 }

@@ -30,3 +30,7 @@ bool outputs_may_be_in(const char *text); /* Whether it begins as a JSON object 
 /* The members of a JSON object as outputs, but for those that have no valid name or do not fit.
  * NULL if none is left, or the text is no JSON object. The caller owns the result. */
 json_t *outputs_parse(const char *text, size_t bytes_max);
+
+/* The same as JSON text, with the values masked (see model/app/mask.h). Give it the result before
+ * that is masked, since stars in place of a number leave no JSON. */
+char *outputs_of_result(const char *text, char *const *forms);

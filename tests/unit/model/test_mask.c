@@ -20,6 +20,10 @@ static void each_form_of_a_value_is_masked(void **state G_GNUC_UNUSED) {
         { "abcd", "cdef", "-abcdef-", "-********-" },
         { "abab", "", "ababab-", "********-" },
         { "密码口令", "", "是密码口令吗", "是********吗" },
+        { "a&b/c", "", "\"a\\u0026b\\/c\\n\"", "\"********\\n\"" },
+        { "密码😀", "", "\\u662f\\u5BC6\\u7801\\ud83d\\ude00!", "\\u662f********!" },
+        { "a&b/c", "", "[\\\"a\\\\u0026b/c\\\"]", "[\\\"********\\\"]" },
+        { "abcd", "", "\\ud83d \\u0000 \\x \\u00 \\", "\\ud83d \\u0000 \\x \\u00 \\" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(GStrv) forms = forms_of(cases[i].first, cases[i].second);
