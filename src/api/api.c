@@ -47,6 +47,7 @@ Api *api_new(const ApiHost *host, GError **error) {
     Api *api = g_new0(Api, 1);
     api->host = *host;
     api->throttle = throttle_new();
+    api->directory_throttle = throttle_new();
     api->auth = (Auth){ .admin_token = host->admin_token,
                         .shared_token = host->shared_token,
                         .local_token = secret_new_token(TOKEN_PREFIX),
@@ -79,6 +80,7 @@ void api_free(Api *api) {
     for (int lane = LANE_READ; lane < LANE_COUNT; lane++)
         lane_free(api->lanes[lane]);
     throttle_free(api->throttle);
+    throttle_free(api->directory_throttle);
     g_free(api->auth.local_token);
     guard_free(api->auth.proxies);
     g_mutex_clear(&api->triggers_lock);

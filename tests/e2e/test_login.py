@@ -43,6 +43,7 @@ def test_a_login_acts_as_the_person_until_the_logout(node, app, laptop, tmp_path
 
     elsewhere = log_in(node, name)
     laptop("logout")
+    assert node.list("/audit", name=name)[0]["action"] == "logout"
     assert (file.exists(), works(node, token), works(node, elsewhere)) == (False, False, True)
     laptop("login", name, "--password-file", "-", stdin=PASSWORD)
     laptop("logout", "--all")
@@ -148,3 +149,6 @@ def test_a_trusted_proxy_names_the_client(rig, node):
         link.endheaders(body)
         assert link.getresponse().status == 200
     assert address_of_last_sign_in(behind) == "192.0.2.2"
+
+    behind.request("POST", "/api/callback", [], headers=client)
+    behind.wait_log("/api/callback from 192.0.2.1")

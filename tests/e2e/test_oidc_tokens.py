@@ -8,6 +8,7 @@ import pytest
 from support import unique, wait_until
 from support.access import Session, new_user, try_sign_in
 from support.providers import Browser, Key, MockProvider, oidc_node
+from support.store_keys import KEY
 
 EXPIRY = "--group-expiry", "6s"
 
@@ -80,9 +81,9 @@ def test_a_wrong_signature_is_refused(node, provider, tmp_path):
         assert_refused(node, sign_in(node, provider, person(), sign), words)
 
 
-def test_a_new_key_counts_at_once_and_the_old_no_longer(node, provider, tmp_path):
+def test_a_new_key_counts_at_once_and_the_old_no_longer(node, provider, module_rig):
     assert sign_in(node, provider, person())[1].status == 303
-    old, provider.key = provider.key, Key(tmp_path)
+    old, provider.key = provider.key, Key(module_rig.folder)
     assert sign_in(node, provider, person())[1].status == 303
     assert_refused(node, sign_in(node, provider, person(), old.sign), "none of the")
 
@@ -106,7 +107,8 @@ def test_a_name_stays_with_its_first_holder(node, provider):
     local, first = new_user(node, {"*": "admin"}), person()
     name = first["preferred_username"]
     sign_in(node, provider, first)
-    for taken in (local, local.upper(), name):
+    node.api("PUT", "/users/Capital", {"roles": {}})
+    for taken in (local, local.upper(), "capital", name):
         attempt = sign_in(node, provider, person(preferred_username=taken))
         assert_refused(node, attempt, "is another user's")
 
@@ -129,6 +131,9 @@ def test_a_hanging_provider_lets_roles_lapse_and_holds_up_nothing_else(rig):
     provider = MockProvider(rig)
     node = start_node(rig, provider, *EXPIRY)
     browser, _ = sign_in(node, provider, person())
+    leaver, _ = sign_in(node, provider, person())
+    csrf = {"X-CSRF-Token": leaver.caller(node).json["csrf_token"]}
+    cookies = dict(leaver.cookies)
     provider.gives_refresh_tokens = False
     unrenewed, _ = sign_in(node, provider, person())
     provider.gives_refresh_tokens = True
@@ -139,13 +144,32 @@ def test_a_hanging_provider_lets_roles_lapse_and_holds_up_nothing_else(rig):
         wait_until(lambda: len(provider.server.connections) >= 4)
         assert Session(node, "admin", node.password).request("GET", "/backup").status == 200
         assert not any(each.done() for each in waiting)
-        wait_until(lambda: browser.caller(node).status == 401)
+        wait_until(lambda: browser.caller(node).status == leaver.caller(node).status == 401)
+        assert leaver.open(node.url + "/api/v1/session", "DELETE", headers=csrf).status == 204
         provider.hangs = False
         assert 503 in [each.result().status for each in waiting]
 
     wait_until(lambda: browser.caller(node).status == 200)
     assert unrenewed.caller(node).status == 401
-    assert "refresh-token" not in node.log
+    leaver.cookies = cookies
+    assert "the session has ended" in leaver.caller(node).text
+
+
+def test_a_refresh_token_is_encrypted_and_outlasts_a_change_of_the_store_key(rig, provider):
+    node = start_node(rig, provider, *EXPIRY)
+    claims = person()
+    browser, _ = sign_in(node, provider, claims)
+    node.stop()
+    node.env |= {"BELFRY_STORE_KEY": KEY}
+    node.start()
+    node.api("PUT", "/groups/ops", {"roles": {"*": "operator"}})
+    claims["groups"] = ["ops"]
+    wait_until(lambda: browser.caller(node).json.get("roles") == {"*": "operator"})
+
+    node.cli("backup", rig.folder / "backup")
+    files = [rig.folder / "backup", *node.data.glob("*.db*")]
+    assert "refresh-token" not in repr([file.read_bytes() for file in files]) + node.log
+    assert '"memberships"' not in files[0].read_text() and '"principals"' in files[0].read_text()
 
 
 @pytest.mark.parametrize(
@@ -157,6 +181,7 @@ def test_a_hanging_provider_lets_roles_lapse_and_holds_up_nothing_else(rig):
         ("--ldap-url ldaps://ldap.example.com", "needs --ldap-base"),
         ("--ldap-url ldaps://a --ldap-base dc=a --ldap-bind-dn cn=a", "need each other"),
         ("--ldap-url ldaps://a --ldap-base dc=a --ldap-group-filter (cn=*)", "needs {dn}"),
+        ("--ldap-url ldaps://a --ldap-base dc=a --ldap-user-filter sn=a", "in parentheses"),
         ("--group-expiry 0", "from 3s to 7d"),
         ("--trusted-proxy proxy", "--trusted-proxy: 'proxy' is not"),
     ],

@@ -65,6 +65,12 @@ def test_only_the_very_name_and_its_password_get_in(node, directory):
     assert try_sign_in(node, "ann").status == 200
 
 
+def test_a_posix_group_names_its_members_in_their_own_letter_case(node, directory):
+    directory.add_posix_group("unix", directory.add_person(name="McCoy"))
+    node.api("PUT", "/groups/unix", {"roles": {"*": "editor"}})
+    assert try_sign_in(node, "mccoy").json["roles"] == {"*": "editor"}
+
+
 def test_guessing_is_throttled(node, directory):
     name = directory.add_person("staff")
     wait_until(lambda: try_sign_in(node, name, "wrong").status == 429)
@@ -77,7 +83,7 @@ def test_a_person_with_no_role_is_told_their_groups(node, directory):
 
 def test_a_local_account_is_not_taken_over(node, directory):
     directory.add_person("staff", name="admin")
-    assert [try_sign_in(node, name).status for name in ("admin", "Admin")] == [401, 403]
+    assert [try_sign_in(node, name).status for name in ("admin", "Admin")] == [401, 401]
     assert try_sign_in(node, "admin", node.password).json["roles"] == {"*": "admin"}
 
 

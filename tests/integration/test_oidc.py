@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support import wait_until
+from support.access import try_sign_in
 from support.process import BINARY
 from support.providers import Browser, Glewlwyd, oidc_node
 
@@ -42,12 +43,22 @@ def test_groups_give_roles_through_a_new_key_until_the_person_goes(company):
     caller = browser.caller(node).json
     assert (caller["name"], caller["roles"]) == (name, {"*": "operator"})
 
-    provider.rotate_key()
-    assert visit(provider, url, name)[1].status == 303
+    for kind in "rsa", "rsa-pss", "ecdsa":
+        provider.rotate_key(kind)
+        assert visit(provider, url, name)[1].status == 303, kind
     provider.set_groups(name, "staff")
     wait_until(lambda: browser.caller(node).json.get("roles") == {"*": "viewer"})
     provider.remove_person(name)
     wait_until(lambda: browser.caller(node).status == 401)
+
+
+def test_a_wrong_issuer_is_told_and_a_local_admin_still_gets_in(rig, company):
+    provider, _ = company
+    misnamed = oidc_node(rig, provider.issuer + "/")
+    refused = Browser().open(misnamed.url + "/sign-in/oidc")
+    assert refused.status == 503 and f"calls itself '{provider.issuer}'" in refused.text
+    misnamed.wait_log("calls itself")
+    assert try_sign_in(misnamed, "admin", misnamed.password).status == 200
 
 
 def test_the_cli_logs_in_through_a_browser(company, tmp_path):

@@ -69,7 +69,6 @@ class Key:
         self.name = unique("key")
         self.file = folder / f"{self.name}.pem"
         _openssl("genrsa", "-out", self.file, "2048")
-        self.public = _openssl("rsa", "-in", self.file, "-pubout").decode()
         modulus = _openssl("rsa", "-in", self.file, "-noout", "-modulus").decode().split("=")[1]
         number = _base64(bytes.fromhex(modulus))
         self.jwk = {"kty": "RSA", "kid": self.name, "n": number, "e": "AQAB"}
@@ -91,6 +90,7 @@ class MockProvider:
     def __init__(self, rig):
         self.key = Key(rig.folder)
         self.grants = {}
+        self.person = None  # The claims of whoever comes to /authorize in a real browser.
         self.hangs = False
         self.gives_refresh_tokens = True
         self.server = rig.server(self._answer)
@@ -106,6 +106,8 @@ class MockProvider:
     def _answer(self, asked):
         if self.hangs:
             return HANG
+        if asked.path.startswith("/authorize?"):
+            return Reply(status=303, headers={"Location": self.authorize(asked.path, self.person)})
         if asked.path == "/keys":
             return {"keys": [self.key.jwk]}
         if asked.path == "/token":
@@ -138,7 +140,7 @@ class Glewlwyd:
     SCHEMA = Path("/usr/share/dbconfig-common/data/glewlwyd/install/sqlite3")
 
     def __init__(self, rig):
-        need("glewlwyd")
+        need("glewlwyd", "openssl")
         self.folder = rig.new_folder("provider")
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
@@ -182,15 +184,16 @@ class Glewlwyd:
                 [json.dumps({"multiple": True, "read": True, "write": True})],
             )
 
-    def _plugin(self):
-        key = Key(self.folder)
+    def _plugin(self, kind="rsa"):
+        curve = "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256"
+        key = _openssl("genpkey", *(curve if kind == "ecdsa" else ("-algorithm", "RSA")))
         claims = {"preferred_username": "username", "groups": "groups"}
         parameters = {
             "iss": self.issuer,
-            "jwt-type": "rsa",
+            "jwt-type": kind,
             "jwt-key-size": "256",
-            "key": key.file.read_text(),
-            "cert": key.public,
+            "key": key.decode(),
+            "cert": _openssl("pkey", "-pubout", stdin=key).decode(),
             "jwks-show": True,
             "access-token-duration": 300,
             "refresh-token-duration": 3600,
@@ -212,8 +215,9 @@ class Glewlwyd:
         response = browser.open(f"{self.url}/api{path}", method, body)
         assert response.status == 200, (path, response, self.process.log[-2000:])
 
-    def rotate_key(self):
-        self._call(self.admin, "PUT", "/mod/plugin/oidc", self._plugin())
+    def rotate_key(self, kind):
+        """`kind` is rsa, rsa-pss or ecdsa."""
+        self._call(self.admin, "PUT", "/mod/plugin/oidc", self._plugin(kind))
         self._call(self.admin, "PUT", "/mod/plugin/oidc/reset")
 
     def add_client(self, node):
@@ -266,6 +270,7 @@ class Slapd:
             include /etc/ldap/schema/core.schema
             include /etc/ldap/schema/cosine.schema
             include /etc/ldap/schema/inetorgperson.schema
+            include /etc/ldap/schema/nis.schema
             modulepath /usr/lib/ldap
             moduleload back_mdb
             TLSCertificateFile {certificate}
@@ -304,6 +309,10 @@ class Slapd:
 
     def add_group(self, group):
         self._change(f"cn={group},{BASE}", "add", "objectClass: groupOfNames", f"member: {BASE}")
+
+    def add_posix_group(self, group, member):
+        lines = "objectClass: posixGroup", "gidNumber: 100", f"memberUid: {member}"
+        self._change(f"cn={group},{BASE}", "add", *lines)
 
     def add_person(self, *groups, name=None):
         name = name or unique("person")

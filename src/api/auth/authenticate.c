@@ -16,8 +16,10 @@ static Caller *refuse(GError *failure, const char *message, GError **error) {
     return NULL;
 }
 
-Caller *caller_of_user(Store *store, const Principal *user, int64_t now_ms, GError **error) {
-    json_auto_t *roles = roles_of_user(store, user, now_ms, error);
+Caller *caller_of_user(const Auth *auth, Store *store, const Principal *user, GError **error) {
+    json_auto_t *roles = auth->ignores_roles
+                             ? json_object()
+                             : roles_of_user(store, user, owner_now_ms(auth->owner), error);
     if (!roles)
         return NULL;
     Caller *caller = caller_new(CALLER_USER, user->name, roles);
@@ -31,7 +33,7 @@ static Caller *owner_of_token(const Auth *auth, Store *store, const char *hash, 
     g_autoptr(Principal) user = store_find_token_owner(store, hash, now_ms, &failure);
     if (!user)
         return refuse(failure, "this personal token has ended", error);
-    Caller *caller = caller_of_user(store, user, now_ms, error);
+    Caller *caller = caller_of_user(auth, store, user, error);
     if (caller)
         caller->personal_token = g_strdup(hash);
     return caller;
@@ -63,7 +65,7 @@ Caller *session_authenticate(const Auth *auth, Store *store, const char *session
     g_autoptr(Principal) user = store_find_session_user(store, hash, now_ms, &failure);
     if (!user)
         return refuse(failure, "the session has ended: sign in again", error);
-    Caller *caller = caller_of_user(store, user, now_ms, error);
+    Caller *caller = caller_of_user(auth, store, user, error);
     if (caller)
         caller->session = g_strdup(session);
     return caller;

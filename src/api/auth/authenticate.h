@@ -14,7 +14,8 @@ typedef struct {
     const char *admin_token, *shared_token; /* Each may be NULL. */
     char *local_token;
     const Owner *owner;
-    Guard *proxies; /* Those that are trusted. */
+    Guard *proxies;     /* Those that are trusted. */
+    bool ignores_roles; /* Users get none, and so get in though their groups have lapsed. */
 } Auth;
 
 Caller *token_authenticate(const Auth *auth, Store *store, const char *token, GError **error);
@@ -24,7 +25,7 @@ Caller *session_authenticate(const Auth *auth, Store *store, const char *session
 Caller *app_authenticate(const Auth *auth, Store *store, const char *app_name, const char *token,
                          GError **error);
 
-Caller *caller_of_user(Store *store, const Principal *user, int64_t now_ms, GError **error);
+Caller *caller_of_user(const Auth *auth, Store *store, const Principal *user, GError **error);
 
 /* The peer's address, or behind trusted proxies their client's. */
 char *auth_client_address(const Auth *auth, const HttpExchange *exchange);

@@ -26,6 +26,7 @@ struct Api {
     Lane *lanes[LANE_COUNT];
     gssize waiting_bytes; /* Atomic. */
     Throttle *throttle;
+    Throttle *directory_throttle; /* Apart, so that nothing there can touch a local user's count. */
     Auth auth;
     struct Rechecks *rechecks;
     GMutex triggers_lock;

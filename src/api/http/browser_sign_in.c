@@ -55,8 +55,10 @@ static void reply(HttpExchange *exchange, int status, const char *location, cons
 }
 
 static void reply_failure(const Api *api, HttpExchange *exchange, const GError *error) {
+    g_autofree char *client = auth_client_address(&api->auth, exchange);
     g_autofree char *console = browser_url(api->host.settings, "/");
-    g_autofree char *cause = g_utf8_make_valid(error->message, -1);
+    g_autofree char *cause = g_strdelimit(g_utf8_make_valid(error->message, -1), "\r\n", ' ');
+    g_message("a sign-in from %s failed: %s", client, cause);
     g_autofree char *text =
         g_strdup_printf("You are not signed in: %s.\n\nBegin again at %s\n", cause, console);
     reply(exchange, error->code == BELFRY_ERROR_UNAVAILABLE ? 503 : 403, NULL, text);
@@ -161,10 +163,8 @@ static void finish(Api *api, Store *store, HttpExchange *exchange) {
     g_auto(Call) call = call_begin(api, store, NULL);
     call.peer = client;
     g_autoptr(GError) error = NULL;
-    if (let_in(&call, exchange, &error))
-        return;
-    g_message("a sign-in from %s failed: %s", client, error->message);
-    reply_failure(api, exchange, error);
+    if (!let_in(&call, exchange, &error))
+        reply_failure(api, exchange, error);
 }
 
 bool browser_sign_in_handle(Api *api, HttpExchange *exchange) {

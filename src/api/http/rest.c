@@ -4,6 +4,7 @@
 #include "api/http/groups.h"
 #include "api/http/reply.h"
 #include "api/http/triggers.h"
+#include "api/people/operations.h"
 #include "api/people/session.h"
 #include "api/resources/triggers.h"
 #include "api/routes/route.h"
@@ -37,17 +38,18 @@ const char *rest_bearer_token(const HttpExchange *exchange) {
     return token + strspn(token, " ");
 }
 
-Caller *rest_authenticate(Api *api, Store *store, HttpExchange *exchange, GError **error) {
+static Caller *authenticate(const Auth *auth, Store *store, HttpExchange *exchange,
+                            GError **error) {
     const char *token = rest_bearer_token(exchange);
     if (token)
-        return token_authenticate(&api->auth, store, token, error);
+        return token_authenticate(auth, store, token, error);
     const char *session = http_exchange_cookie(exchange, SESSION_COOKIE);
     if (!session) {
         error_set(error, BELFRY_ERROR_UNAUTHORIZED,
                   "this needs a token: send 'Authorization: Bearer TOKEN'");
         return NULL;
     }
-    g_autoptr(Caller) caller = session_authenticate(&api->auth, store, session, error);
+    g_autoptr(Caller) caller = session_authenticate(auth, store, session, error);
     if (!caller)
         return NULL;
     if (!only_reads(exchange) &&
@@ -56,6 +58,18 @@ Caller *rest_authenticate(Api *api, Store *store, HttpExchange *exchange, GError
         return NULL;
     }
     return g_steal_pointer(&caller);
+}
+
+Caller *rest_authenticate(Api *api, Store *store, HttpExchange *exchange, GError **error) {
+    return authenticate(&api->auth, store, exchange, error);
+}
+
+/* Whoever signs out while their provider is down must not be signed in again once it is back. */
+static Caller *authenticate_for(const Route *route, Api *api, Store *store, HttpExchange *exchange,
+                                GError **error) {
+    Auth auth = api->auth;
+    auth.ignores_roles = route->operation == session_delete;
+    return route->rule.scope == SCOPE_PUBLIC ? NULL : authenticate(&auth, store, exchange, error);
 }
 
 /* Another site's page can post a form here, but JSON only after a preflight, which we never pass.
@@ -175,9 +189,8 @@ static void serve(Api *api, Store *store, HttpExchange *exchange, bool hurried, 
     g_autoptr(GError) error = NULL;
     const char *token = reads ? rest_bearer_token(exchange) : NULL;
     const Caller *known = token ? g_hash_table_lookup(reads->callers, token) : NULL;
-    g_autoptr(Caller) caller = known || match.route->rule.scope == SCOPE_PUBLIC
-                                   ? NULL
-                                   : rest_authenticate(api, store, exchange, &error);
+    g_autoptr(Caller) caller =
+        known ? NULL : authenticate_for(match.route, api, store, exchange, &error);
     g_auto(Call) call = call_begin(api, store, known ? known : caller);
     if (token && caller)
         g_hash_table_insert(reads->callers, g_strdup(token), g_steal_pointer(&caller));

@@ -13,9 +13,8 @@ void admission_clear(Admission *admission) {
     caller_free(admission->caller);
 }
 
-static bool check_throttle(const Call *call, const char *name, GError **error) {
-    int64_t wait_ms =
-        throttle_attempt(call->api->throttle, name, call->peer, g_get_monotonic_time() / 1000);
+static bool check_throttle(const Call *call, Throttle *throttle, const char *name, GError **error) {
+    int64_t wait_ms = throttle_attempt(throttle, name, call->peer, g_get_monotonic_time() / 1000);
     return wait_ms == 0 || error_set(error, BELFRY_ERROR_LIMIT,
                                      "too many wrong passwords: try again in %" PRId64 " s",
                                      (wait_ms + SECOND_MS - 1) / SECOND_MS);
@@ -31,7 +30,7 @@ static bool refuse_password(const Call *call, const char *known_name, GError **e
 static Principal *check_password(const Call *call, const char *name, const char *password,
                                  GError **error) {
     g_autoptr(Principal) user = NULL;
-    if (!check_throttle(call, name, error) ||
+    if (!check_throttle(call, call->api->throttle, name, error) ||
         !principal_find(call->store, PRINCIPAL_USER, name, &user, error))
         return NULL;
     bool is_local = user && !provider_of_user(user);
@@ -85,12 +84,12 @@ bool admit_local(const Call *call, const char *name, const char *password, Admis
 static bool admit_from_directory(const Call *call, const SignInMethod *directory, const char *given,
                                  const char *password, Admission *out, GError **error) {
     g_autofree char *name = g_utf8_strdown(given, -1);
-    if (!check_throttle(call, name, error))
+    if (!check_throttle(call, call->api->directory_throttle, name, error))
         return false;
     g_auto(Identity) identity = { 0 };
     g_autoptr(GError) failure = NULL;
     if (directory->check_password(call->host->settings, name, password, &identity, &failure)) {
-        throttle_succeed(call->api->throttle, name, call->peer);
+        throttle_succeed(call->api->directory_throttle, name, call->peer);
         return admit_identity(call, directory, &identity, out, error);
     }
     if (failure->code == BELFRY_ERROR_UNAUTHORIZED)
@@ -101,11 +100,27 @@ static bool admit_from_directory(const Call *call, const SignInMethod *directory
                      "still sign in");
 }
 
+/* As principal_find, but in any letter case, since a provider's names have none. */
+static bool find_namesake(Store *store, const char *name, Principal **out, GError **error) {
+    if (!principal_find(store, PRINCIPAL_USER, name, out, error))
+        return false;
+    if (*out)
+        return true;
+    g_autoptr(GPtrArray) users = store_list_principals(store, PRINCIPAL_USER, NULL, INT_MAX, error);
+    g_autofree char *wanted = g_utf8_strdown(name, -1);
+    for (guint i = 0; users && i < users->len && !*out; i++) {
+        g_autofree char *lower = g_utf8_strdown(((Principal *)users->pdata[i])->name, -1);
+        if (g_str_equal(lower, wanted))
+            *out = g_ptr_array_steal_index_fast(users, i);
+    }
+    return users != NULL;
+}
+
 bool admit_by_password(Call *call, const char *name, const char *password, Admission *out,
                        GError **error) {
     const SignInMethod *directory = sign_in_directory(call->host->settings);
     g_autoptr(Principal) user = NULL;
-    if (directory && !principal_find(call->store, PRINCIPAL_USER, name, &user, error))
+    if (directory && !find_namesake(call->store, name, &user, error))
         return false;
     if (!directory || (user && !provider_of_user(user)))
         return admit_local(call, name, password, out, error);
@@ -116,7 +131,7 @@ bool admit_by_password(Call *call, const char *name, const char *password, Admis
 static Principal *add_provider_user(const Call *call, const SignInMethod *method, const char *name,
                                     const char *hash, GError **error) {
     g_autoptr(Principal) namesake = NULL;
-    if (!principal_find(call->store, PRINCIPAL_USER, name, &namesake, error))
+    if (!find_namesake(call->store, name, &namesake, error))
         return NULL;
     if (namesake) {
         error_set(error, BELFRY_ERROR_FORBIDDEN,

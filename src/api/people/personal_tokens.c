@@ -3,6 +3,7 @@
 #include "api/auth/authenticate.h"
 #include "api/auth/secret.h"
 #include "api/call/audit.h"
+#include "api/call/service.h"
 #include "api/people/operations.h"
 #include "schedule/duration.h"
 #include "store/people/personal_tokens.h"
@@ -49,7 +50,7 @@ static bool admit_by_code(const Call *call, Admission *out, GError **error) {
     g_autoptr(Principal) found = find_code_user(call, key, error);
     out->edit = found ? store_edit(call->store, found->name, call->now_ms, error) : NULL;
     g_autoptr(Principal) user = out->edit ? find_code_user(call, key, error) : NULL;
-    out->caller = user ? caller_of_user(call->store, user, call->now_ms, error) : NULL;
+    out->caller = user ? caller_of_user(&call->api->auth, call->store, user, error) : NULL;
     return out->caller && store_remove_session(call->store, key, error);
 }
 
@@ -114,18 +115,23 @@ json_t *personal_tokens_list(Call *call, GError **error) {
     return json_pack("{so}", "items", items);
 }
 
+bool personal_token_revoke(const Call *call, const char *hash, GError **error) {
+    if (!store_remove_personal_token(call->store, hash, error))
+        return false;
+    json_auto_t *name = json_stringn(hash, NAME_DIGITS);
+    json_t *fields = json_pack("[o]", audit_field("token", name, NULL));
+    audit_note(call, (Act){ "logout", "user", call->caller->name, NULL, fields });
+    return true;
+}
+
 json_t *personal_token_delete(Call *call, GError **error) {
     g_autoptr(GArray) tokens = own_tokens(call, error);
     if (!tokens)
         return NULL;
     for (guint i = 0; i < tokens->len; i++) {
         const char *hash = g_array_index(tokens, PersonalToken, i).hash;
-        if (strlen(call->name) != NAME_DIGITS || !g_str_has_prefix(hash, call->name))
-            continue;
-        if (!store_remove_personal_token(call->store, hash, error))
-            return NULL;
-        audit_note(call, (Act){ "logout", "user", call->caller->name, NULL, NULL });
-        return json_object();
+        if (strlen(call->name) == NAME_DIGITS && g_str_has_prefix(hash, call->name))
+            return personal_token_revoke(call, hash, error) ? json_object() : NULL;
     }
     error_set(error, BELFRY_ERROR_NOT_FOUND, "you have no personal token '%s'", call->name);
     return NULL;

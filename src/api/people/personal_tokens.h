@@ -6,3 +6,6 @@
  * owns. The code buys one token, together with the verifier of which `challenge` is the hash. */
 char *login_code_issue(const Call *call, const Admission *admission, const char *challenge,
                        GError **error);
+
+/* Ends a token of the caller's own, and records that. */
+bool personal_token_revoke(const Call *call, const char *hash, GError **error);

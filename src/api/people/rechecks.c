@@ -9,8 +9,7 @@
 
 enum {
     CHECKS_PER_EXPIRY = 3,
-    /* Longer than any check, since a provider may take a second use of a refresh token for theft.
-     */
+    /* Longer than any check: a provider may take a refresh token's second use for theft. */
     CLAIM_MS = 6 * PROVIDER_TIMEOUT_MS,
     RETRY_MS = 30000,
     POLL_MS = 500,

@@ -4,8 +4,8 @@
 #include "api/auth/secret.h"
 #include "api/call/audit.h"
 #include "api/people/operations.h"
+#include "api/people/personal_tokens.h"
 #include "api/providers/browser.h"
-#include "store/people/personal_tokens.h"
 
 Caller *session_open(const Call *call, Admission *admission, int64_t life_ms, GError **error) {
     Caller *caller = admission->caller;
@@ -71,9 +71,8 @@ static char *session_hash_of(const Caller *caller, GError **error) {
 
 json_t *session_delete(Call *call, GError **error) {
     if (call->caller->personal_token)
-        return store_remove_personal_token(call->store, call->caller->personal_token, error)
-                   ? json_object()
-                   : NULL;
+        return personal_token_revoke(call, call->caller->personal_token, error) ? json_object()
+                                                                                : NULL;
     g_autofree char *hash = session_hash_of(call->caller, error);
     if (!hash || !store_remove_session(call->store, hash, error))
         return NULL;

@@ -20,6 +20,13 @@ static const char *setting_or(const Settings *settings, const char *name, const 
     return settings_text(settings, name) ? settings_text(settings, name) : fallback;
 }
 
+static bool check_filter(const Settings *settings, const char *name, GError **error) {
+    const char *filter = setting_or(settings, name, "()");
+    return (filter[0] == '(' && g_str_has_suffix(filter, ")")) ||
+           error_set(error, BELFRY_ERROR_INVALID,
+                     "--%s: must be in parentheses, as (objectClass=person) is", name);
+}
+
 bool directory_check_settings(const Settings *settings, GError **error) {
     const char *url = settings_text(settings, "ldap-url");
     /* libldap would take a list, whose later URLs could be of the other scheme. */
@@ -36,7 +43,8 @@ bool directory_check_settings(const Settings *settings, GError **error) {
     if (!strstr(filter, "{dn}") && !strstr(filter, "{name}"))
         return error_set(error, BELFRY_ERROR_INVALID,
                          "--ldap-group-filter: needs {dn} or {name}, or all have the same groups");
-    return libldap_load(error);
+    return check_filter(settings, "ldap-user-filter", error) &&
+           check_filter(settings, "ldap-group-filter", error) && libldap_load(error);
 }
 
 static bool check(int result, const char *step, GError **error) {
@@ -121,22 +129,24 @@ static void add_values(json_t *list, LDAP *connection, LDAPMessage *entry, const
     libldap.value_free_len(values);
 }
 
-/* A directory ignores spaces and forms of letters, which would give one person many names. */
-static bool is_spelled(LDAP *connection, LDAPMessage *entry, const char *attribute,
-                       const char *name) {
+/* The name in the entry's own letter case. NULL if it differs in more than that: a directory
+ * ignores spaces and forms of letters, which would give one person many names. */
+static char *spelling_of(LDAP *connection, LDAPMessage *entry, const char *attribute,
+                         const char *name) {
     json_auto_t *names = json_array();
     add_values(names, connection, entry, attribute);
     for (size_t i = 0; i < json_array_size(names); i++) {
-        g_autofree char *lower = g_utf8_strdown(json_string_value(json_array_get(names, i)), -1);
+        const char *spelling = json_string_value(json_array_get(names, i));
+        g_autofree char *lower = g_utf8_strdown(spelling, -1);
         if (g_str_equal(lower, name))
-            return true;
+            return g_strdup(spelling);
     }
-    return false;
+    return NULL;
 }
 
 /* Gives the DN. A name that several entries have is nobody's. */
 static char *find_person(LDAP *connection, const Settings *settings, const char *name,
-                         GError **error) {
+                         char **out_spelling, GError **error) {
     const char *attribute = settings_text(settings, "ldap-name-attribute");
     g_autoptr(GString) filter = g_string_new(NULL);
     g_string_printf(filter, "(&%s(%s=", settings_text(settings, "ldap-user-filter"), attribute);
@@ -147,10 +157,9 @@ static char *find_person(LDAP *connection, const Settings *settings, const char 
     if (!found)
         return NULL;
     LDAPMessage *entry = libldap.first_entry(connection, found);
-    char *dn = libldap.count_entries(connection, found) == 1 &&
-                       is_spelled(connection, entry, attribute, name)
-                   ? libldap.get_dn(connection, entry)
-                   : NULL;
+    if (libldap.count_entries(connection, found) == 1)
+        *out_spelling = spelling_of(connection, entry, attribute, name);
+    char *dn = *out_spelling ? libldap.get_dn(connection, entry) : NULL;
     char *copy = g_strdup(dn);
     libldap.memfree(dn);
     if (!copy)
@@ -176,12 +185,13 @@ static GString *group_filter(const Settings *settings, const char *dn, const cha
 /* Gives the person's DN. */
 static char *identify(LDAP *connection, const Settings *settings, const char *name, Identity *out,
                       GError **error) {
-    g_autofree char *dn = find_person(connection, settings, name, error);
+    g_autofree char *spelling = NULL; /* In memberUid, letter case counts. */
+    g_autofree char *dn = find_person(connection, settings, name, &spelling, error);
     if (!dn)
         return NULL;
     const char *base =
         setting_or(settings, "ldap-group-base", settings_text(settings, "ldap-base"));
-    g_autoptr(GString) filter = group_filter(settings, dn, name);
+    g_autoptr(GString) filter = group_filter(settings, dn, spelling);
     g_autoptr(LDAPMessage) found =
         search(connection, base, filter, "cn", "searching for groups", error);
     if (!found)

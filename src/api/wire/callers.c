@@ -1,6 +1,8 @@
 /* What every route does about its caller: checks its token, creates its app, refuses it. */
 #include "api/wire/routes.h"
 
+#include "api/call/service.h"
+
 enum {
     WARN_EVERY_US = 5 * G_USEC_PER_SEC,
     NAME_SHOWN = 80
@@ -16,7 +18,8 @@ void wire_warn(Wire *wire, HttpExchange *exchange, const char *text) {
     if (wire->warned_us && now_us - wire->warned_us < WARN_EVERY_US)
         return;
     wire->warned_us = now_us;
-    g_warning("%s from %s: %s", http_exchange_path(exchange), http_exchange_peer(exchange), text);
+    g_autofree char *client = auth_client_address(&wire->api->auth, exchange);
+    g_warning("%s from %s: %s", http_exchange_path(exchange), client, text);
 }
 
 const App *wire_authenticate(Wire *wire, HttpExchange *exchange, const char *app, const AppKey *key,
