@@ -134,3 +134,13 @@ def test_a_secret_that_cannot_work_is_refused(node, app, secret):
     fields = {"handler": "h", "hook": {"verify": "standard", "secret": secret}}
     refusal = node.request("PUT", f"/api/v1/apps/{app}/jobs/j", fields)
     assert refusal.status == 400 and "hook.secret: " in refusal.json["detail"]
+
+
+def test_every_shard_and_attempt_gets_the_body(rig, node, app):
+    rig.agent(node, app)
+    script = {"language": "shell", "source": 'echo "$(cat "$BELFRY_RUN_BODY") $1"; exit 1'}
+    policy = {"shards": {"count": 2}, "retries": 1, "retry_delay": "1ms"}
+    job = hooked(node, app, "bearer", script=script, **policy)
+    deliver(node, job, bearer, body=b"{{due}}")
+    node.api("POST", f"/runs/{node.wait_runs(job, 4, 'failed')[-1]['id']}/retry", {})
+    assert all("{{due}} {{due}}" in run["message"] for run in node.wait_runs(job, 5, "failed"))
