@@ -22,7 +22,7 @@ def delayed(node, job):
 
 
 def settle(node, app):
-    """Returns once a firing of another job, which was due after all before it, has left the store."""
+    """Returns once a later firing of another job has left the store."""
     marker = node.trigger(node.add_job(app), at="+200ms")["firing"]
     wait_until(lambda: node.run(marker).get("waits_for") != "time")
 

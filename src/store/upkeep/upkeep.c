@@ -67,7 +67,8 @@ static bool sweep_expired(Store *store, int64_t before_ms, int64_t end_id, bool 
                        &next_id, error))
         return false;
     GArray *expired = sql_query_ints(
-        store, "SELECT id FROM history WHERE id >= ? AND id < ? AND ended_ms < ? ORDER BY id LIMIT ?",
+        store,
+        "SELECT id FROM history WHERE id >= ? AND id < ? AND ended_ms < ? ORDER BY id LIMIT ?",
         SQL_ARGS(sql_int(from_id), sql_int(next_id ? next_id : end_id), sql_int(before_ms),
                  sql_int(DELETE_ROWS)),
         error);
