@@ -32,6 +32,13 @@ static GStrv list_secrets(const Settings *settings, const char *const *data_fold
     return g_strv_builder_end(secrets);
 }
 
+/* Such a path may be made later, but a mistyped one hides nothing. */
+static void warn_of_absent(const char *const *hidden) {
+    for (; *hidden; hidden++)
+        if (!g_file_test(*hidden, G_FILE_TEST_EXISTS))
+            g_warning("--hide '%s' does not exist", *hidden);
+}
+
 static bool check_paths(const Host *host, GError **error) {
     for (const char *const *folder = host->sandbox.writable; *folder; folder++)
         if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
@@ -76,6 +83,7 @@ bool host_equip(Host *host, const Settings *settings, const char *const *data_fo
     host->sandbox.secrets = list_secrets(settings, data_folders);
     host->sandbox.writable = settings_list(settings, "allow-write");
     host->sandbox.is_required = settings_switch(settings, "require-sandbox");
+    warn_of_absent(settings_list(settings, "hide"));
     return check_paths(host, error) && find_abilities(host, executor->abilities, error);
 }
 

@@ -122,7 +122,9 @@ def test_callbacks_are_made_to_fit_a_proxy(rig):
 
 def test_outputs_reach_a_later_step_as_the_results_message(rig, node, app):
     rig.agent(node, app, "--xxl-job-listen", "127.0.0.1:0", wait=False)
-    first = 'echo "seen=$BELFRY_RUN_INPUTS$(cat $BELFRY_RUN_BODY)$1" > $BELFRY_RUN_OUTPUTS; echo done'
+    first = (
+        'echo "seen=$BELFRY_RUN_INPUTS$(cat $BELFRY_RUN_BODY)$1" > $BELFRY_RUN_OUTPUTS; echo done'
+    )
     steps = [
         {"job": "first", "params": "{{inputs.day}}", **shell(first)},
         {"job": "last", "needs": ["first"], "params": "{{outputs.first.seen}}", **shell("echo $1")},

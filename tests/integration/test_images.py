@@ -1,5 +1,6 @@
 """Runs in OCI images, from a real registry."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -7,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP, wait_until
+from support import TOP, Reply, wait_until
 from support.agents import scripted_agent
 from support.archives import Shelf, tar
 from support.images import PASSWORD, Registry, need_sandbox
 from support.process import BINARY, BelfryProcess, environment
 from support.sdk import ScriptedNode, shell
+from support.tls import Authority, TlsServer
 
 FILES = {"etc/release": "one", "app/main": 'echo "$GREETING $PWD $*"', "etc/hosts": Path("/gone")}
 CONFIG = ["--config.env=GREETING=hello", "--config.env=PATH=/bin", "--config.workingdir=/app"]
@@ -66,7 +68,10 @@ def test_a_script_sees_the_image_and_not_the_machine(scripted, image, user):
 
 def test_inputs_body_artifact_and_outputs_work_as_outside(rig, scripted, image):
     source = 'echo "all=$BELFRY_RUN_INPUTS $(cat $BELFRY_RUN_BODY file)" > $BELFRY_RUN_OUTPUTS'
-    task = shell(source) | {"image": image, "artifact": Shelf(rig).put("a.tgz", tar({"file": b"F"}))}
+    task = shell(source) | {
+        "image": image,
+        "artifact": Shelf(rig).put("a.tgz", tar({"file": b"F"})),
+    }
     run = scripted.start(task, inputs={"a": "1"}, body="B")
     assert scripted.wait_result(run)[0] == "succeeded"
     assert scripted.reported("results", run)[0]["outputs"] == {"all": '{"a":"1"} BF'}
@@ -147,7 +152,9 @@ def test_a_registry_with_a_password_and_a_digest_without_it(rig, node, app):
     registry = Registry(rig, with_password=True)
     tagged, exact = registry.push("private:1", FILES)
     task = {"command": ["cat", "/etc/release"], "image": tagged}
-    stranger = scripted_agent(rig, *registry.agent_flags, "--registry-auth", registry.auth_file("bad"))
+    stranger = scripted_agent(
+        rig, *registry.agent_flags, "--registry-auth", registry.auth_file("bad")
+    )
     assert "unauthorized" in stranger.perform(task)[1]
 
     agent = rig.agent(node, app, *registry.agent_flags, "--registry-auth", registry.auth_file())
@@ -160,3 +167,18 @@ def test_a_registry_with_a_password_and_a_digest_without_it(rig, node, app):
     job = node.add_job(app, **task | {"image": exact})
     node.trigger(job)
     assert node.wait_run(job)["message"] == "one"
+
+
+def test_https_needs_a_certificate_that_the_agent_trusts(rig, tmp_path):
+    need_sandbox()
+    authority = Authority(tmp_path)
+    files = authority.issue()
+    server = rig.own(TlsServer(files, lambda _: Reply(b"text")))
+    artifact = {"url": f"{server.url}/a.txt", "sha256": hashlib.sha256(b"text").hexdigest()}
+    image = Registry(rig, tls=files).push("app", {})[0]
+    stranger = scripted_agent(rig, "--allow-net", "127.0.0.1")
+    trusting = scripted_agent(rig, "--allow-net", "127.0.0.1", "--ca-file", authority.file)
+
+    for fields in ({"artifact": artifact}, {"image": image}):
+        assert "certificate" in stranger.perform(shell("true") | fields)[1]
+        assert trusting.perform(shell("true") | fields)[0] == "succeeded"

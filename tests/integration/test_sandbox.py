@@ -118,12 +118,14 @@ def test_the_agents_secrets_and_other_runs_are_hidden(rig, in_sight, how):
     (in_sight / "temporary").mkdir()
     flags = ["--data", in_sight / "private/data", "--config", in_sight / "config"]
     flags += ["--hide", in_sight / "extra", "--allow-user", "nobody", "--allow-write", in_sight]
+    flags += ["--hide", in_sight / "typo"]
     env = {"BELFRY_APP_TOKEN": None, "BELFRY_APP_TOKEN_FILE": in_sight / "token"}
     scripted = scripted_agent(rig, *flags, env=env | {"TMPDIR": in_sight / "temporary"})
     other = scripted.start(shell("echo ready; sleep 600"))
     wait_until(lambda: scripted.output(other), "the other run")
     look = f"cd {in_sight}; grep -rls . | sort"
 
+    assert "typo' does not exist" in scripted.agent.log
     assert "token" in scripted.perform(shell(look))[2].split()
     assert scripted.perform(boxed(look) | how)[2].split() == ["plain"]
     for folder, cause in [
@@ -232,7 +234,9 @@ def test_resident_shards_in_sandboxes_move_on_to_the_next_artifact(rig, node, ap
     def release(seconds):
         artifact = shelf.put(f"{seconds}.tgz", tar({"serve": b"exec sleep %d" % seconds}))
         job = {"app": app, "name": "serve", "resident": True, "shards": {"count": 2}}
-        node.apply({"jobs": [job | {"command": ["sh", "serve"], "artifact": artifact, "sandbox": {}}]})
+        node.apply(
+            {"jobs": [job | {"command": ["sh", "serve"], "artifact": artifact, "sandbox": {}}]}
+        )
         wait_until(lambda: len(sleepers(seconds)) == 2, "both shards")
 
     release(6014)

@@ -42,7 +42,8 @@ def _copy_programs(root):
 
 
 class Registry:
-    def __init__(self, rig, with_password=False):
+    def __init__(self, rig, with_password=False, tls=None):
+        """`tls` is the files of a certificate and of its key."""
         need("docker-registry", "skopeo", "umoci")
         self.rig = rig
         self.folder = rig.new_folder("images")
@@ -52,6 +53,8 @@ class Registry:
             "storage": {"filesystem": {"rootdirectory": str(self.folder / "store")}},
             "http": {"addr": self.host},
         }
+        if tls:
+            config["http"]["tls"] = {"certificate": str(tls[0]), "key": str(tls[1])}
         if with_password:
             passwords = self.folder / "passwords"
             passwords.write_text(f"{USER}:{PASSWORD_BCRYPT}\n")

@@ -27,11 +27,13 @@ static bool is_bare(const Field *field) {
 
 static const char *argument_of(const Field *field) {
     static const char *const arguments[FIELD_PARTS] = {
-        [FIELD_INT32] = "N",           [FIELD_REAL] = "N",        [FIELD_CORES] = "N",
-        [FIELD_DURATION] = "DURATION", [FIELD_INSTANT] = "TIME",  [FIELD_SIZE] = "SIZE",
-        [FIELD_ZONE] = "ZONE",         [FIELD_CHOICE] = "WORD",   [FIELD_CHOICES] = "WORD,...",
-        [FIELD_LIST] = "A,...",        [FIELD_NUMBERS] = "N,...", [FIELD_PAIRS] = "KEY=VALUE",
-        [FIELD_TEXT] = "TEXT", [FIELD_SWITCH] = "true|false",
+        [FIELD_INT32] = "N",          [FIELD_REAL] = "N",
+        [FIELD_CORES] = "N",          [FIELD_DURATION] = "DURATION",
+        [FIELD_INSTANT] = "TIME",     [FIELD_SIZE] = "SIZE",
+        [FIELD_ZONE] = "ZONE",        [FIELD_CHOICE] = "WORD",
+        [FIELD_CHOICES] = "WORD,...", [FIELD_LIST] = "A,...",
+        [FIELD_NUMBERS] = "N,...",    [FIELD_PAIRS] = "KEY=VALUE",
+        [FIELD_TEXT] = "TEXT",        [FIELD_SWITCH] = "true|false",
     };
     if (field->shape || is_bare(field))
         return NULL;

@@ -149,7 +149,8 @@ static const Field sandbox_fields[] = {
     { FIELD_OF(Sandbox, "network", FIELD_SWITCH, network), .flags = FIELD_ALWAYS, .fallback = 1,
       .help = "Let the run use the network" },
     { FIELD_OF(Sandbox, "write", FIELD_LIST, write), .max = 4096, .max_items = 64,
-      .check = absolute_path_check, .help = "Folders of the agent's machine that the run may write to" },
+      .check = absolute_path_check,
+      .help = "Folders of the agent's machine that the run may write to" },
     { 0 },
 };
 
@@ -310,7 +311,8 @@ static const Field fields[] = {
       PART(Artifact, artifact_fields), .since = 2,
       .help = "A file or archive, in a private copy of which the run starts" },
     { SPEC("sandbox", FIELD_PART, sandbox), .variants = PROCESSES, PART(Sandbox, sandbox_fields),
-      .flags = FIELD_GUARD, .since = 2, .help = "Give the run its own processes and /tmp, and a read-only root" },
+      .flags = FIELD_GUARD, .since = 2,
+      .help = "Give the run its own processes and /tmp, and a read-only root" },
     { SPEC("image", FIELD_TEXT, image), .variants = PROCESSES, .max = LINE_BYTES_MAX, .since = 2,
       .check = image_name_check, .help = "An OCI image, as the sandbox's root" },
     { .name = "resources",

@@ -21,9 +21,10 @@ bool image_name_parse(const char *text, ImageName *name, GError **error) {
     if (g_str_has_prefix(text, "docker://"))
         text += strlen("docker://");
     if (!g_regex_match(pattern, text, 0, &match))
-        return error_set(error, BELFRY_ERROR_INVALID,
-                         "must be a name such as registry.example.com/team/app:1.2, with its path in "
- "lower case");
+        return error_set(
+            error, BELFRY_ERROR_INVALID,
+            "must be a name such as registry.example.com/team/app:1.2, with its path in "
+            "lower case");
     *name = (ImageName){ .repository = group_or(match, 1, NULL),
                          .registry = group_or(match, 2, "docker.io"),
                          .tag = group_or(match, 3, "latest"),
