@@ -40,6 +40,13 @@ def noise(seed, size):
     return random.Random(seed).randbytes(size)
 
 
+def kill_and_restart(scripted):
+    first = wait_until(lambda: scripted.polls, "the agent")[0]["incarnation"]
+    scripted.agent.kill()
+    scripted.agent.spawn()
+    wait_until(lambda: scripted.polls[-1]["incarnation"] != first, "the next agent")
+
+
 def assert_refused(scripted, artifact, cause):
     state, message, output = scripted.perform(using(artifact, "echo started"))
     assert (state, output) == ("failed", "") and cause in message
@@ -194,10 +201,8 @@ def test_the_least_recently_used_makes_room_and_the_rest_outlast_a_restart(rig, 
         return [shelf.downloads(name) for name in "abc"]
 
     assert use("abaca") == [1, 1, 1]
-    scripted.agent.kill()
     (scripted.cache / "scrap-of-a-crash").mkdir()
-    scripted.agent.spawn()
-    wait_until(lambda: scripted.polls[-1].get("replaces"), "the next agent")
+    kill_and_restart(scripted)
     assert use("acb") == [1, 2, 1] and len(list(scripted.cache.iterdir())) == 2
     shutil.rmtree(scripted.cache)
     assert use("b") == [1, 3, 1]
@@ -206,11 +211,9 @@ def test_the_least_recently_used_makes_room_and_the_rest_outlast_a_restart(rig, 
 def test_a_full_disk_fails_the_run_and_is_left_free(rig, shelf):
     disk = SmallDisk(rig, "1m")
     scripted = scripted_agent(rig, *LOOPBACK, "--data", disk.folder / "data")
-    scripted.agent.kill()
     scripted.agent.command = [*disk.wrapper, *scripted.agent.command]
-    scripted.agent.spawn()
+    kill_and_restart(scripted)
     scripted.cache = disk.inside / "data/cache"
-    wait_until(scripted.cache.parent.exists, "the agent on the small disk")
     assert_refused(scripted, shelf.put("a.bin", bytes(2 << 20)), "No space left")
     assert_refused(scripted, shelf.put("a.tgz", tar({"a": bytes(2 << 20)})), "No space left")
     assert disk.free > 900_000
