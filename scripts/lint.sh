@@ -10,21 +10,22 @@ if [[ ${1:-} == --fix ]]; then
     shift
 fi
 
-c=() python=() shell=() go=() console=false sdks=false
+c=() python=() shell=() go=() java=() console=false sdks=false
 while read -r file; do
     [[ -e $file ]] || continue
     [[ $file != sdk/* ]] || sdks=true
     case $file in
-    sdk/*.py | sdk/*.go) ;;
+    sdk/*.py | sdk/*.go | sdk/*.java) ;;
     *.[ch] | *.cc | *.cpp) c+=("$file") ;;
     *.py) python+=("$file") ;;
-    *.sh | dev | .ci/run | scripts/need) shell+=("$file") ;;
+    *.sh | dev | .ci/run | scripts/need | packaging/archive/belfry) shell+=("$file") ;;
     *.go) go+=("$file") ;;
+    *.java) java+=("$file") ;;
     console/*) console=true ;;
     esac
 done < <(git ls-files --cached --others --exclude-standard -- "$@")
 
-if ((${#c[@]} + ${#python[@]} + ${#shell[@]} + ${#go[@]} == 0)) && ! $console && ! $sdks; then
+if ((${#c[@]} + ${#python[@]} + ${#shell[@]} + ${#go[@]} + ${#java[@]} == 0)) && ! $console && ! $sdks; then
     say "Nothing to check in: $*"
     exit 2
 fi
@@ -38,6 +39,16 @@ check() {
 
 go_is_formatted() {
     ! gofmt -d "$@" 2>&1 | grep .
+}
+
+# In the version that the Java SDK's build uses.
+google_java_format() {
+    local version
+    version=$(sed -n '/<googleJavaFormat>/{n;s/[^0-9.]//gp}' sdk/java/pom.xml)
+    local jar=${cache:?}/google-java-format-$version-all-deps.jar
+    [[ -e $jar ]] || mvn --batch-mode --quiet dependency:copy -DoutputDirectory="$cache" \
+        -Dartifact="com.google.googlejavaformat:google-java-format:$version:jar:all-deps"
+    java -jar "$jar" "$@"
 }
 
 if ((${#c[@]})); then
@@ -62,6 +73,11 @@ fi
 if ((${#go[@]})); then
     scripts/need gofmt=golang-go
     check gofmt go_is_formatted "${go[@]}"
+fi
+if ((${#java[@]})); then
+    scripts/need javac=openjdk-17-jdk-headless mvn=maven
+    ! $fix || google_java_format --replace "${java[@]}"
+    check google-java-format google_java_format --dry-run --set-exit-if-changed "${java[@]}"
 fi
 if $sdks; then
     check SDKs bash -euo pipefail -c 'source scripts/common.sh && source scripts/sdk-lint.sh'

@@ -97,7 +97,8 @@ def built(version):
                 *(SOURCES[0].rglob("*.java") if version == "3.0" else []),
             ]
             paths = ["-cp", f"{out}/*", "-sourcepath", ":".join(map(str, SOURCES))]
-            run("javac", "-proc:none", "-encoding", "UTF-8", *paths, "-d", out, *mains)
+            strict = ["-Xlint:all,-classfile,-path", "-Werror", "-proc:none", "-encoding", "UTF-8"]
+            run("javac", *strict, *paths, "-d", out, *mains)
             (out / "complete").touch()
     return out
 
