@@ -25,7 +25,6 @@ typedef struct {
     GMutex lock; /* Of what follows, and of each subscription's due_us and has_ended. */
     GCond changed;
     GPtrArray *subscriptions;
-    bool has_lost_session;
 } Ensemble;
 
 /* Counted. */
@@ -97,10 +96,10 @@ static bool is_at_or_below(const char *path, const char *top) {
     return g_str_has_prefix(path, top) && (!path[strlen(top)] || path[strlen(top)] == '/');
 }
 
+/* With no path, the session's watches are gone, so everything is read again. */
 static void on_change(const char *path, void *data) {
     Ensemble *ensemble = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ensemble->lock);
-    ensemble->has_lost_session |= !path;
     for (unsigned i = 0; i < ensemble->subscriptions->len; i++) {
         Subscription *subscription = ensemble->subscriptions->pdata[i];
         if (!path || is_at_or_below(path, subscription->path))
@@ -120,6 +119,10 @@ static json_t *read_children(Zookeeper *session, const char *path, GError **erro
     g_auto(GStrv) names = zookeeper_list(session, path, error);
     if (!clear_if_absent(error))
         return NULL;
+    if (names && g_strv_length(names) > CHILDREN_MAX) {
+        error_set(error, BELFRY_ERROR_LIMIT, "%s has more than %d instances", path, CHILDREN_MAX);
+        return NULL;
+    }
     json_auto_t *children = json_object();
     size_t bytes = 0;
     for (size_t i = 0; names && names[i]; i++) {
@@ -130,9 +133,8 @@ static json_t *read_children(Zookeeper *session, const char *path, GError **erro
         if (!text)
             continue;
         bytes += text->len;
-        if (i >= CHILDREN_MAX || bytes > CHILDREN_BYTES_MAX) {
-            error_set(error, BELFRY_ERROR_LIMIT, "%s has more than %d instances or 16 MiB", path,
-                      CHILDREN_MAX);
+        if (bytes > CHILDREN_BYTES_MAX) {
+            error_set(error, BELFRY_ERROR_LIMIT, "the instances of %s have more than 16 MiB", path);
             return NULL;
         }
         json_t *value = json_text_parse(text->str, text->len, NULL);
@@ -159,24 +161,26 @@ static Subscription *await_due(Ensemble *ensemble) {
     return NULL;
 }
 
-static bool take_loss(Ensemble *ensemble) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ensemble->lock);
-    bool has_lost = ensemble->has_lost_session;
-    ensemble->has_lost_session = false;
-    return has_lost;
+/* Frees a session that turns out to be over. */
+static json_t *read_in(Zookeeper **session, const char *path, GError **error) {
+    json_t *children = *session ? read_children(*session, path, error) : NULL;
+    if (g_error_matches(*error, ZOOKEEPER_ERROR, ZOOKEEPER_ERROR_LOST))
+        g_clear_pointer(session, zookeeper_free);
+    return children;
 }
 
+/* The loss of a session is no failure if another server answers. */
 static void refresh(Subscription *subscription, Zookeeper **session) {
     Ensemble *ensemble = subscription->ensemble;
     g_autoptr(GError) error = NULL;
-    if (take_loss(ensemble))
-        g_clear_pointer(session, zookeeper_free);
-    ZookeeperOptions options = { ensemble->hosts, ensemble->digest, on_change, ensemble };
-    if (!*session)
+    json_t *children = read_in(session, subscription->path, &error);
+    if (!*session) {
+        g_clear_error(&error);
+        on_change(NULL, ensemble);
+        ZookeeperOptions options = { ensemble->hosts, ensemble->digest, on_change, ensemble };
         *session = zookeeper_open(&options, &error);
-    json_t *children = *session ? read_children(*session, subscription->path, &error) : NULL;
-    if (g_error_matches(error, ZOOKEEPER_ERROR, ZOOKEEPER_ERROR_LOST))
-        g_clear_pointer(session, zookeeper_free);
+        children = read_in(session, subscription->path, &error);
+    }
 
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ensemble->lock);
     if (*session)

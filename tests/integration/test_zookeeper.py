@@ -1,5 +1,6 @@
 """`discovery.zookeeper`, against Debian's ZooKeeper."""
 
+import contextlib
 import json
 import shutil
 import signal
@@ -99,7 +100,17 @@ def test_a_digest_opens_what_an_acl_closes(node, zookeeper):
     assert "-word" not in node.log + json.dumps(node.get(f"/apps/{app}"))
 
 
-def test_apps_share_a_session_which_ends_with_the_last(node, zookeeper):
+def test_apps_share_a_session_which_ends_with_the_last(rig, zookeeper):
+    node = rig.node()
+
+    def threads():
+        """libzookeeper's two have the name of the thread that started them."""
+        names = []
+        for path in Path(f"/proc/{node.pid}/task").glob("*/comm"):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                names.append(path.read_text())
+        return names.count("zookeeper\n")
+
     def sessions():
         return {
             line.split("sid=")[1].split(",")[0]
@@ -113,9 +124,20 @@ def test_apps_share_a_session_which_ends_with_the_last(node, zookeeper):
     for app in apps:
         node.wait_log(f"app {app} has 0 executors")
     [session] = sessions() - before
+    assert threads() == 3
     for app in apps:
         node.api("DELETE", f"/apps/{app}")
-    wait_until(lambda: session not in sessions(), "the session to end")
+    wait_until(lambda: session not in sessions() and not threads(), "the session to end")
+
+
+def test_a_node_stops_while_its_server_is_frozen(rig, zookeeper):
+    node = rig.node()
+    node.wait_log(f"app {add_app(node, zookeeper)} has 0 executors")
+    zookeeper.process.send_signal(signal.SIGSTOP)
+    try:
+        assert node.stop() == 0
+    finally:
+        zookeeper.process.send_signal(signal.SIGCONT)
 
 
 def test_the_list_outlasts_every_kind_of_outage(rig):
