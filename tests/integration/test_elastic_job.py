@@ -101,6 +101,7 @@ def test_the_jobs_of_3_0_are_imported_and_do_the_same(rig, node, zookeeper, tmp_
     assert found.jobs["flow"]["properties"] == {"streaming.process": "true"}
     for words in ("jobErrorHandlerType IGNORE", "tracing is dropped", "script is a one-off job"):
         assert words in found.warnings
+    assert "no such setting" not in found.warnings
     assert "database-password" not in found.text + found.warnings
 
     node.add_app(app)
@@ -143,8 +144,8 @@ def test_the_jobs_of_2_1_are_imported(rig, node, zookeeper):
     script = {"command": ["/opt/tidy", "--all"], "overlap": "skip", "paused": True}
     assert flow.items() <= found.jobs["com.example.Flow"].items()
     assert script.items() <= found.jobs["script"].items()
-    [warning] = found.warnings.splitlines()
-    assert "turn its failover off" in warning
+    assert len(found.warnings.splitlines()) == 1, found.warnings
+    assert "turn failover off" in found.warnings
     node.apply(found.text, "--dry-run")
 
 
@@ -161,9 +162,14 @@ ODD = {
     "static": ({"staticSharding": True}, "staticSharding true is dropped"),
     "enabled": ({"disabled": True}, "is not paused"),
     "braces": ({"jobParameter": "{{due}} ${var.x}"}, "expands its placeholders"),
+    "misspelled": ({"Failover": True}, "Failover is dropped: Elastic-Job has no such setting"),
     "binary": ({"jobParameter": b"\x01"}, "in base64"),
     "two words": ({}, "is named two-words-"),
     "quote": ({"props": {"script.command.line": "a 'b"}}, "is left out: its command line"),
+    "put": (
+        {"props": {"http.uri": "http://a/", "http.method": "PUT", "http.data": "a"}},
+        "had no Content-Type",
+    ),
     "ftp": ({"props": {"http.uri": "ftp://a", "http.method": "GET"}}, "is left out"),
     "no-shards": ({"shardingTotalCount": 0}, "is left out"),
     "broken": ("cron: [", "is left out"),
@@ -174,10 +180,11 @@ ODD = {
 
 def test_each_oddity_is_named_and_the_rest_is_imported(rig, node, zookeeper):
     props = {"api.token": "t0ken", "email.password": "w0rd", "size": 7}
-    plain = {"good": {"props": props}, "locked": {}, "retired": {}, "off": {}}
+    plain = {"good": {"props": props}, "locked": {}, "retired": {}, "off": {}, "unsure": {}}
     app = plant(zookeeper, **plain, **{name: settings for name, (settings, _) in ODD.items()})
     with zookeeper.client() as client:
         client.create(f"/{app}/stray")
+        client.set(f"/{app}/unsure/servers/10.0.0.1", b"OFF")
         client.delete(f"/{app}/retired/instances", recursive=True)
         client.set(f"/{app}/off/servers/10.0.0.1", b"DISABLED")
         client.create(f"/{app}/off/servers/10.0.0.2", b"ENABLED")
@@ -189,6 +196,7 @@ def test_each_oddity_is_named_and_the_rest_is_imported(rig, node, zookeeper):
     found = Import(rig, zookeeper, app)
     expected = {name: words for name, (_, words) in ODD.items()}
     expected |= {"stray": "no such node", "locked": "ACL refuses", "retired": "imported paused"}
+    expected |= {"unsure": "neither ENABLED nor DISABLED"}
     for name, words in expected.items():
         assert re.search(rf"job {name}\b.*{re.escape(words)}", found.warnings), name
     paused = {name for name, job in found.jobs.items() if job.get("paused")}
@@ -201,6 +209,33 @@ def test_each_oddity_is_named_and_the_rest_is_imported(rig, node, zookeeper):
     assert node.job(f"{app}/braces")["params"] == "{{due}} ${var.x}"
 
 
+def test_nodes_that_were_saved_by_hand_give_the_same_jobs(rig, zookeeper):
+    def imported(word, save):
+        call = {"http.uri": "http://a/", "http.method": word("POST"), "http.data": "a=1"}
+        choices = {"misfire": word("true"), "jobShardingStrategyType": word("ODEVITY")}
+        choices |= {"jobErrorHandlerType": word("LOG")}
+        old = {
+            "jobType": word("SCRIPT"),
+            "scriptCommandLine": "/bin/a b",
+            "jobParameter": "\U0001f600",
+        }
+        app = plant(
+            zookeeper,
+            call=save(yaml.safe_dump(NOON | choices | {"props": call})),
+            old=save(json.dumps(NOON | old, indent="\t")),
+        )
+        with zookeeper.client() as client:
+            client.set(f"/{app}/call", save(word("HTTP")).encode())
+            client.set(f"/{app}/old/servers/10.0.0.1", save(word("DISABLED")).encode())
+        found = Import(rig, zookeeper, app)
+        return found.text.replace(app, "app"), found.warnings
+
+    clean = imported(str, str)
+    assert "body: a=1" in clean[0] and "paused: true" in clean[0] and "/bin/a" in clean[0]
+    assert imported(str, lambda text: f"\ufeff\n{text}\n\n".replace("\n", "\r\n")) == clean
+    assert imported(str.title, str) == clean
+
+
 @pytest.mark.parametrize("url", ["zk://127.0.0.1", "127.0.0.1:1/a", "zk://ann:w0rd@127.0.0.1:1/a"])
 def test_a_bad_url_is_refused(rig, url):
     said = rig.belfry("import", "elastic-job", url, "--app", "a", status=2).stderr
@@ -208,8 +243,9 @@ def test_a_bad_url_is_refused(rig, url):
 
 
 def test_a_cut_over_moves_only_what_belfry_will_run(rig, node, zookeeper):
-    app = plant(zookeeper, moved={}, held={}, late={}, manual={"cron": None})
+    app = plant(zookeeper, moved={}, held={}, late={}, off={}, manual={"cron": None})
     with zookeeper.client() as client:
+        client.set(f"/{app}/off/servers/10.0.0.1", b"DISABLED")
         client.create(f"/{app}/moved/sharding/1/disabled", makepath=True)
     node.add_app(app)
     node.apply(Import(rig, zookeeper, app).text, "--paused")
@@ -238,11 +274,45 @@ def test_a_cut_over_moves_only_what_belfry_will_run(rig, node, zookeeper):
 
     cut("+3s", "--margin", "1m")
     assert disabled() == {"moved/sharding/0/disabled", "moved/sharding/1/disabled"}
-    assert [node.job(f"{app}/{name}")["paused"] for name in ("moved", "held")] == [False, True]
+    paused = {name for name in ("moved", "held", "off") if node.job(f"{app}/{name}")["paused"]}
+    assert paused == {"held", "off"}
     assert Import(rig, zookeeper, app).jobs["moved"]["shards"]["disabled"] == [1]
     cut("+3s", "--back")
     assert disabled() == {"moved/sharding/1/disabled"}
     assert node.job(f"{app}/moved")["paused"]
+
+
+def test_a_cut_over_warns_of_what_changed_since_the_import(rig, node, zookeeper):
+    call = {"props": {"http.uri": rig.server().url, "http.method": "GET"}}
+    edits = {
+        "hour": ({"cron": "0 0 13 1 1 ? 2099"}, "has another cron"),
+        "wider": ({"shardingTotalCount": 3}, "has 3 shards"),
+        "rescued": ({"failover": True}, "has failover"),
+        "off": ({}, "is disabled in Elastic-Job"),
+        "half": ({}, "has shard 1 disabled"),
+    }
+    app = plant(zookeeper, same=call, **dict.fromkeys(edits, call))
+    node.apply(Import(rig, zookeeper, app).text, "--paused")
+    with zookeeper.client() as client:
+        for name, (edit, _) in edits.items():
+            client.set(f"/{app}/{name}/config", yaml.safe_dump(NOON | call | edit).encode())
+        client.set(f"/{app}/off/servers/10.0.0.1", b"DISABLED")
+        client.create(f"/{app}/half/sharding/1/disabled", makepath=True)
+    command = ["cut-over", "elastic-job", f"zk://{zookeeper.hosts}/{app}", "--app", app]
+    said = node.cli(*command, "--at", "+1h", "--dry-run").stderr
+    for name, (_, words) in edits.items():
+        assert f"{name} {words}" in said
+    assert len(said.splitlines()) == len(edits)
+
+
+def test_a_cut_over_with_a_digest_locks_no_instance_out(rig, node, zookeeper):
+    app = plant(zookeeper, call={"props": {"http.uri": rig.server().url, "http.method": "GET"}})
+    node.apply(Import(rig, zookeeper, app).text, "--paused")
+    command = ["cut-over", "elastic-job", f"zk://{zookeeper.hosts}/{app}", "--app", app]
+    node.cli(*command, "--at", "+3s", "--margin", "1m", env={"BELFRY_ZOOKEEPER_DIGEST": "ann:pw"})
+    with zookeeper.client() as instance:
+        instance.create(f"/{app}/call/sharding/0/instance")
+        assert instance.get(f"/{app}/call/sharding/0/disabled")[0] == b"moved to Belfry"
 
 
 def test_a_cut_over_that_zookeeper_refuses_resumes_nothing(rig, node, zookeeper):

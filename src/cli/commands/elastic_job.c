@@ -80,6 +80,13 @@ static void plan_free(Plan *plan) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
+G_GNUC_PRINTF(2, 3) static void warn(Plan *plan, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append_new(plan->warnings, json_vsprintf(format, arguments));
+    va_end(arguments);
+}
+
 static bool read_node(const CutOver *cut, Plan *plan, GError **error) {
     g_autofree char *path = rest_path("/apps", cut->app, "");
     plan->app = rest_get(cut->cli, path, error);
@@ -120,15 +127,37 @@ static void add_timetable(Plan *plan, const char *job, const char *cron, const Z
         g_array_append_val(plan->timetables, timetable);
 }
 
+static bool has_disabled(const json_t *job, int shard) {
+    const json_t *disabled = value_at(job, "shards.disabled");
+    for (size_t i = 0; i < json_array_size(disabled); i++)
+        if (json_integer_value(json_array_get(disabled, i)) == shard)
+            return true;
+    return false;
+}
+
+/* What would make Belfry run more or less than Elastic-Job does, or both run at once. */
+static void warn_before_resuming(Plan *plan, const ElasticJob *theirs, const json_t *ours) {
+    const char *name = theirs->name;
+    if (theirs->shard_count != MAX(json_integer_value(value_at(ours, "shards.count")), 1))
+        warn(plan, "%s has %d shards in Elastic-Job, and not in Belfry", name, theirs->shard_count);
+    if (elastic_job_is_disabled(theirs))
+        warn(plan, "%s is disabled in Elastic-Job, but will run in Belfry", name);
+    for (int shard = 0; shard < theirs->shard_count; shard++)
+        if (theirs->shards[shard] == SHARD_DISABLED && !has_disabled(ours, shard))
+            warn(plan, "%s has shard %d disabled in Elastic-Job, but not in Belfry", name, shard);
+    if (elastic_job_has(theirs, "failover"))
+        warn(plan, "%s has failover: " ELASTIC_FAILOVER_RISK, name);
+    if (theirs->is_running)
+        warn(plan, "%s is running in Elastic-Job, and Belfry will not wait for that run", name);
+}
+
 static bool add_job(const CutOver *cut, Plan *plan, const ElasticJob *theirs, GError **error) {
     g_autofree char *name = elastic_job_imported_name(theirs);
     json_auto_t *ours = json_incref(json_object_get(plan->jobs, name));
     json_object_del(plan->jobs, name);
     if (!follows_app(ours)) {
-        json_array_append_new(plan->warnings,
-                              json_sprintf("%s is left as it is in Elastic-Job: Belfry %s",
-                                           theirs->name,
-                                           ours ? "has it paused by name" : "lacks it"));
+        warn(plan, "%s is left as it is in Elastic-Job: Belfry %s", theirs->name,
+             ours ? "has it paused by name" : "lacks it");
         return true;
     }
     if (theirs->fault)
@@ -149,8 +178,9 @@ static bool add_job(const CutOver *cut, Plan *plan, const ElasticJob *theirs, GE
     add_timetable(plan, theirs->name, cron, zone);
     add_timetable(plan, theirs->name, string_at(ours, "cron"), zone);
     if (g_strcmp0(cron, string_at(ours, "cron")) != 0)
-        json_array_append_new(
-            plan->warnings, json_sprintf("%s has another cron in Elastic-Job: %s", name, written));
+        warn(plan, "%s has another cron in Elastic-Job: %s", theirs->name, written);
+    if (!cut->goes_back)
+        warn_before_resuming(plan, theirs, ours);
     json_array_append_new(plan->moved, json_string(name));
     return handover_add(&plan->handover, theirs, error);
 }
@@ -190,9 +220,8 @@ static void warn_of_own_jobs(const CutOver *cut, Plan *plan) {
     json_t *job;
     json_object_foreach(plan->jobs, name, job)
         if (follows_app(job))
-            json_array_append_new(plan->warnings,
-                                  json_sprintf("%s is not in Elastic-Job, but is %s with its app",
-                                               name, cut->goes_back ? "paused" : "resumed"));
+            warn(plan, "%s is not in Elastic-Job, but is %s with its app", name,
+                 cut->goes_back ? "paused" : "resumed");
 }
 
 static Plan *make_plan(const CutOver *cut, GError **error) {
@@ -289,32 +318,22 @@ static bool read_flags(Cli *cli, CutOver *cut, GError **error) {
     return cut->at_ms > now_ms() || cli_misuse(cli, error, "--at: %s has passed", cut->at);
 }
 
-static void warn_of_running(const Plan *plan) {
-    for (unsigned i = 0; i < plan->namespace->jobs->len; i++) {
-        const ElasticJob *job = plan->namespace->jobs->pdata[i];
-        if (job->is_running)
-            json_array_append_new(
-                plan->warnings,
-                json_sprintf("%s is running in Elastic-Job, and Belfry will not wait for that run",
-                             job->name));
-    }
-}
-
 bool cut_over_run(Cli *cli, GError **error) {
     CutOver cut;
     g_autoptr(Plan) plan = read_flags(cli, &cut, error) ? make_plan(&cut, error) : NULL;
     if (!plan)
         return false;
-    if (!cut.goes_back)
-        warn_of_running(plan);
     print_warnings(plan->warnings);
     bool is_dry = cli_flag(cli, "dry-run");
     if (!is_dry)
         print_error("waiting until %s", cut.at);
     if (!is_dry && now_ms() < cut.at_ms - LAST_LOOK_MS) {
+        json_auto_t *told = json_incref(plan->warnings);
         g_clear_pointer(&plan, plan_free);
         sleep_until(cut.at_ms - LAST_LOOK_MS);
         plan = make_plan(&cut, error);
+        if (plan && !json_equal(told, plan->warnings))
+            print_warnings(plan->warnings);
     }
     if (!plan || (!is_dry && !carry_out(&cut, plan, error)))
         return false;

@@ -21,8 +21,35 @@ static const struct {
       "an executor runs shards up to its capacity" },
     { "staticSharding", "false", "an absent executor's shards go to the others" },
     { "maxTimeDiffSeconds", "-1", "only the store's clock decides what is due" },
-    { "label", NULL, "any executor with the handler may run it; see `labels`" },
+    { "label", "", "any executor with the handler may run it; see `labels`" },
 };
+
+/* The other settings of 2.1 and 3.0: those that are translated, or only concern its instances. */
+static const char *const other_settings[] = { "cron",
+                                              "description",
+                                              "disabled",
+                                              "failover",
+                                              "jobClass",
+                                              "jobExtraConfigurations",
+                                              "jobListenerTypes",
+                                              "jobName",
+                                              "jobParameter",
+                                              "jobProperties",
+                                              "jobShardingStrategyClass",
+                                              "jobShardingStrategyType",
+                                              "jobType",
+                                              "misfire",
+                                              "monitorExecution",
+                                              "monitorPort",
+                                              "overwrite",
+                                              "props",
+                                              "reconcileIntervalMinutes",
+                                              "scriptCommandLine",
+                                              "shardingItemParameters",
+                                              "shardingTotalCount",
+                                              "streamingProcess",
+                                              "timeZone",
+                                              NULL };
 
 char *elastic_job_imported_name(const ElasticJob *job) {
     if (name_check(job->name, NULL))
@@ -101,7 +128,7 @@ static void translate_policies(const Translation *translation) {
 static void translate_state(const Translation *translation, bool others_live) {
     const ElasticJob *from = translation->from;
     bool starts_disabled = elastic_job_has(from, "disabled");
-    bool is_disabled = from->disabled_servers > 0 && from->enabled_servers == 0;
+    bool is_disabled = elastic_job_is_disabled(from);
     if (is_disabled || (starts_disabled && !from->instances))
         json_object_set_new(translation->job, "paused", json_true());
     else if (!from->instances && others_live)
@@ -123,7 +150,7 @@ static void warn_of_leftovers(const Translation *translation) {
         if (!value)
             value = json_object_get(json_object_get(settings, "jobProperties"), leftovers[i].key);
         const char *text = json_string_value(value);
-        if (text && *text && g_strcmp0(leftovers[i].idle, text) != 0)
+        if (text && *text && g_ascii_strcasecmp(leftovers[i].idle, text) != 0)
             draft_warn(translation->draft, "%s: %s %s is dropped: %s", translation->place,
                        leftovers[i].key, text, leftovers[i].now);
     }
@@ -137,6 +164,22 @@ static void warn_of_leftovers(const Translation *translation) {
     if (json_array_size(json_object_get(settings, "jobExtraConfigurations")) > 0)
         draft_warn(translation->draft, "%s: its tracing is dropped: Belfry keeps its runs",
                    translation->place);
+}
+
+static bool is_setting(const char *key) {
+    for (size_t i = 0; i < G_N_ELEMENTS(leftovers); i++)
+        if (g_str_equal(key, leftovers[i].key))
+            return true;
+    return g_strv_contains(other_settings, key);
+}
+
+static void warn_of_unknown_keys(const Translation *translation) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(translation->from->settings, key, value)
+        if (!is_setting(key))
+            draft_warn(translation->draft, "%s: %s is dropped: Elastic-Job has no such setting",
+                       translation->place, key);
 }
 
 static void warn_of_placeholders(const Translation *translation) {
@@ -178,6 +221,7 @@ static void add_job(Draft *draft, const ElasticJob *from, const ElasticImport *o
     if (from->has_binary_text)
         hold(&translation, "one of its texts has control characters, and is here in base64");
     warn_of_leftovers(&translation);
+    warn_of_unknown_keys(&translation);
     warn_of_placeholders(&translation);
     if (draft_add_job(draft, job, place))
         mask_properties(&translation);

@@ -50,7 +50,8 @@ static void spell_out_values(json_t *object) {
 }
 
 bool elastic_job_configure(ElasticJob *job, const char *text, size_t size, GError **error) {
-    bool is_json = text[strspn(text, " \t\r\n")] == '{';
+    const char *start = text + byte_order_mark_size(text);
+    bool is_json = start[strspn(start, " \t\r\n")] == '{';
     job->settings = is_json ? json_text_parse(text, size, error) : yaml_read(text, size, error);
     if (!job->settings)
         return false;
@@ -65,6 +66,19 @@ bool elastic_job_configure(ElasticJob *job, const char *text, size_t size, GErro
     job->shard_count = (int)count;
     job->shards = g_new0(ElasticShard, count);
     return true;
+}
+
+bool elastic_job_is_disabled(const ElasticJob *job) {
+    return job->disabled_servers > 0 && job->enabled_servers == 0;
+}
+
+/* A node's data, without what an editor puts around it. The caller owns it. */
+static char *read_word(Zookeeper *session, const char *path, GError **error) {
+    g_autoptr(GString) data = zookeeper_read(session, path, error);
+    if (!data)
+        return NULL;
+    char *word = g_utf8_make_valid(data->str + byte_order_mark_size(data->str), -1);
+    return g_strstrip(word);
 }
 
 /* A node that is absent has no children. */
@@ -96,10 +110,14 @@ static bool read_servers(Zookeeper *session, const char *path, ElasticJob *job, 
         if (job->instances && !has_instance(instances, *server))
             continue;
         g_autofree char *node = g_strconcat(path, "/servers/", *server, NULL);
-        g_autoptr(GString) status = zookeeper_read(session, node, error);
+        g_autofree char *status = read_word(session, node, error);
         if (!status)
             return false;
-        bool is_disabled = g_str_equal(status->str, "DISABLED");
+        bool is_disabled = g_ascii_strcasecmp(status, "DISABLED") == 0;
+        /* 2.1 leaves an enabled one empty. Versions differ on any other word. */
+        if (!is_disabled && *status && g_ascii_strcasecmp(status, "ENABLED") != 0)
+            return error_set(error, BELFRY_ERROR_INVALID, "%s: it is neither ENABLED nor DISABLED",
+                             node);
         job->disabled_servers += is_disabled;
         job->enabled_servers += !is_disabled;
     }
@@ -121,11 +139,10 @@ static bool read_shards(Zookeeper *session, const char *path, ElasticJob *job, G
         if (!g_strv_contains((const char *const *)marks, "disabled"))
             continue;
         g_autofree char *node = g_strconcat(sharding, "/", *number, "/disabled", NULL);
-        g_autoptr(GString) note = zookeeper_read(session, node, error);
+        g_autofree char *note = read_word(session, node, error);
         if (!note)
             return false;
-        job->shards[shard] =
-            g_str_equal(note->str, ELASTIC_MOVED_MARK) ? SHARD_MOVED : SHARD_DISABLED;
+        job->shards[shard] = g_str_equal(note, ELASTIC_MOVED_MARK) ? SHARD_MOVED : SHARD_DISABLED;
     }
     return numbers;
 }
@@ -134,11 +151,10 @@ static bool read_job(const ElasticNamespace *namespace, ElasticJob *job, GError 
     Zookeeper *session = namespace->session;
     g_autofree char *path = g_build_path("/", namespace->path, job->name, NULL);
     g_autofree char *config_path = g_strconcat(path, "/config", NULL);
-    g_autoptr(GString) type = zookeeper_read(session, path, error);
-    g_autoptr(GString) config = type ? zookeeper_read(session, config_path, error) : NULL;
+    job->type = read_word(session, path, error);
+    g_autoptr(GString) config = job->type ? zookeeper_read(session, config_path, error) : NULL;
     if (!config)
         return false;
-    job->type = g_strstrip(g_utf8_make_valid(type->str, -1));
     if (!elastic_job_configure(job, config->str, config->len, error)) {
         g_prefix_error(error, "%s: ", config_path);
         return false;

@@ -13,6 +13,12 @@ enum {
 /* The data of a `disabled` node that a cut-over has made. Elastic-Job leaves its own empty. */
 #define ELASTIC_MOVED_MARK "moved to Belfry"
 
+/* Nothing in ZooKeeper tells those versions from later ones. */
+#define ELASTIC_FAILOVER_RISK                                                                      \
+    "before 3.0.2, that runs the shards of an instance that stops, even after a cut-over; on "     \
+    "such "                                                                                        \
+    "a version, turn failover off first"
+
 typedef enum {
     SHARD_ABSENT, /* It has no node yet, since the job has not fired. */
     SHARD_ENABLED,
@@ -42,6 +48,7 @@ bool elastic_job_configure(ElasticJob *job, const char *text, size_t size, GErro
 const char *elastic_job_setting(const ElasticJob *job, const char *key);
 const char *elastic_job_property(const ElasticJob *job, const char *key);
 bool elastic_job_has(const ElasticJob *job, const char *key); /* Whether that setting is true. */
+bool elastic_job_is_disabled(const ElasticJob *job);          /* On all of its servers. */
 
 typedef struct {
     Zookeeper *session;

@@ -77,12 +77,8 @@ static void translate_failover(const Translation *translation, json_t *shards) {
     if (!elastic_job_has(from, "failover"))
         return;
     json_object_set_new(shards, "reassign", json_true());
-    if (*elastic_job_setting(from, "jobType"))
-        draft_warn(translation->draft,
-                   "%s: with failover, 2.1 runs the shards of an instance that stops, even after a "
-                   "cut-over; turn its failover off before you stop them",
-                   translation->place);
-    else if (!elastic_job_has(from, "monitorExecution"))
+    draft_warn(translation->draft, "%s has failover: " ELASTIC_FAILOVER_RISK, translation->place);
+    if (!elastic_job_has(from, "monitorExecution"))
         draft_warn(translation->draft,
                    "%s: failover did nothing without monitorExecution, but now reruns a lost shard",
                    translation->place);

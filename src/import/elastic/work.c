@@ -36,7 +36,8 @@ static json_t *split_command(const char *line, GError **error) {
 }
 
 static bool translate_script(const Translation *translation, const char *line, GError **error) {
-    json_t *words = split_command(line, error);
+    g_autofree char *trimmed = g_strdup(line);
+    json_t *words = split_command(g_strstrip(trimmed), error);
     if (!words)
         return false;
     json_object_set_new(translation->job, "command", words);
@@ -66,17 +67,20 @@ static bool translate_http(const Translation *translation, GError **error) {
     static const char *const with_body[] = { "POST", "PUT", "DELETE", NULL };
     const ElasticJob *from = translation->from;
     const char *url = elastic_job_property(from, "http.uri");
-    const char *method = elastic_job_property(from, "http.method");
+    g_autofree char *method = g_ascii_strup(elastic_job_property(from, "http.method"), -1);
     if (!*url || !*method)
         return error_set(error, BELFRY_ERROR_INVALID, "it lacks http.uri or http.method");
     json_t *http = json_pack("{s:s, s:s}", "url", url, "method", method);
     const char *body =
         g_strv_contains(with_body, method) ? elastic_job_property(from, "http.data") : "";
     const char *type = elastic_job_property(from, "http.content.type");
-    if (*type || *body)
-        json_object_set_new(
-            http, "headers",
-            json_pack("{s:s}", "Content-Type", *type ? type : "application/x-www-form-urlencoded"));
+    if (*body && !*type && !g_str_equal(method, "PUT"))
+        type = "application/x-www-form-urlencoded"; /* Java's default, except for a PUT. */
+    if (*type)
+        json_object_set_new(http, "headers", json_pack("{s:s}", "Content-Type", type));
+    else if (*body)
+        draft_warn(translation->draft, "%s: its body had no Content-Type, and now gets one",
+                   translation->place);
     draft_set_text(http, "body", body);
     json_object_set_new(translation->job, "http", http);
 
@@ -113,7 +117,8 @@ static void translate_handler(const Translation *translation, const char *type) 
         return;
     g_autofree char *line = g_strconcat("In Elastic-Job: ", type, NULL);
     draft_add_to_description(job, line);
-    if (!strchr(type, '.'))
+    bool is_class = strchr(type, '.') || *elastic_job_setting(translation->from, "jobClass");
+    if (!is_class)
         draft_warn(translation->draft, "%s: its type %s needs a handler, which gets `properties`",
                    translation->place, type);
 }
@@ -121,7 +126,7 @@ static void translate_handler(const Translation *translation, const char *type) 
 bool translate_work(const Translation *translation, GError **error) {
     const ElasticJob *from = translation->from;
     const char *old_type = elastic_job_setting(from, "jobType");
-    if (g_str_equal(old_type, "SCRIPT"))
+    if (g_ascii_strcasecmp(old_type, "SCRIPT") == 0)
         return translate_script(translation, elastic_job_setting(from, "scriptCommandLine"), error);
     const char *type = *old_type ? elastic_job_setting(from, "jobClass") : from->type;
     /* The job's node has no type if something other than an instance has written its settings. */

@@ -15,15 +15,15 @@
     X(zoo_exists)                                                                                  \
     X(zoo_get)                                                                                     \
     X(zoo_get_children)                                                                            \
+    X(zoo_get_acl)                                                                                 \
     X(zoo_create_op_init)                                                                          \
     X(zoo_delete_op_init)                                                                          \
     X(zoo_multi)                                                                                   \
     X(zerror)                                                                                      \
     X(deallocate_String_vector)                                                                    \
+    X(deallocate_ACL_vector)                                                                       \
     X(ZOO_SESSION_EVENT)                                                                           \
-    X(ZOO_CONNECTED_STATE)                                                                         \
-    X(ZOO_OPEN_ACL_UNSAFE)                                                                         \
-    X(ZOO_CREATOR_ALL_ACL)
+    X(ZOO_CONNECTED_STATE)
 
 /* libzookeeper.NAME points to the library's NAME, once libzookeeper_load has succeeded. */
 typedef struct {

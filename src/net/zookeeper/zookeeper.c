@@ -201,10 +201,6 @@ GString *zookeeper_read(Zookeeper *session, const char *path, GError **error) {
 
 static bool commit(Zookeeper *session, const GPtrArray *paths, const zoo_op_t *operations,
                    GError **error) {
-    if (paths->len == 0)
-        return true;
-    if (!check_alive(session, paths->pdata[0], error))
-        return false;
     g_autofree zoo_op_result_t *results = g_new0(zoo_op_result_t, paths->len);
     int status = libzookeeper.zoo_multi(session->handle, (int)paths->len, operations, results);
     unsigned culprit = 0;
@@ -215,16 +211,29 @@ static bool commit(Zookeeper *session, const GPtrArray *paths, const zoo_op_t *o
 
 bool zookeeper_create(Zookeeper *session, const GPtrArray *paths, const char *text,
                       GError **error) {
-    const struct ACL_vector *rights =
-        session->has_digest ? libzookeeper.ZOO_CREATOR_ALL_ACL : libzookeeper.ZOO_OPEN_ACL_UNSAFE;
+    if (paths->len == 0)
+        return true;
+    g_autofree char *parent = g_path_get_dirname(paths->pdata[0]);
+    struct ACL_vector rights;
+    struct Stat about;
+    if (!check_alive(session, parent, error) ||
+        !check(session, libzookeeper.zoo_get_acl(session->handle, parent, &rights, &about), parent,
+               error))
+        return false;
     g_autofree zoo_op_t *operations = g_new0(zoo_op_t, paths->len);
     for (unsigned i = 0; i < paths->len; i++)
         libzookeeper.zoo_create_op_init(&operations[i], paths->pdata[i], text, (int)strlen(text),
-                                        rights, 0, NULL, 0);
-    return commit(session, paths, operations, error);
+                                        &rights, 0, NULL, 0);
+    bool is_done = commit(session, paths, operations, error);
+    libzookeeper.deallocate_ACL_vector(&rights);
+    return is_done;
 }
 
 bool zookeeper_delete(Zookeeper *session, const GPtrArray *paths, GError **error) {
+    if (paths->len == 0)
+        return true;
+    if (!check_alive(session, paths->pdata[0], error))
+        return false;
     g_autofree zoo_op_t *operations = g_new0(zoo_op_t, paths->len);
     for (unsigned i = 0; i < paths->len; i++)
         libzookeeper.zoo_delete_op_init(&operations[i], paths->pdata[i], -1);

@@ -41,6 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Zookeeper, zookeeper_free)
 GStrv zookeeper_list(Zookeeper *session, const char *path, GError **error); /* Sorted. */
 GString *zookeeper_read(Zookeeper *session, const char *path, GError **error);
 
-/* Each changes all of the nodes or none. With a digest, only its user has rights on new ones. */
+/* Each changes all of the nodes or none. New ones get the ACL of the first one's parent, so that
+ * those who use the parent are not locked out. */
 bool zookeeper_create(Zookeeper *session, const GPtrArray *paths, const char *text, GError **error);
 bool zookeeper_delete(Zookeeper *session, const GPtrArray *paths, GError **error);

@@ -69,7 +69,7 @@ public final class Jobs {
     JobConfiguration call =
         JobConfiguration.newBuilder("call", 1)
             .setProperty("http.uri", args[4])
-            .setProperty("http.method", "PUT")
+            .setProperty("http.method", "POST")
             .setProperty("http.data", "source=ejob&a=1")
             .build();
     new OneOffJobBootstrap(registry, "HTTP", call).execute();
