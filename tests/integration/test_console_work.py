@@ -22,7 +22,7 @@ def add_workflow(node, app, steps, **fields):
 
 
 def test_a_hook_is_set_up_and_called_at_the_url_that_is_shown(console, node, app):
-    job = node.add_job(app, unique("部署"), **script("true"))
+    job = node.add_job(app, **script("true"))
     page = console.open(f"jobs/{job}/edit")
     console.unfold("Webhook")
     console.field("Let a webhook trigger it").check()
