@@ -153,7 +153,7 @@ export function Steps({ form }: { form: JobForm }) {
               />
             )}
           </Labelled>
-          <Labelled label={common.params} errors={errors("params")}>
+          <Labelled label={common.params} errors={errors("params")} wide>
             {(control) => (
               <LinesInput
                 control={control}

@@ -71,7 +71,7 @@ export const text = catalog({
     "在沙箱中运行：独立的进程空间和 /tmp，根目录只读",
   ],
   stepWork: ["Work", "执行内容"],
-  ownJob: ["A new name: the step defines this job", "请用新名称：该任务由本步骤定义"],
+  ownJob: ["The step defines this job", "该任务由本步骤定义"],
   stepData: ["Inputs and fan-out", "输入与扇出"],
   stepInputs: ["Values for its inputs", "传给任务的输入"],
   stepInputsHint: [

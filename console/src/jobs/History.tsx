@@ -73,7 +73,7 @@ export function History({ job }: { job: Job }) {
         <RunTable
           pages={pages}
           ofOneJob
-          empty={<Empty title={text.noRuns} hint={text.noRunsHint} />}
+          empty={<Empty title={text.noRuns} hint={job.resident ? undefined : text.noRunsHint} />}
         />
       </Card>
     </>

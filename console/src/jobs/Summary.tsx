@@ -46,7 +46,8 @@ function Hook({ of: job }: { of: Job }) {
 
 export function Summary({ job }: { job: Job }) {
   const { state, next, last_firing, last_success, recent, pause, set, workflow } = job.status;
-  const { used_by = [], used_by_hidden = 0 } = job.status;
+  const { used_by_hidden = 0 } = job.status;
+  const used_by = listOf(job.status.used_by).filter((name) => name !== workflow);
   const users = used_by.length + used_by_hidden > 0 && (
     <>
       <JobNames of={used_by} app={job.app} />

@@ -166,7 +166,7 @@ export const text = catalog({
     (n: number) => `Cancelled ${counted(n, "instant")}`,
     (n: number) => `已取消 ${n} 个补跑时刻`,
   ],
-  resident: ["Always running", "常驻运行"],
+  resident: ["Resident", "常驻"],
   killResidentHint: [
     "Every shard is stopped, and starts again.",
     "所有分片将被终止，随后自动重启。",

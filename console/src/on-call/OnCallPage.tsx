@@ -39,13 +39,23 @@ function actionsColumn<Row extends { job: string }>(
   return mayOnSomeApp("operator") && { title: common.actions, cell, look: "actions" };
 }
 
+function Mark({ label, of: { by, reason } }: { label: string; of: Schemas["Acknowledgement"] }) {
+  return (
+    <div>
+      {label}
+      <span class="muted minor"> · {reason ? `${by} · ${reason}` : by}</span>
+    </div>
+  );
+}
+
 function Handling({ of: { acknowledged, silenced, paused } }: { of: Alert }) {
-  const marks = [
-    acknowledged && [text.acknowledged, acknowledged.by, acknowledged.reason],
-    silenced && [text.silenced, silenced.by, silenced.reason],
-    paused && [jobText.paused],
-  ].flatMap((mark) => (mark ? mark.filter(Boolean).join(" · ") : []));
-  return <>{marks.join("\n") || <b>{text.open}</b>}</>;
+  return (
+    <>
+      {acknowledged && <Mark label={text.acknowledged} of={acknowledged} />}
+      {silenced && <Mark label={text.silenced} of={silenced} />}
+      {paused ? jobText.paused : !acknowledged && !silenced && <b>{text.open}</b>}
+    </>
+  );
 }
 
 const ALERT_COLUMNS: Column<Alert>[] = [
