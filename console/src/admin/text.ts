@@ -129,7 +129,6 @@ export const auditWords = catalog({
   executor: ["executor", "执行器"],
   store: ["store", "存储"],
   cancel: ["Cancelled", "取消触发"],
-  set: ["Set", "设置"],
   skip: ["Skipped a step", "跳过步骤"],
   acknowledge: ["Acknowledged", "确认告警"],
   unacknowledge: ["Reopened the alert", "撤销确认"],

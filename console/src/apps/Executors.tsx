@@ -74,7 +74,12 @@ const COLUMNS: Column<Executor>[] = [
   { title: text.load, cell: (executor) => <Load of={executor} /> },
   { title: text.dialect, cell: ({ dialect }) => DIALECTS[dialect], minor: true },
   { title: text.source, cell: ({ source }) => sources[source], minor: true },
-  { title: text.abilities, cell: (executor) => abilitiesOf(executor).join(", "), look: "wrap", minor: true },
+  {
+    title: text.abilities,
+    cell: (executor) => abilitiesOf(executor).join(", "),
+    look: "wrap",
+    minor: true,
+  },
   {
     title: text.offers,
     cell: (executor) => <Tags of={offersOf(executor)} />,

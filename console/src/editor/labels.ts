@@ -150,7 +150,10 @@ export const jobLabels = catalog({
     ["制品 SHA-256", "64 位十六进制数，即 sha256sum 的输出"],
   ],
   image: [
-    ["Image", "An OCI image as the root. It implies a sandbox. A job with no program runs the image's own."],
+    [
+      "Image",
+      "An OCI image as the root. It implies a sandbox. A job with no program runs the image's own.",
+    ],
     ["镜像", "以 OCI 镜像作为根目录；指定后总是在沙箱中运行。任务未填程序时，运行镜像自带的入口"],
   ],
   "sandbox.network": [["Let it use the network"], ["允许访问网络"]],
