@@ -5,19 +5,13 @@
 #include "engine/state/firings.h"
 #include "model/run/values.h"
 
-#define RESULTS_BYTES_MAX (4 << 20) /* Of the outputs of all steps. */
+/* Of all steps' results. They are measured as JSON, since the run's row must fit into one of
+ * MySQL's packets, however much of it is escaped. */
+#define RESULTS_BYTES_MAX (4 << 20)
 #define TOO_LARGE "a workflow keeps 4 MiB of outputs at most"
 
-static size_t shards_size(const json_t *shards) {
-    size_t size = 0;
-    for (size_t i = 0; i < json_array_size(shards); i++)
-        size += values_size(json_array_get(shards, i));
-    return size;
-}
-
-static size_t result_size(const json_t *result) {
-    const json_t *shards = json_object_get(result, "shards");
-    return shards ? shards_size(shards) : values_size(json_object_get(result, "outputs"));
+static bool is_too_large(const json_t *results) {
+    return results && json_dumpb(results, NULL, 0, JSON_COMPACT) > RESULTS_BYTES_MAX;
 }
 
 /* It is still known which shards have succeeded. */
@@ -51,16 +45,18 @@ void results_report(const Firing *firing, json_t *news) {
         return;
     }
     json_auto_t *shards = nulls((size_t)firing->first->run.shard_count);
+    bool is_needed = detail_get(&firing->first->detail, "item");
     for (const LiveRun *run = firing->first; run; run = run->next) {
         json_t *outputs = detail_get(&run->detail, "outputs");
-        if (run->run.state == RUN_SUCCEEDED)
-            json_array_set_new(shards, (size_t)run->run.shard,
-                               outputs ? json_incref(outputs) : json_object());
+        if (run->run.state != RUN_SUCCEEDED)
+            continue;
+        json_array_set_new(shards, (size_t)run->run.shard,
+                           outputs ? json_incref(outputs) : json_object());
+        is_needed |= outputs != NULL;
     }
-    size_t size = shards_size(shards);
-    if (size || detail_get(&firing->first->detail, "item"))
+    if (is_needed)
         json_object_set(news, "shards", shards);
-    if (size > RESULTS_BYTES_MAX)
+    if (is_too_large(shards))
         withhold(news);
 }
 
@@ -87,27 +83,10 @@ static json_t *gather(const json_t *shards, const char *name) {
     return value_as_text(values);
 }
 
-static void sum_up(json_t *result, json_t *step) {
-    const json_t *shards = json_object_get(result, "shards");
-    json_t *any = NULL;
+static void count_items(json_t *step, const json_t *shards) {
     json_int_t succeeded = 0;
-    for (size_t i = 0; i < json_array_size(shards); i++) {
-        if (!json_is_object(json_array_get(shards, i)))
-            continue;
-        any = json_array_get(shards, i);
-        succeeded++;
-    }
-    json_t *outputs = json_object();
-    const char *name;
-    json_t *value;
-    json_object_foreach(any, name, value) {
-        json_t *gathered = gather(shards, name);
-        if (gathered)
-            json_object_set_new(outputs, name, gathered);
-    }
-    json_object_set_new(result, "outputs", outputs);
-    if (!json_object_get(step, "for_each"))
-        return;
+    for (size_t i = 0; i < json_array_size(shards); i++)
+        succeeded += json_is_object(json_array_get(shards, i));
     json_object_set_new(step, "items", json_integer((json_int_t)json_array_size(shards)));
     json_object_set_new(step, "items_succeeded", json_integer(succeeded));
 }
@@ -117,15 +96,6 @@ static void merge_shards(json_t *kept, const json_t *reported) {
     for (size_t i = 0; i < json_array_size(reported); i++)
         if (json_is_object(json_array_get(reported, i)))
             json_array_set(kept, i, json_array_get(reported, i));
-}
-
-static size_t total_size(const LiveRun *workflow) {
-    size_t size = 0;
-    const char *name;
-    json_t *result;
-    json_object_foreach(detail_get(&workflow->detail, "results"), name, result)
-        size += result_size(result);
-    return size;
 }
 
 void results_take(LiveRun *workflow, json_t *step, const json_t *news) {
@@ -141,21 +111,23 @@ void results_take(LiveRun *workflow, json_t *step, const json_t *news) {
         json_object_del(detail_get(&workflow->detail, "results"), text_in(step, "name"));
         return;
     }
-    if (json_object_get(news, "withheld") || total_size(workflow) > RESULTS_BYTES_MAX)
+    if (json_object_get(news, "withheld") || is_too_large(detail_get(&workflow->detail, "results")))
         withhold(result);
-    if (json_object_get(result, "shards"))
-        sum_up(result, step);
+    if (json_object_get(result, "list"))
+        count_items(step, json_object_get(result, "shards"));
 }
 
-static bool has_no_items(const json_t *result) {
+/* The caller owns it. NULL if there is none. */
+static json_t *output_of(const json_t *result, const char *name) {
     const json_t *shards = json_object_get(result, "shards");
-    return shards && json_array_size(shards) == 0;
+    return shards ? gather(shards, name)
+                  : json_incref(json_object_get(json_object_get(result, "outputs"), name));
 }
 
 json_t *results_read(const json_t *result, const char *step, const char *name, GError **error) {
-    json_t *value = json_object_get(json_object_get(result, "outputs"), name);
-    if (value || has_no_items(result))
-        return value ? json_incref(value) : json_string("[]");
+    json_t *value = output_of(result, name);
+    if (value)
+        return value;
     if (text_in(result, "withheld"))
         error_set(error, BELFRY_ERROR_LIMIT, "cannot read the output '%s' of step '%s': %s", name,
                   step, text_in(result, "withheld"));
@@ -165,13 +137,25 @@ json_t *results_read(const json_t *result, const char *step, const char *name, G
     return NULL;
 }
 
+static json_t *first_success(const json_t *shards) {
+    for (size_t i = 0; i < json_array_size(shards); i++)
+        if (json_is_object(json_array_get(shards, i)))
+            return json_array_get(shards, i);
+    return NULL;
+}
+
 json_t *results_excerpt(const json_t *result, size_t *room) {
-    if (has_no_items(result))
+    const json_t *shards = json_object_get(result, "shards");
+    json_t *named = shards ? first_success(shards) : json_object_get(result, "outputs");
+    if (shards && !named)
         return json_pack("{s[]}", "shards");
     json_t *excerpt = json_pack("{s{} ss*}", "outputs", "withheld", text_in(result, "withheld"));
     const char *name;
-    json_t *value;
-    json_object_foreach(json_object_get(result, "outputs"), name, value) {
+    json_t *unused;
+    json_object_foreach(named, name, unused) {
+        json_auto_t *value = output_of(result, name);
+        if (!value)
+            continue;
         size_t size = strlen(name) + json_string_length(value);
         if (size <= *room) {
             *room -= size;
@@ -199,7 +183,7 @@ size_t results_begin_items(LiveRun *workflow, json_t *step, json_t *items) {
     for (size_t i = 0; i < json_array_size(shards); i++)
         if (json_is_object(json_array_get(shards, i)))
             json_array_set_new(items, i, json_null());
-    sum_up(result, step);
+    count_items(step, shards);
     return json_array_size(items) - (size_t)number_in(step, "items_succeeded");
 }
 

@@ -1,6 +1,6 @@
 /* results.h: the outputs of a workflow's steps. Its run's detail "results" has, by step name:
  *
- *   outputs    as later steps read them
+ *   outputs    of a step with one shard
  *   shards     of a sharded or `for_each` step: each shard's outputs, or null unless it succeeded
  *   list       a digest of the items that `shards` belong to
  *   withheld   why some outputs are not here */

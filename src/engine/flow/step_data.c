@@ -9,7 +9,7 @@
 
 enum {
     ITEMS_MAX = 10000,
-    PASSED_BYTES_MAX = 1 << 20, /* A value counts each time that it is named. */
+    PASSED_BYTES_MAX = 1 << 20, /* As JSON. A value counts each time that it is named. */
     /* A workflow does not know which outputs the texts of a step's job name, so it sends all that
      * fit into this. */
     EXCERPTS_BYTES_MAX = 64 << 10,
@@ -35,7 +35,7 @@ static bool pass_name(Passing *passing, const char *name, GError **error) {
         value = json_incref(json_object_get(passing->inputs, name + strlen(INPUTS_PREFIX)));
     if (!value)
         return !result;
-    passing->size += json_string_length(value);
+    passing->size += json_dumpb(value, NULL, 0, JSON_ENCODE_ANY);
     json_object_set_new(passing->passed, name, value);
     return passing->size <= PASSED_BYTES_MAX ||
            error_set(error, BELFRY_ERROR_LIMIT, "with {{%s}}, the step is given more than 1 MiB",
