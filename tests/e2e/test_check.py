@@ -107,8 +107,9 @@ def test_groups_and_steps_are_checked_as_a_node_would(rig, folder, text, told):
 
 
 def test_the_examples_are_valid(rig):
+    variables = ["zookeeper=zk:2181", "image=app:1", "url=https://example.com/a", "sha256=" + "0" * 64]
     for example in EXAMPLES.glob("*.yaml"):
-        rig.belfry("check", example, "--var", "zookeeper=zk:2181")
+        rig.belfry("check", example, *(f"--var={variable}" for variable in variables))
 
 
 def test_apply_takes_a_folder_and_names_the_file_of_the_nodes_refusal(node, app, folder):
