@@ -117,6 +117,27 @@ FAULTS = [
         "has two firings",
     ),
     Fault(
+        "a cancel is granted after the start",
+        "engine/entry/triggers.c",
+        "if (run->run.started_ms)",
+        "if (false)",
+        "is cancelled, but has run",
+    ),
+    Fault(
+        "a draw takes the firing that is due next",
+        "engine/time/delays.c",
+        "run->due_ms > delayed->until_ms || ",
+        "",
+        "fires before its time",
+    ),
+    Fault(
+        "a takeover overlooks delayed firings",
+        "engine/entry/engine.c",
+        "delays_take_over(engine, takeover);",
+        "",
+        "is pending for ever",
+    ),
+    Fault(
         "a draw forgets the delayed firings that it leaves",
         "engine/time/delays.c",
         "delayed->next_ms = MIN(delayed->next_ms, run->due_ms);",
