@@ -2,7 +2,7 @@
  * jobs that name jobs. */
 #include "model/job/job_private.h"
 #include "model/job/placeholder.h"
-#include "model/run/values.h"
+#include "model/text/value_name.h"
 
 /* Gives the names that a name leads to. The caller owns them. */
 typedef GStrv (*Successors)(const char *name, void *data);
@@ -80,7 +80,7 @@ static bool need_settle(char **need, const Job *job, GHashTable *steps, GError *
 
 bool job_check_inputs(Pairs inputs, GError **error) {
     for (; inputs && *inputs; inputs += 2) {
-        if (!value_name_check(inputs[0], error))
+        if (!value_check_name(inputs[0], error))
             return error_at(error, "inputs");
         if (!placeholders_check(inputs[1], error))
             return error_at(error, "inputs.%s", inputs[0]);
@@ -111,7 +111,7 @@ static bool for_each_check(const Step *step, const Job *job, GError **error) {
     if (!step->for_each)
         return !step->max_parallel || error_set_at(error, "max_parallel", "needs 'for_each'");
     const char *dot = strrchr(step->for_each, '.');
-    if (!dot || !value_name_check(dot + 1, NULL))
+    if (!dot || !value_check_name(dot + 1, NULL))
         return error_set_at(error, "for_each",
                             "must name an output as STEP.NAME, such as split.files");
     g_autofree char *source = g_strndup(step->for_each, dot - step->for_each);
