@@ -27,6 +27,8 @@ typedef struct {
     bool dry_run;
     json_t *items, *left_out;
     GArray *trail;
+    GAsyncQueue *answers; /* Of Sent. */
+    guint unanswered;
 } Sweep;
 
 static bool read_states(const Call *call, uint32_t *out_states, GError **error) {
@@ -171,32 +173,58 @@ static json_t *add_item(const Sweep *sweep, const Job *job, const Run *run) {
     return item;
 }
 
-/* A refusal goes into the item. False only if the store or the job's node is away. */
-static bool send_command(const Sweep *sweep, const Job *job, Command command, json_t *item,
-                         GError **error) {
+/* A command that has been sent for an item. */
+typedef struct {
+    json_t *item;
+    GAsyncQueue *answers;
+    CommandResult result;
+    GError *refusal;
+} Sent;
+
+static void on_answer(CommandResult result, const GError *error, void *data) {
+    Sent *sent = data;
+    g_autoptr(GAsyncQueue) answers = sent->answers;
+    sent->result = result;
+    sent->refusal = error ? g_error_copy(error) : NULL;
+    g_async_queue_push(answers, sent);
+}
+
+static void send_command(Sweep *sweep, const Job *job, Command command, json_t *item) {
     if (sweep->dry_run)
-        return true;
+        return;
     command.job_id = job->id;
     command.partition = job->partition;
     command.by = sweep->call->caller->by;
-    g_autoptr(GError) refusal = NULL;
-    int64_t result = 0;
-    if (owner_command(sweep->call->host->owner, &command, &result, &refusal)) {
-        audit_append_command(sweep->trail, sweep->call, json_text_at(item, "action"),
-                             json_text_at(item, "job"),
-                             json_integer_value(json_object_get(item, "run")));
-        if (command.kind == COMMAND_RETRY)
-            json_object_set_new(item, "new_run", json_integer(result));
-        else /* The owner left out that many, which another request had queued meanwhile. */
-            json_object_set_new(item, "count",
-                                json_integer((json_int_t)command.instant_count - result));
-    } else if (refusal->code != BELFRY_ERROR_UNAVAILABLE) {
-        json_object_set_new(item, "error", json_string(refusal->message));
-    } else {
-        g_propagate_error(error, g_steal_pointer(&refusal));
-        return false;
+    Sent *sent = g_new(Sent, 1);
+    *sent = (Sent){ .item = item, .answers = g_async_queue_ref(sweep->answers) };
+    sweep->unanswered++;
+    owner_command_start(sweep->call->host->owner, &command, on_answer, sent);
+}
+
+static void note_done(const Sweep *sweep, json_t *item, int64_t result) {
+    const char *action = json_text_at(item, "action");
+    audit_append_command(sweep->trail, sweep->call, action, json_text_at(item, "job"),
+                         json_integer_value(json_object_get(item, "run")));
+    json_t *count = json_object_get(item, "count");
+    if (g_str_equal(action, "retry"))
+        json_object_set_new(item, "new_run", json_integer(result));
+    else /* The owner left out that many, which another request had queued meanwhile. */
+        json_integer_set(count, json_integer_value(count) - result);
+}
+
+/* Waits for all. A refusal goes into its item. False only if the store or a job's node is away. */
+static bool await_answers(Sweep *sweep, GError **error) {
+    for (; sweep->unanswered; sweep->unanswered--) {
+        g_autofree Sent *sent = g_async_queue_pop(sweep->answers);
+        g_autoptr(GError) refusal = sent->refusal;
+        if (!refusal)
+            note_done(sweep, sent->item, sent->result.number);
+        else if (refusal->code != BELFRY_ERROR_UNAVAILABLE)
+            json_object_set_new(sent->item, "error", json_string(refusal->message));
+        else if (!*error)
+            g_propagate_error(error, g_steal_pointer(&refusal));
     }
-    return true;
+    return !*error;
 }
 
 static bool has_ended_workflow(const Sweep *sweep, const Run *step, bool *out, GError **error) {
@@ -216,8 +244,7 @@ static bool history_read_for(History *history, Store *store, const Run *run, GEr
     return history_read(history, store, run->job_id, run->due_ms, run->due_ms, error);
 }
 
-static bool retry(const Sweep *sweep, const Job *job, const Run *run, History *history,
-                  GError **error) {
+static bool retry(Sweep *sweep, const Job *job, const Run *run, History *history, GError **error) {
     bool is_past_step = false;
     if (!history_read_for(history, sweep->call->store, run, error))
         return false;
@@ -231,8 +258,9 @@ static bool retry(const Sweep *sweep, const Job *job, const Run *run, History *h
         leave_out(sweep, is_past_step ? CHOICE_STEP : choice);
         return true;
     }
-    return send_command(sweep, job, (Command){ .kind = COMMAND_RETRY, .run_id = run->id },
-                        add_item(sweep, job, run), error);
+    send_command(sweep, job, (Command){ .kind = COMMAND_RETRY, .run_id = run->id },
+                 add_item(sweep, job, run));
+    return true;
 }
 
 /* Why the instants of the record cannot be backfilled, or NULL. */
@@ -299,7 +327,7 @@ static bool refuse(const Sweep *sweep, const Job *job, const Run *record, const 
     return true;
 }
 
-static bool backfill(const Sweep *sweep, const Job *job, const Run *record, GError **error) {
+static bool backfill(Sweep *sweep, const Job *job, const Run *record, GError **error) {
     const char *obstacle = obstacle_to_backfill(job, record);
     if (obstacle)
         return refuse(sweep, job, record, obstacle);
@@ -317,7 +345,8 @@ static bool backfill(const Sweep *sweep, const Job *job, const Run *record, GErr
                            json_pack("{so so si}", "due", json_time(due[0]), "due_until",
                                      json_time(due[instants->len - 1]), "count", instants->len));
     Command command = { .kind = COMMAND_BACKFILL, .instants = due, .instant_count = instants->len };
-    return send_command(sweep, job, command, item, error);
+    send_command(sweep, job, command, item);
+    return true;
 }
 
 /* A job is paused on purpose, so only a request that names it runs it. */
@@ -331,7 +360,7 @@ static RetryChoice choose_by_job(const Sweep *sweep, const Job *job, const Run *
     return run->ended_ms < sweep->trimmed_ms ? CHOICE_TRIMMED : CHOICE_REPEAT;
 }
 
-static bool repeat(const Sweep *sweep, const Run *run, History *last_read, GError **error) {
+static bool repeat(Sweep *sweep, const Run *run, History *last_read, GError **error) {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Job) job = store_find_job_id(sweep->call->store, run->job_id, &failure);
     if (!job && failure->code != BELFRY_ERROR_NOT_FOUND) {
@@ -347,33 +376,37 @@ static bool repeat(const Sweep *sweep, const Run *run, History *last_read, GErro
 }
 
 /* Goes from the oldest run on. Sets *out_next if the reply is due before the newest is reached. */
-static bool repeat_all(const Sweep *sweep, const GArray *runs, char **out_next, GError **error) {
+static bool repeat_all(Sweep *sweep, const GArray *runs, char **out_next, GError **error) {
     int64_t end_ms = loop_monotonic_ms() + REPLY_WITHIN_MS;
     g_auto(History) last_read = { 0 };
     for (guint i = runs->len, done = 0; i-- > 0;) {
         const Run *run = &g_array_index(runs, Run, i);
         if (run->id <= sweep->after_id)
             continue;
-        if (!repeat(sweep, run, &last_read, error))
-            return false;
+        /* A firing's shards go together. One by one, each might reopen and rewrite it whole. */
+        if ((run->firing != last_read.firing && !await_answers(sweep, error)) ||
+            !repeat(sweep, run, &last_read, error))
+            break;
         if (i > 0 && (++done == RUNS_AT_ONCE || loop_monotonic_ms() > end_ms)) {
             *out_next = g_strdup_printf("%" PRId64 "-%" PRId64, run->id,
                                         g_array_index(runs, Run, 0).id + 1);
             break;
         }
     }
-    return true;
+    return await_answers(sweep, error);
 }
 
 json_t *runs_retry(Call *call, GError **error) {
     json_auto_t *items = json_array();
     json_auto_t *left_out = json_object();
     g_autoptr(GArray) trail = audit_array_new();
+    g_autoptr(GAsyncQueue) answers = g_async_queue_new();
     Sweep sweep = { .call = call,
                     .dry_run = call_flag(call, "dry_run"),
                     .items = items,
                     .left_out = left_out,
-                    .trail = trail };
+                    .trail = trail,
+                    .answers = answers };
     g_autoptr(GArray) runs = find_matches(&sweep, error);
     g_autofree char *next = NULL;
     bool done = runs && store_trimmed_until(call->store, &sweep.trimmed_ms, error) &&
