@@ -1,6 +1,6 @@
 /* check.c: the names by which definitions refer to each other. */
 #include "api/apply/plan.h"
-#include "model/run/values.h"
+#include "model/job/inputs.h"
 
 #define HIDDEN_JOB "another app's job"
 
@@ -45,7 +45,7 @@ static bool check_step(Plan *plan, const Step *step, GError **error) {
         return error_at(error, "job");
     const Entry *target = g_hash_table_lookup(plan->entries[DEFINITION_JOB], step->job);
     for (Pairs input = step->inputs; input && *input; input += 2)
-        if (!input_check_name(entry_outcome(target).job, input[0], error))
+        if (!job_check_input_name(entry_outcome(target).job, input[0], error))
             return false;
     return true;
 }

@@ -5,9 +5,9 @@
 #include "engine/plugins.h"
 #include "model/app/channel.h"
 #include "model/file/group.h"
+#include "model/job/inputs.h"
 #include "model/job/named_calendar.h"
 #include "model/job/warnings.h"
-#include "model/run/values.h"
 #include "model/text/pasted_values.h"
 
 /* In place of a secret. It passes for a token, a digest, a part of a host's name, and Base64. */
@@ -169,7 +169,7 @@ static void check_step(Check *check, const Place *place, const Step *step, guint
     const Job *job = g_hash_table_lookup(check->by_name, step->job);
     for (Pairs input = step->inputs; job && input && *input; input += 2) {
         g_autoptr(GError) fault = NULL;
-        if (input_check_name(job, input[0], &fault))
+        if (job_check_input_name(job, input[0], &fault))
             continue;
         error_at(&fault, "steps[%u]", index);
         sources_report_at(check->sources, place, error_path(fault), error_cause(fault));

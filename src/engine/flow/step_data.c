@@ -4,6 +4,7 @@
 #include "engine/flow/steps.h"
 #include "engine/run/lifecycle.h"
 #include "engine/state/runs.h"
+#include "model/job/inputs.h"
 #include "model/job/placeholder.h"
 #include "model/run/values.h"
 
@@ -231,7 +232,7 @@ static bool check_step_inputs(const Job *job, const json_t *detail, GError **err
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(detail, "step_inputs"), name, value)
-        if (!input_check_name(job, name, error))
+        if (!job_check_input_name(job, name, error))
             return false;
     return true;
 }

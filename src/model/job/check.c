@@ -1,8 +1,10 @@
 /* The rules that span a job's fields. */
 #include "model/job/hook.h"
+#include "model/job/inputs.h"
 #include "model/job/job_private.h"
 #include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"
+#include "model/run/values.h"
 
 /* At most one of the keys may be written. */
 static bool one_of(const json_t *json, const char *const *keys, GError **error) {
@@ -140,4 +142,32 @@ bool job_check(Job *job, const json_t *json, const ReviseContext *context, GErro
     if (job->spec->shards && !shards_check(job->spec->shards, context, error))
         return error_at(error, "shards");
     return !job->spec->steps || job_check_steps(job, error);
+}
+
+bool job_check_input_name(const Job *job, const char *name, GError **error) {
+    if (pairs_find(job->spec->inputs, name))
+        return true;
+    if (!job->spec->inputs)
+        return error_set_at(error, "inputs", "%s/%s has no input '%s', nor any other", job->app,
+                            job->name, name);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (Pairs input = job->spec->inputs; *input; input += 2)
+        g_strv_builder_add(builder, input[0]);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return error_set_at(error, "inputs", "%s/%s has no input '%s'; it has %s", job->app, job->name,
+                        name, list);
+}
+
+bool job_check_given_inputs(const Job *job, const json_t *given, GError **error) {
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)given, name, value) {
+        if (!job_check_input_name(job, name, error))
+            return false;
+        if (!json_is_string(value))
+            return error_set_at(error, "inputs", "the value of '%s' must be text", name);
+    }
+    return values_size(given) <= INPUTS_BYTES_MAX ||
+           error_set_at(error, "inputs", "have more than %d bytes", INPUTS_BYTES_MAX);
 }
