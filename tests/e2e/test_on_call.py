@@ -146,3 +146,11 @@ def test_the_log_of_a_job_is_that_of_its_newest_run(node, app, rig):
     assert shown.stdout == "said second\n"
     assert f"run {node.runs(job)[-1]['id']}" in shown.stderr
     node.cli("run", "log", f"{app}/absent", status=1)
+
+
+def test_the_log_of_a_sharded_job_is_that_of_the_shard_that_failed(node, app, rig):
+    rig.agent(node, app)
+    source = 'echo "shard $BELFRY_RUN_SHARD"; [ "$BELFRY_RUN_SHARD" != 1 ]'
+    job = node.add_job(app, script={"source": source}, shards={"count": 3})
+    node.cli("job", "trigger", job, "--wait", status=1)
+    assert node.cli("run", "log", job).stdout == "shard 1\n"

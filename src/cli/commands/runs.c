@@ -115,17 +115,35 @@ static void print_notice(const json_t *page, char **shown) {
     *shown = g_strdup(notice);
 }
 
+/* The shard that explains the state of a run's firing, if that has a log; else the run itself. The
+ * caller owns the result. */
+static json_t *telling_shard(Cli *cli, json_t *run, GError **error) {
+    if (json_integer_value(value_at(run, "shard_count")) <= 1)
+        return json_incref(run);
+    g_autofree char *path =
+        g_strdup_printf("/firings/%lld", json_integer_value(value_at(run, "id")));
+    json_auto_t *firing = rest_call(cli, &(RestCall){ .path = path }, error);
+    const json_t *runs = value_at(firing, "runs");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *shard = json_array_get(runs, i);
+        if (json_equal(value_at(shard, "id"), value_at(firing, "deciding_run")) &&
+            !g_str_equal(string_at(shard, "state"), "pending"))
+            return json_incref(shard);
+    }
+    return firing ? json_incref(run) : NULL;
+}
+
 /* Records and runs that wait have no log, so they are passed over. */
 static char *newest_log_path(Cli *cli, const char *job, GError **error) {
     json_auto_t *query = json_pack("{ss ss ss}", "job", job, "limit", "1", "state",
                                    "running,succeeded,failed,timed-out,killed,lost");
     json_auto_t *page = rest_call(cli, &(RestCall){ .path = "/runs", .query = query }, error);
-    const json_t *run = json_array_get(value_at(page, "items"), 0);
-    if (!run) {
-        if (page)
-            error_set(error, BELFRY_ERROR_NOT_FOUND, "%s has not run", job);
+    json_t *newest = json_array_get(value_at(page, "items"), 0);
+    if (page && !newest)
+        error_set(error, BELFRY_ERROR_NOT_FOUND, "%s has not run", job);
+    json_auto_t *run = newest ? telling_shard(cli, newest, error) : NULL;
+    if (!run)
         return NULL;
-    }
     json_int_t id = json_integer_value(value_at(run, "id"));
     g_autofree char *due = local_time(string_at(run, "due"));
     g_autofree char *state = state_text(run);
