@@ -6,7 +6,8 @@
 #pragma once
 #include "store/store.h"
 
-#define STORE_FIRST_FORMAT 1 /* Of dbf48ea. */
+#define STORE_FIRST_FORMAT 1        /* Of dbf48ea. */
+#define FIRST_RELEASE_LEASE_MS 3000 /* The lease of a node that announces none. */
 /* The latest format that this release reads. The first change after a release that stores what
  * that release would misread raises it, and marks its fields with it: see `since` in
  * model/fields/field.h. */

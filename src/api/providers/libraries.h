@@ -49,6 +49,5 @@ typedef struct {
 extern Cjose cjose;
 extern Libldap libldap;
 
-/* Call them before any other thread uses the library. */
 bool cjose_load(GError **error);
 bool libldap_load(GError **error);

@@ -7,7 +7,6 @@ enum {
     ROUND_EVERY_US = 200 * 1000,
     LONE_ROUND_EVERY_US = 2 * G_USEC_PER_SEC, /* A lone node needs only the clock, and readiness. */
     SILENT_AFTER_MS = 500,
-    FIRST_RELEASE_LEASE_MS = 3000,
     MEND_EVERY_US = G_USEC_PER_SEC,
     WITHDRAW_AFTER_US = 5 * G_USEC_PER_SEC,
 };

@@ -4,8 +4,6 @@
 #include "store/keys/sealing.h"
 #include "store/schema/tables.h"
 
-#define UNANNOUNCED_LEASE_MS 3000
-
 bool store_write_node(Store *store, const NodeRecord *node, GError **error) {
     return sql_write(store, &nodes_table, SQL_UPSERT,
                      SQL_ARGS(sql_text(node->id), sql_text(node->name), sql_text(node->url),
@@ -51,7 +49,7 @@ GArray *store_read_nodes(Store *store, GError **error) {
             .skew_ms = sql_int_at(rows, 7),
             .stopping = sql_int_at(rows, 8),
             .format = MAX(sql_int_at(rows, 9), STORE_FIRST_FORMAT),
-            .lease_ms = sql_int_at(rows, 10) > 0 ? sql_int_at(rows, 10) : UNANNOUNCED_LEASE_MS,
+            .lease_ms = sql_int_at(rows, 10) > 0 ? sql_int_at(rows, 10) : FIRST_RELEASE_LEASE_MS,
         };
         g_array_append_val(nodes, node);
     }
