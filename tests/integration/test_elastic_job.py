@@ -6,10 +6,11 @@ import shlex
 
 import pytest
 import yaml
-from kazoo.security import make_digest_acl
+from kazoo.security import OPEN_ACL_UNSAFE, make_digest_acl
 
 from support import instant, now_ms, parse_ms, unique, wait_until
 from support.node import app_token
+from support.process import BINARY
 from support.zookeeper import ZooKeeper, java
 
 pytestmark = pytest.mark.timeout(900)
@@ -305,14 +306,34 @@ def test_a_cut_over_warns_of_what_changed_since_the_import(rig, node, zookeeper)
     assert len(said.splitlines()) == len(edits)
 
 
-def test_a_cut_over_with_a_digest_locks_no_instance_out(rig, node, zookeeper):
-    app = plant(zookeeper, call={"props": {"http.uri": rig.server().url, "http.method": "GET"}})
+def test_a_cut_over_looks_again_shortly_before_its_moment(rig, node, zookeeper):
+    call = {"props": {"http.uri": rig.server().url, "http.method": "GET"}, "failover": True}
+    app = plant(zookeeper, call=call)
     node.apply(Import(rig, zookeeper, app).text, "--paused")
     command = ["cut-over", "elastic-job", f"zk://{zookeeper.hosts}/{app}", "--app", app]
+    env = {"BELFRY_SERVER": node.url, "BELFRY_TOKEN": node.token}
+    with zookeeper.client() as client:
+        waiting = rig.process("cut-over", BINARY, *command, "--at", "+25s", env=env)
+        waiting.wait_log("waiting until")
+        client.set(f"/{app}/call/servers/10.0.0.1", b"DISABLED")
+    waiting.wait_log("call is disabled in Elastic-Job")
+    waiting.kill()
+    assert waiting.log.count("call has failover") == 1
+
+
+@pytest.mark.parametrize(
+    "acl", [OPEN_ACL_UNSAFE, [make_digest_acl("ann", "pw", all=True)]], ids=["open", "closed"]
+)
+def test_the_nodes_of_a_cut_over_get_the_acl_of_their_job(rig, node, zookeeper, acl):
+    app = plant(zookeeper, call={"props": {"http.uri": rig.server().url, "http.method": "GET"}})
+    node.apply(Import(rig, zookeeper, app).text, "--paused")
+    with zookeeper.client() as client:
+        client.set_acls(f"/{app}/call", acl)
+    command = ["cut-over", "elastic-job", f"zk://{zookeeper.hosts}/{app}", "--app", app]
     node.cli(*command, "--at", "+3s", "--margin", "1m", env={"BELFRY_ZOOKEEPER_DIGEST": "ann:pw"})
-    with zookeeper.client() as instance:
-        instance.create(f"/{app}/call/sharding/0/instance")
-        assert instance.get(f"/{app}/call/sharding/0/disabled")[0] == b"moved to Belfry"
+    with zookeeper.client("ann:pw") as client:
+        for path in ("sharding", "sharding/0", "sharding/0/disabled"):
+            assert client.get_acls(f"/{app}/call/{path}")[0] == acl
 
 
 def test_a_cut_over_that_zookeeper_refuses_resumes_nothing(rig, node, zookeeper):

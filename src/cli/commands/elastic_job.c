@@ -289,8 +289,12 @@ static bool carry_out(const CutOver *cut, const Plan *plan, GError **error) {
     if (now_ms() > cut->at_ms)
         return error_set(error, BELFRY_ERROR_FAILED, "%s has passed, and nothing is moved",
                          cut->at);
-    if (cut->goes_back)
-        return tell_node(cut, "/jobs/pause", error) && switch_shards(cut, plan, error);
+    if (cut->goes_back) {
+        if (!tell_node(cut, "/jobs/pause", error))
+            return false;
+        print_error("the app will pause at that moment; if you stop this command, run it again");
+        return switch_shards(cut, plan, error);
+    }
     if (!switch_shards(cut, plan, error))
         return false;
     if (tell_node(cut, "/jobs/resume", error))
@@ -318,6 +322,26 @@ static bool read_flags(Cli *cli, CutOver *cut, GError **error) {
     return cut->at_ms > now_ms() || cli_misuse(cli, error, "--at: %s has passed", cut->at);
 }
 
+/* Frees `old`, since a long wait may outlast its session. Prints only the warnings that are new. */
+static Plan *look_again(const CutOver *cut, Plan *old, GError **error) {
+    json_auto_t *told = json_object();
+    size_t i;
+    json_t *warning;
+    json_array_foreach(old->warnings, i, warning)
+        json_object_set(told, json_string_value(warning), warning);
+    plan_free(old);
+    sleep_until(cut->at_ms - LAST_LOOK_MS);
+    Plan *plan = make_plan(cut, error);
+    if (!plan)
+        return NULL;
+    json_auto_t *news = json_array();
+    json_array_foreach(plan->warnings, i, warning)
+        if (!json_object_get(told, json_string_value(warning)))
+            json_array_append(news, warning);
+    print_warnings(news);
+    return plan;
+}
+
 bool cut_over_run(Cli *cli, GError **error) {
     CutOver cut;
     g_autoptr(Plan) plan = read_flags(cli, &cut, error) ? make_plan(&cut, error) : NULL;
@@ -327,14 +351,8 @@ bool cut_over_run(Cli *cli, GError **error) {
     bool is_dry = cli_flag(cli, "dry-run");
     if (!is_dry)
         print_error("waiting until %s", cut.at);
-    if (!is_dry && now_ms() < cut.at_ms - LAST_LOOK_MS) {
-        json_auto_t *told = json_incref(plan->warnings);
-        g_clear_pointer(&plan, plan_free);
-        sleep_until(cut.at_ms - LAST_LOOK_MS);
-        plan = make_plan(&cut, error);
-        if (plan && !json_equal(told, plan->warnings))
-            print_warnings(plan->warnings);
-    }
+    if (!is_dry && now_ms() < cut.at_ms - LAST_LOOK_MS)
+        plan = look_again(&cut, plan, error);
     if (!plan || (!is_dry && !carry_out(&cut, plan, error)))
         return false;
     json_auto_t *result = json_pack("{s:s, s:O}", "at", cut.at, "moved", plan->moved);
