@@ -107,7 +107,12 @@ def test_groups_and_steps_are_checked_as_a_node_would(rig, folder, text, told):
 
 
 def test_the_examples_are_valid(rig):
-    variables = ["zookeeper=zk:2181", "image=app:1", "url=https://example.com/a", "sha256=" + "0" * 64]
+    variables = [
+        "zookeeper=zk:2181",
+        "image=app:1",
+        "url=https://example.com/a",
+        "sha256=" + "0" * 64,
+    ]
     for example in EXAMPLES.glob("*.yaml"):
         rig.belfry("check", example, *(f"--var={variable}" for variable in variables))
 

@@ -1,4 +1,4 @@
-"""A fan-out across nodes: through the death of its owner, and with the most data that it may have."""
+"""A fan-out across nodes: through the death of its owner, and with the most data it may have."""
 
 import json
 
@@ -35,10 +35,14 @@ def test_outputs_that_grow_when_escaped_still_fit_the_store(rig, cluster, count,
 
 def test_another_node_goes_on_with_the_items(rig, cluster):
     node, app = cluster.nodes[0], cluster.add_app()
-    workflow = add_workflow(node, app, *split_map_reduce(list("abcde"), handler="hold", max_parallel=2))
+    workflow = add_workflow(
+        node, app, *split_map_reduce(list("abcde"), handler="hold", max_parallel=2)
+    )
     partition = node.job(f"{app}/map")["id"] % 64
     state = node.get("/cluster")
-    [owner] = [each for each in cluster.nodes if partition in cluster.member(each, state)["partitions"]]
+    [owner] = [
+        each for each in cluster.nodes if partition in cluster.member(each, state)["partitions"]
+    ]
     [survivor] = cluster.others(owner)
     executor = player(rig, survivor, app)
     run_id = survivor.trigger(workflow)["firing"]

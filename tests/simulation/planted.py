@@ -63,7 +63,7 @@ FAULTS = [
         "sdk/core/reporter.c",
         "    take_refusal(reporter, now);",
         "    g_free(g_queue_pop_head(&reporter->parts));",
-        "has dropped the run's result",
+        "BROKEN",  # Promise 4, or promise 2 if the run is offered again.
     ),
     Fault(
         "a stall of the store counts against a timeout",
