@@ -38,4 +38,4 @@ typedef struct {
 
 extern Libical ical;
 
-bool libical_load(GError **error); /* Not thread-safe. */
+bool libical_load(GError **error);
