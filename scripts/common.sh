@@ -8,7 +8,8 @@ say() {
 }
 
 need_compiler() {
-    scripts/need cc=gcc libc6-dev cmake ninja=ninja-build pkg-config ccache node=nodejs npm \
+    scripts/need cc=gcc /usr/include/stdio.h=libc6-dev cmake ninja=ninja-build pkg-config ccache \
+        node=nodejs npm \
         glib-2.0.pc=libglib2.0-dev jansson.pc=libjansson-dev yaml-0.1.pc=libyaml-dev \
         libevent.pc=libevent-dev openssl.pc=libssl-dev libcurl.pc=libcurl4-openssl-dev \
         libsodium.pc=libsodium-dev sqlite3.pc=libsqlite3-dev libpq.pc=libpq-dev \

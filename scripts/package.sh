@@ -3,10 +3,12 @@
 
 scripts/need dpkg-shlibdeps=dpkg-dev strings=binutils gzip
 umask 022
+build_optimised belfry
+# The SDK's place is settled when it is configured, and Debian has a place of its own.
 configure build/debian -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_INSTALL_PREFIX=/usr
-compile build/debian belfry libbelfry libbelfry_static
+compile build/debian libbelfry libbelfry_static
 
-version=$(build/debian/belfry --version | cut -d' ' -f2)
+version=$(build/belfry --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
 libdir=usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 work=$PWD/build/debian/staging
@@ -14,9 +16,9 @@ rm -rf "$work" build/packages
 mkdir -p "$work/debian" build/packages
 touch "$work/debian/control" # dpkg-shlibdeps wants one.
 
-# stage COMPONENT PACKAGE
+# stage BUILD_FOLDER COMPONENT PACKAGE
 stage() {
-    DESTDIR=$work/$2 cmake --install build/debian --component "$1" --strip >/dev/null
+    DESTDIR=$work/$3 cmake --install "$1" --prefix /usr --component "$2" --strip >/dev/null
 }
 
 libraries_of() (
@@ -27,7 +29,7 @@ libraries_of() (
 
 # The paths of the libraries that the program loads on first use. It has their names as texts.
 loaded_later() {
-    local program=build/debian/belfry name
+    local program=build/belfry name
     strings --data "$program" | grep -xE 'lib[-+_.[:alnum:]]+\.so\.[0-9]+' | sort -u |
         grep -vxFf <(objdump -p "$program" | awk '$1 == "NEEDED" { print $2 }') |
         while read -r name; do
@@ -35,10 +37,10 @@ loaded_later() {
         done
 }
 
-# package_of PATH. dpkg knows some libraries by their old place, outside /usr.
-package_of() {
-    dpkg-query --search "*/${1##*/}" | awk -F: -v end="/${libdir##*/}/${1##*/}" \
-        'index($0, end) { print $1; found = 1; exit } END { exit !found }'
+# packages_of PATH... dpkg knows some libraries by their old place, outside /usr.
+packages_of() {
+    local names=("${@##*/}")
+    dpkg-query --search "${names[@]/#/*/${libdir##*/}/}" | grep -v '^diversion ' | cut -d: -f1 | sort -u
 }
 
 seal() {
@@ -61,7 +63,7 @@ END
 
 # The program's package, with every library that it may load. So it needs nothing of the system's.
 make_archive() {
-    local name library package
+    local name libraries package
     name=belfry-$version-linux-$(uname -m)
     local top=$work/$name
     local own=$top/lib/belfry notices=$top/share/doc/belfry/libraries
@@ -74,15 +76,14 @@ make_archive() {
 
     # The C library loads libgcc_s when a thread is cancelled.
     local wanted=("${later[@]}" "/$libdir/libgcc_s.so.1")
-    ldd "$own/program" "$own"/mariadb/* "${wanted[@]}" | grep -oP '/\S+(?= \(0x)' >"$work/libraries"
-    printf '%s\n' "${wanted[@]}" | sort -u - "$work/libraries" | while read -r library; do
-        case ${library##*/} in
-        ld-*) install "$library" "$own/belfry" ;;
-        *) install -m 644 "$library" "$own" ;;
-        esac
-        package_of "$library"
-    done | sort -u >"$work/bundled"
+    printf '%s\n' "${wanted[@]}" >"$work/libraries"
+    ldd "$own/program" "$own"/mariadb/* "${wanted[@]}" | grep -oP '/\S+(?= \(0x)' >>"$work/libraries"
+    mapfile -t libraries < <(awk -F/ '!seen[$NF]++' "$work/libraries")
+    install -m 644 "${libraries[@]}" "$own"
+    mv "$own"/ld-* "$own/belfry"
+    chmod 755 "$own/belfry"
 
+    packages_of "${libraries[@]}" >"$work/bundled"
     while read -r package; do
         dpkg-query --show "$package:$architecture" >>"$notices/versions.txt"
         cp "/usr/share/doc/$package/copyright" "$notices/$package.copyright"
@@ -92,18 +93,15 @@ make_archive() {
 
 loaded_later >"$work/later"
 mapfile -t later <"$work/later"
-recommended=
-for library in "${later[@]}"; do
-    recommended+=${recommended:+, }$(package_of "$library")
-done
+recommended=$(packages_of "${later[@]}" | paste -sd, | sed 's/,/, /g')
 
-stage program belfry
+stage build program belfry
 install -D -m 640 -t "$work/belfry/etc/belfry" packaging/config/belfry.yaml
 install -m 644 -t "$work/belfry/etc/belfry" packaging/config/agent.yaml
 gzip -9n "$work"/belfry/usr/share/man/man1/*
 mv "$work"/belfry/usr/share/zsh/{site-functions,vendor-completions}
 
-stage sdk libbelfry-dev
+stage build/debian sdk libbelfry-dev
 strip --strip-debug "$work/libbelfry-dev/$libdir/libbelfry.a"
 mkdir -p "$work"/libbelfry0/{DEBIAN,"$libdir"}
 mv "$work/libbelfry-dev/$libdir"/libbelfry.so.* "$work/libbelfry0/$libdir"

@@ -6,3 +6,4 @@ server: [http://127.0.0.1:8080]
 
 # label: [site=north]
 # capacity: 64
+# cache_size: 10GB

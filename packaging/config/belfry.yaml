@@ -10,3 +10,9 @@ data: /var/lib/belfry
 
 # store: postgres://belfry@db.internal/belfry
 # store_password_file: /etc/belfry/store-password
+# store_key_file: /etc/belfry/store-key
+
+# trusted_proxy: [10.0.0.0/24]
+# oidc_issuer: https://id.example.com/realms/staff
+# oidc_client_id: belfry
+# oidc_client_secret_file: /etc/belfry/oidc-secret

@@ -131,8 +131,9 @@ def add_service_monitors(cluster):
 def test_the_ingress_and_the_monitor_each_lead_to_one_service(cluster, release):
     add_service_monitors(cluster)
     ingress = {"host": "jobs.example.com", "className": "nginx", "tlsSecret": "certificate"}
-    release.install(ingress=ingress, serviceMonitor={"enabled": True, "token": TOKEN})
+    said = release.install(ingress=ingress, serviceMonitor={"enabled": True, "token": TOKEN})
 
+    assert "settings.trusted_proxy" in said
     assert settings_of(release)["url"] == "https://jobs.example.com"
     [rule] = release.all("ingresses", "networking.k8s.io")["belfry"]["spec"]["rules"]
     backend = rule["http"]["paths"][0]["backend"]["service"]
@@ -155,6 +156,7 @@ def test_the_ingress_and_the_monitor_each_lead_to_one_service(cluster, release):
         ({"store": "mysql://me:hunter2@database/belfry"}, "leave the password out"),
         ({"store": STORE + "?password=hunter2"}, "leave the password out"),
         ({"settings": {"store_key": "hunter2"}}, "settings.store_key"),
+        ({"settings": {"store_old_key": "hunter2"}}, "settings.store_old_key"),
         ({"settings": {"listen": ":9000"}}, "settings.listen: the chart sets this"),
         ({"secrets": {"BELFRY_STORE_KEY": "hunter2"}}, "BELFRY_STORE_KEY"),
         ({"agents": {"shop": {}}}, "token"),

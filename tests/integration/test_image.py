@@ -10,9 +10,13 @@ from pathlib import Path
 import pytest
 
 from support import TOP, free_port, need, request
+from support.archives import Shelf, tar
 from support.chart import Release, cluster_with_controllers
+from support.databases import PASSWORD
 from support.http import status_of
-from support.roots import Container, debian, packages, run, unpacked
+from support.images import Registry, need_sandbox
+from support.providers import CLIENT_SECRET, MockProvider
+from support.roots import Container, debian, libraries_named_in, packages, run
 
 pytestmark = pytest.mark.timeout(1800, func_only=False)  # With an empty compiler cache.
 
@@ -44,16 +48,18 @@ def image(module_rig):
     folder = module_rig.new_folder("buildah")
     module_rig.callback(shutil.rmtree, folder)
     buildah = ["buildah", "--root", folder / "images", "--runroot", folder / "run"]
-    buildah += ["--storage-driver", "vfs"]
+    buildah += ["--storage-driver", "overlay", "--storage-opt", "overlay.skip_mount_home=true"]
+    module_rig.callback(run, *buildah, "rm", "--all")
     run(*buildah, "from", "--name", "base", "scratch")
     run(*buildah, "add", "base", base, "/")
     run(*buildah, "commit", "--rm", "base", "localhost/base")
     options = ["--isolation", "chroot", "--file", "packaging/docker/Dockerfile", "--tag", "belfry"]
-    options += ["--build-arg", "BASE=localhost/base", f"--output=type=tar,dest={folder}/root.tar"]
+    options += ["--build-arg", "BASE=localhost/base"]
     options += ["--build-context", f"packages={packages(module_rig)}"]
     run(*buildah, "build", *options, ".", cwd=TOP)
     config = json.loads(run(*buildah, "inspect", "--type", "image", "belfry"))["OCIv1"]["config"]
-    root = unpacked(module_rig, folder / "root.tar")
+    run(*buildah, "from", "--name", "belfry", "--pull-never", "belfry")
+    root = Path(run(*buildah, "mount", "belfry").splitlines()[0])
     (root / "etc/hosts").touch()
     return Image(root, config)
 
@@ -74,24 +80,21 @@ def test_it_runs_jobs_as_no_root_on_a_read_only_system_and_keeps_them_in_its_vol
     wait_ready(node, port)
 
     script = "echo $(id -un) $(findmnt -no OPTIONS / | cut -d, -f1)"
-    node.exec("belfry", "job", "add", "local/who", "--script", script, "--zone", "Asia/Tokyo")
-    node.exec("belfry", "job", "trigger", "local/who", "--wait")
+    job = {"script": {"language": "shell", "source": script}, "zone": "Asia/Tokyo"}
+    assert node.perform("local", **job) == "belfry ro"
+    assert "cannot make a sandbox" in node.log
     assert signs_in(port, node.exec("cat", "admin-password").strip())
     assert "0 problems" in node.exec("belfry", "doctor")
 
     wait_ready(node.restart(), port)
-    [record] = json.loads(node.exec("belfry", "run", "list", "--job", "local/who", "--json"))
+    [record] = json.loads(node.exec("belfry", "run", "list", "--json"))
     assert record["message"] == "belfry ro"
 
 
-def test_it_has_what_belfry_loads_and_calls(image):
-    names = run("grep", "-aoP", r"(?<=\0)lib[-+.\w]+\.so\.\d+(?=\0)", image.root / "usr/bin/belfry",
-                env={"LC_ALL": "C", "PATH": os.environ["PATH"]}).split()  # fmt: skip
+def test_it_has_every_library_that_belfry_may_load(image):
     known = run("chroot", image.root, "ldconfig", "--print-cache").split()
 
-    assert "libical.so.3" in names and not set(names) - set(known)
-    for program in "bwrap", "skopeo", "umoci", "curl":
-        run("chroot", image.root, program, "--version")
+    assert not libraries_named_in(image.root / "usr/bin/belfry") - set(known)
 
 
 class Kubelet:
@@ -139,6 +142,7 @@ class Kubelet:
             "user": f"{security['runAsUser']}:{security['runAsGroup']}",
             "mounts": mounts | {"/etc/hosts": self.hosts},
             "hostname": pod["metadata"]["name"],
+            "unmasked": container["securityContext"].get("procMount") == "Unmasked",
         }
         started = self.image.start(self.rig, container["args"], env, **options)
         for probe in ("startupProbe", "livenessProbe", "readinessProbe") if port else ():
@@ -153,33 +157,58 @@ def cluster(module_rig):
     return cluster_with_controllers(module_rig)
 
 
-@pytest.mark.parametrize("count", [1, 2], ids=["sqlite", "postgres"])
-def test_the_charts_pods_run_a_job(request, rig, image, cluster, count):
-    release, ports = Release(cluster), [free_port() for _ in range(count)]
-    secrets = {
-        "password": "the-password-of-admin",
-        "token": "the-token-of-the-shop-app",
-    }
-    cluster.create(release.path("secrets"), "mine", stringData=secrets)
+SECRETS = {
+    "BELFRY_ADMIN_PASSWORD": "the-password-of-admin",
+    "BELFRY_STORE_PASSWORD": PASSWORD,
+    "BELFRY_STORE_KEY": "0123456789abcdef" * 4,
+    "BELFRY_OIDC_CLIENT_SECRET": CLIENT_SECRET,
+    "token": "the-token-of-the-shop-app",
+}
+
+
+def deploy(rig, image, release, ports, variables, agent=None, **values):
+    """Starts a node on each port, with those of SECRETS, and an agent of `shop`. Gives the nodes."""
+    release.cluster.create(release.path("secrets"), "mine", stringData=SECRETS)
     release.install(
-        store=request.getfixturevalue("postgres").url if count > 1 else "",
-        replicas=count,
+        replicas=len(ports),
         service={"port": ports[0]},
-        settings={"zone": "Europe/Berlin"},
-        secrets={"BELFRY_ADMIN_PASSWORD": {"name": "mine", "key": "password"}},
-        agents={"shop": {"token": {"name": "mine", "key": "token"}, "settings": {"capacity": 3}}},
+        secrets={name: {"name": "mine", "key": name} for name in variables},
+        agents={"shop": {"token": {"name": "mine", "key": "token"}} | (agent or {})},
+        **values,
     )
     kubelet = Kubelet(rig, image, release)
-    nodes = list(map(kubelet.start, release.wait_pods("node", count), ports))
-    job = {"app": "shop", "name": "who", "script": "echo $HOSTNAME"}
-    definitions = {"apps": [{"name": "shop", "token": secrets["token"]}], "jobs": [job]}
-    nodes[0].exec("belfry", "apply", "-", stdin=json.dumps(definitions))
+    nodes = list(map(kubelet.start, release.wait_pods("node", len(ports)), ports))
+    apps = {"apps": [{"name": "shop", "token": SECRETS["token"]}]}
+    nodes[0].exec("belfry", "apply", "-", stdin=json.dumps(apps))
     kubelet.start(*release.wait_pods("agent-shop", 1))
+    return nodes
 
-    nodes[-1].exec("belfry", "job", "trigger", "shop/who", "--wait")
 
-    [record] = json.loads(nodes[0].exec("belfry", "run", "list", "--json"))
-    assert record["message"] == record["executor"] == "belfry-agent-shop-0"
-    assert "Europe/Berlin" in nodes[0].exec("belfry", "job", "show", "shop/who")
-    assert len(json.loads(nodes[0].exec("belfry", "cluster", "--json"))["nodes"]) == count
-    assert signs_in(ports[-1], secrets["password"])
+def test_the_charts_nodes_make_a_cluster_with_a_key_and_sign_in(rig, image, cluster, postgres):
+    ports, provider = [free_port(), free_port()], MockProvider(rig)
+    url = f"http://127.0.0.1:{ports[1]}"
+    settings = {"url": url, "oidc_issuer": provider.issuer, "oidc_client_id": "belfry"}
+    settings |= {"trusted_proxy": ["127.0.0.1"], "keep_runs_max": 10_000_000}
+    variables = SECRETS.keys() - {"token"}
+    store = postgres.url.replace(f":{PASSWORD}@", "@")
+    nodes = deploy(rig, image, Release(cluster), ports, variables, store=store, settings=settings)
+
+    assert nodes[1].perform("shop", command=["uname", "-n"]) == "belfry-agent-shop-0"
+    assert len(json.loads(nodes[0].exec("belfry", "cluster", "--json"))["nodes"]) == 2
+    assert signs_in(ports[1], SECRETS["BELFRY_ADMIN_PASSWORD"])
+    nodes[1].assert_signs_in_through(provider, url)
+    assert "BELFRY_STORE_KEY" in rig.belfry("serve", "--store", postgres.url, "--listen", "127.0.0.1:0", status=1).stderr
+
+
+def test_the_charts_one_node_has_an_agent_for_artifacts_and_images(rig, image, cluster):
+    need_sandbox()
+    registry, port = Registry(rig), free_port()
+    settings = {"allow_net": ["127.0.0.1"], "insecure_registry": [registry.host]}
+    agent = {"sandbox": True, "settings": settings | {"cache_size": "1GB"}}
+    [node] = deploy(rig, image, Release(cluster, standard="privileged"), [port], [], agent)
+
+    assert signs_in(port, node.exec("cat", "data/admin-password").strip())
+    artifact = Shelf(rig).put("tools.tgz", tar({"file": b"unpacked"}))
+    assert node.perform("shop", command=["cat", "file"], artifact=artifact, sandbox={}) == "unpacked"
+    name, _ = registry.push("tools", {"etc/release": "pulled"}, "--config.env=PATH=/bin")
+    assert node.perform("shop", command=["cat", "/etc/release"], image=name) == "pulled"

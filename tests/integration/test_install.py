@@ -123,6 +123,13 @@ def test_systemd_finds_the_units_sound_and_confined(machine, unit, exposure):
         f"/usr/lib/systemd/system/{unit}.service")  # fmt: skip
 
 
+def test_the_agents_unit_leaves_sandboxes_possible(machine):
+    """Each of these covers a part of /proc, or forbids a call of bubblewrap's or umoci's."""
+    rules = "ProtectHostname|ProtectKernel(Logs|Tunables)|ProtectProc|Restrict(Namespaces|SUIDSGID)"
+    unit = run(*machine, "cat", "/usr/lib/systemd/system/belfry-agent@.service")
+    assert not re.findall(f"^({rules})=", unit, re.M)
+
+
 def test_the_man_pages_have_every_flag_and_bash_completes(machine):
     for command in "serve", "agent", "job add", "import crontab":
         flags = run(*machine, "belfry", "--complete", *command.split()).split()

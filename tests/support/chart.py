@@ -16,11 +16,11 @@ def cluster_with_controllers(rig):
 
 
 class Release:
-    """In a namespace of its own, which admits only pods of the standard `restricted`."""
+    """In a namespace of its own, which admits only pods of that Pod Security Standard."""
 
-    def __init__(self, cluster, name="belfry"):
+    def __init__(self, cluster, name="belfry", standard="restricted"):
         self.cluster, self.name = cluster, name
-        self.namespace = cluster.add_namespace({"pod-security.kubernetes.io/enforce": "restricted"})
+        self.namespace = cluster.add_namespace({"pod-security.kubernetes.io/enforce": standard})
 
     def helm(self, *args, **options):
         __tracebackhide__ = True

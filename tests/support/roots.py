@@ -2,7 +2,9 @@
 
 import contextlib
 import fcntl
+import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -10,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from .basics import CACHE, PATIENCE, TOP, need
+from .basics import CACHE, PATIENCE, TOP, need, unique
 from .process import BelfryProcess
+from .providers import Browser
 
 SUITES = {11: "bullseye", 12: "bookworm", 13: "trixie"}
 ROOT_LASTS = 30 * 24 * 3600  # Seconds, after which a cached root is made anew.
@@ -76,13 +79,23 @@ def unpacked(rig, archive):
     return folder
 
 
+def libraries_named_in(program):
+    """Those that it is linked to, and those that it loads on first use."""
+    names = re.findall(rb"(?<=\0)lib[-+.\w]+\.so\.\d+(?=\0)", program.read_bytes())
+    assert b"libical.so.3" in names
+    return {name.decode() for name in names}
+
+
 class Container(BelfryProcess):
     """Belfry as the first process of a read-only root, with no privilege, on this network.
 
     `mounts` has a writable folder or file of this machine for each path inside. `user` is UID:GID.
+    Parts of /proc are covered, as by an engine, unless `unmasked`.
     """
 
-    def __init__(self, rig, root, command, *, user, env, mounts, cwd="/", hostname="container"):
+    def __init__(
+        self, rig, root, command, *, user, env, mounts, cwd="/", hostname="box", unmasked=False
+    ):
         need("bwrap=bubblewrap")
         uid, gid = user.split(":")
         self._as_user = ["setpriv", "--reuid", uid, "--regid", gid, "--clear-groups"]
@@ -92,6 +105,8 @@ class Container(BelfryProcess):
         bwrap += ["--perms", "1777", "--tmpfs", "/tmp", "--chdir", cwd]
         for inside, outside in mounts.items():
             bwrap += ["--bind", outside, inside]
+        if unmasked:
+            bwrap += ["sh", "-c", 'mount -t proc proc /proc && exec "$@"', "sh"]
         folder = rig.new_folder(hostname)
         command = [*bwrap, *self._as_user, *command]
         super().__init__(folder.name, folder, command, {"PATH": PATH} | env)
@@ -113,3 +128,20 @@ class Container(BelfryProcess):
         enter = ["nsenter", "--target", self.first_pid, "--mount", "--pid", "--uts", "--wd"]
         env = self.env | (env or {})
         return run(*enter, *self._as_user, *command, stdin=stdin, env=env, timeout=PATIENCE)
+
+    def perform(self, app, **job):
+        """The message of a run of a new job, which must succeed."""
+        name = unique("job")
+        definitions = json.dumps({"jobs": [{"app": app, "name": name, **job}]})
+        self.exec("belfry", "apply", "-", stdin=definitions)
+        self.exec("belfry", "job", "trigger", f"{app}/{name}", "--wait")
+        [record] = json.loads(self.exec("belfry", "run", "list", "--job", f"{app}/{name}", "--json"))
+        return record["message"]
+
+    def assert_signs_in_through(self, provider, url):
+        """`provider` is a MockProvider."""
+        self.exec("belfry", "group", "set", "staff", "--role", "viewer")
+        browser, claims = Browser(), {"sub": "1", "preferred_username": "ann", "groups": ["staff"]}
+        begun = browser.open(url + "/sign-in/oidc")
+        browser.open(provider.authorize(begun.headers["Location"], claims))
+        assert browser.open(url + "/api/v1/session").json["name"] == "ann"

@@ -13,8 +13,12 @@ volume:
   size: 10Gi
   storageClass: ""
 
-# The settings of `belfry serve`, as in its config file: {zone: Europe/Berlin, keep_runs: 90d}
+# The settings of `belfry serve`, as in its config file
 settings: {}
+#  zone: Europe/Berlin
+#  trusted_proxy: [10.244.0.0/16]  # Where the ingress controller's pods are
+#  oidc_issuer: https://id.example.com/realms/staff
+#  oidc_client_id: belfry
 
 # Each secret variable of the nodes, and the key of your Secret that holds it. The chart stores none.
 secrets: {}
@@ -38,9 +42,10 @@ agents: {}
 #    token: {name: belfry, key: billing-token}
 #    replicas: 2
 #    image: example.com/billing-jobs:7  # One with your jobs' tools, built FROM Belfry's
-#    settings: {capacity: 8}            # Those of `belfry agent`
+#    settings: {cache_size: 5GB}        # Those of `belfry agent`
 #    graceSeconds: 600                  # How long runs may go on when the pod stops; 30 by default
-#    volume: {size: 1Gi}                # With it, results that wait outlast the pod
+#    volume: {size: 10Gi}               # With it, waiting results and the cache outlast the pod
+#    sandbox: true                      # Lifts the pod's limits that rule out `sandbox` and `image`
 #    serviceAccountName: billing        # With it, jobs get that account's token
 #    pod: {}
 

@@ -3,7 +3,7 @@
 {{/* Refuses the settings that are secrets, and the `fixed` ones. Also takes `settings` and `place`. */}}
 {{- define "belfry.checkSettings" -}}
 {{- range $key := keys .settings | sortAlpha -}}
-{{- if regexMatch "(^|_)(password|token|secret|store_key)$" $key -}}
+{{- if regexMatch "(^|_)(password|token|secret|store_key|store_old_key)$" $key -}}
 {{- fail (printf "%s.%s: a ConfigMap is no place for a secret; refer to a Secret" $.place $key) -}}
 {{- else if has $key $.fixed -}}
 {{- fail (printf "%s.%s: the chart sets this; see its values" $.place $key) -}}
@@ -28,8 +28,11 @@ annotations:
   {{- with .pod.annotations }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}
 
-{{/* Also takes `claimed`: whether the volume `data` comes from a claim. */}}
+{{/* Also takes `claimed`, whether the volume `data` comes from a claim, and `sandbox`. */}}
 {{- define "belfry.podSpec" -}}
+{{- if .sandbox -}}
+hostUsers: false # Kubernetes shows all of /proc only in a user namespace.
+{{ end -}}
 enableServiceLinks: false # A Service whose name begins with belfry would set BELFRY_* variables.
 shareProcessNamespace: true # The pod's first process then reaps what jobs leave behind.
 securityContext:
@@ -63,9 +66,14 @@ volumes:
   {{- with .pod.volumes }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}
 
-{{/* Also takes `secrets`: a reference for each variable. */}}
+{{/* Also takes `secrets`, a reference for each variable, and `sandbox`. */}}
 {{- define "belfry.container" -}}
 {{- $confined := dict "readOnlyRootFilesystem" true "allowPrivilegeEscalation" false "capabilities" (dict "drop" (list "ALL")) -}}
+{{- if .sandbox -}}
+{{- /* The default profiles forbid namespaces and mounts, and a masked /proc forbids a new one. */ -}}
+{{- $free := dict "type" "Unconfined" -}}
+{{- $confined = merge $confined (dict "procMount" "Unmasked" "seccompProfile" $free "appArmorProfile" $free) -}}
+{{- end -}}
 imagePullPolicy: {{ .top.Values.image.pullPolicy }}
 securityContext: {{ .pod.securityContext | default $confined | toJson }}
 resources: {{ .pod.resources | default dict | toJson }}

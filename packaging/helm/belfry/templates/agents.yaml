@@ -11,7 +11,8 @@
 {{- $name := include "belfry.agentName" (list $ $app) }}
 {{- $labels := printf "%s\napp.kubernetes.io/component: %s" (include "belfry.labels" $) (trimPrefix (print $release "-") $name) }}
 {{- $part := dict "top" $ "pod" ($agent.pod | default dict) "name" $name "labels" $labels "config" $config
-                  "secrets" (dict "BELFRY_APP_TOKEN" $agent.token) "claimed" $agent.volume "replicas" (dig "replicas" 1 $agent) }}
+                  "secrets" (dict "BELFRY_APP_TOKEN" $agent.token) "claimed" $agent.volume "sandbox" $agent.sandbox
+                  "replicas" (dig "replicas" 1 $agent) }}
 ---
 {{ include "belfry.configMap" $part }}
 ---
