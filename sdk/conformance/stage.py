@@ -34,6 +34,18 @@ class Executor(SdkExecutor):
 
         return self.wait_until(states, f"the end of run {run_id}")[0]
 
+    def wait_saved(self, run_id):
+        """Waits until a finished file in the folder `data` has the run's id, and its success."""
+
+        def is_saved():
+            try:
+                texts = [path.read_bytes() for path in (self.folder / "data").rglob("*.json")]
+            except FileNotFoundError:
+                return False
+            return any(b"%d" % run_id in text and b"succeeded" in text for text in texts)
+
+        self.wait_until(is_saved, "the result to be saved")
+
     def lines_with(self, text):
         return [line for line in self.log.splitlines() if text in line]
 

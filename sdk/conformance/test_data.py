@@ -5,7 +5,7 @@ import json
 import pytest
 
 from faulty_proxy import once
-from support import Reply, wait_until
+from support import Reply
 
 KIB = 1024
 TEXT = '行 "\\ 😀 <a> %s {{due}} {{secret.x}}'
@@ -92,24 +92,17 @@ def test_outputs_that_a_proxy_refuses_are_given_up_last(stage):
     assert (result["state"], result.get("outputs", {})) == ("succeeded", {})
 
 
-def test_outputs_outlast_the_process(rig, stage):
-    data = rig.folder / "data"
-    first = stage.start(name="web-1", data=data)
+def test_outputs_outlast_the_process(stage):
+    executor = stage.start(data="data")
     stage.proxy.before = lambda call: call.name == "report" and Reply("", 503)
-    job = stage.trigger("emit", params="rows=行-120")
+    run = stage.begin(executor, "emit", params="rows=行-120")
+    executor.wait_saved(run)
 
-    def saved():
-        files = (path for path in data.rglob("*") if path.suffix not in (".new", ".tmp"))
-        return any(path.is_file() and b"-120" in path.read_bytes() for path in files)
-
-    wait_until(saved, "the result to be saved")
-    first.kill()
+    executor.kill()
     stage.proxy.mend()
-    stage.spawn(name="web-1", data=data)
+    executor.spawn()
 
-    assert stage.node.run(stage.node.wait_run(job, "succeeded")["id"])["outputs"] == {
-        "rows": "行-120"
-    }
+    assert stage.wait_state(run, "succeeded")["outputs"] == {"rows": "行-120"}
 
 
 @pytest.mark.parametrize("fault", ["broken offer", "mistyped offer", "echoed report"])

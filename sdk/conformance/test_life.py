@@ -13,20 +13,6 @@ from support.cluster import Cluster
 from support.node import app_token
 
 
-def wait_saved(executor, run_id):
-    """Waits until a file in the data folder has the run's id, and the state of its result."""
-
-    def is_saved():
-        try:
-            files = [path for path in (executor.folder / "data").rglob("*") if path.is_file()]
-            texts = [path.read_bytes() for path in files if path.suffix not in (".new", ".tmp")]
-        except FileNotFoundError:
-            return False
-        return any(b"%d" % run_id in text and b"succeeded" in text for text in texts)
-
-    executor.wait_until(is_saved, "the result to be saved")
-
-
 def test_a_stop_drains_finishes_reports_and_leaves(stage):
     executor = stage.start(grace=60_000)
     run = stage.begin(executor)
@@ -79,7 +65,7 @@ def test_after_kill_9_a_saved_result_arrives_and_the_open_run_is_lost(stage):
     unfinished = stage.begin(executor)
     stage.proxy.before = lambda call: call.name == "report" and Reply({"detail": "away"}, 503)
     finished = stage.begin(executor, "describe", params="kept")
-    wait_saved(executor, finished)
+    executor.wait_saved(finished)
     old = stage.proxy.polls[0]["incarnation"]
 
     executor.kill()
@@ -151,7 +137,7 @@ def test_a_result_outlasts_a_rotation_of_the_token(stage):
     rotate(newest)  # Only one old token is kept.
     executor.wait_log("401")
     executor.release()
-    wait_saved(executor, run)
+    executor.wait_saved(run)
     executor.stop()
     executor.env["BELFRY_APP_TOKEN"] = newest
     executor.spawn()
