@@ -52,6 +52,38 @@ def test_shards_move_and_are_replaced_but_never_run_twice(rig, lives):
     assert together(replace(life, firing=0) for life in lives.all()) == []
 
 
+def test_a_new_secret_waits_for_a_restart_and_a_new_name_replaces_the_run(rig, node, app):
+    rig.agent(node, app)
+    seen = rig.folder / "seen"
+    seen.touch()
+    job = {
+        "app": app,
+        "resident": True,
+        "inputs": {"queue": "orders"},
+        "env": {"KEY": "{{secret.KEY}}", "QUEUE": "{{inputs.queue}}"},
+        "script": {"source": f"echo $BELFRY_RUN_JOB $QUEUE $KEY >>{seen}; exec sleep 600"},
+    }
+    lines = []
+
+    def expect(line):
+        lines.append(line)
+        wait_until(lambda: seen.read_text().splitlines() == lines, lambda: seen.read_text())
+
+    node.cli("secret", "set", f"{app}/KEY", stdin="first-value")
+    node.apply({"jobs": [job | {"name": "old"}]})
+    expect(f"{app}/old orders first-value")
+    node.cli("secret", "set", f"{app}/KEY", stdin="second-value")
+    node.cli("job", "kill", f"{app}/old")
+    expect(f"{app}/old orders second-value")
+    node.apply({"jobs": [job | {"name": "new", "renamed_from": "old"}]})
+    expect(f"{app}/new orders second-value")
+
+    node.cli("job", "pause", "--app", app)
+    wait_places(node, f"{app}/new", [])
+    runs = sorted(node.runs(f"{app}/new"), key=lambda run: run["id"])
+    assert [run["reason"] for run in runs] == ["requested", "replaced", "paused"]
+
+
 def test_a_shard_that_exits_starts_again_ever_later(rig, node, app):
     rig.agent(node, app)
     job = node.add_job(app, resident=True, command=["false"], retry_delay="100ms")

@@ -113,6 +113,22 @@ static bool bring_home(Engine *engine, const ResidentShard *shard) {
     return false;
 }
 
+/* An agent does not say when a fetch has ended, so each is given the job's `start_within` for it. */
+static bool may_be_fetching(const Engine *engine, const Residence *residence) {
+    int64_t fetch_ms = residence->job->job->spec->start_within_ms + PROBATION_MS;
+    g_autoptr(GHashTable) have_files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) need_files = g_hash_table_new(NULL, NULL);
+    for (int32_t i = 0; i < residence->count; i++) {
+        const LiveRun *run = residence->shards[i].run;
+        if (!run || run->run.job_version < residence->files_version)
+            continue;
+        g_hash_table_add(need_files, run->executor);
+        if (resident_has_lasted(engine, run, fetch_ms))
+            g_hash_table_add(have_files, run->executor);
+    }
+    return g_hash_table_size(have_files) < g_hash_table_size(need_files);
+}
+
 static void replace_next(Engine *engine, const Residence *residence) {
     LiveRun *next = NULL;
     for (int32_t i = 0; i < residence->count; i++) {
@@ -125,7 +141,10 @@ static void replace_next(Engine *engine, const Residence *residence) {
         if (!next && is_outdated(run))
             next = run;
     }
-    if (next)
+    if (!next)
+        return;
+    bool will_fetch = residence->files && next->run.job_version < residence->files_version;
+    if (!will_fetch || !may_be_fetching(engine, residence))
         kills_stop_run(engine, next, RUN_KILLED, REASON_REPLACED, "the job was edited");
 }
 

@@ -6,7 +6,10 @@
 #include "engine/run/lifecycle.h"
 #include "engine/run/turns.h"
 #include "engine/state/activity.h"
+#include "engine/state/changes.h"
+#include "engine/state/detail.h"
 #include "engine/state/residence.h"
+#include "engine/time/backfills.h"
 #include "engine/time/resident_moves.h"
 
 #define REVIEW_EVERY_MS SECOND_MS
@@ -32,6 +35,7 @@ void residents_forget(Engine *engine, LiveJob *job) {
         return;
     span_set(engine, &residence->review, NEVER);
     clear_shards(residence);
+    g_free(residence->files);
     g_clear_pointer(&activity_of(job)->residence, g_free);
 }
 
@@ -57,12 +61,12 @@ static void assign(Engine *engine, ResidentShard *shard, LiveRun *run) {
         kills_stop_firing(engine, spare->firing, REASON_OVERLAP, true);
 }
 
-/* Finds each shard's run, and stops those that the job no longer wants. False while any run is open
- * that is of no present shard, such as one from before the job became resident. */
-static bool take_stock(Engine *engine, Residence *residence) {
+/* Finds each shard's run, and stops those that the job no longer wants. Returns an open run that is
+ * of no present shard, such as one from before the job became resident, or NULL. */
+static const LiveRun *take_stock(Engine *engine, Residence *residence) {
     for (int32_t i = 0; i < residence->count; i++)
         residence->shards[i].run = NULL;
-    bool is_clear = true;
+    const LiveRun *stranger = NULL;
     for (const GList *link = residence->job->activity->active.head; link; link = link->next) {
         Firing *firing = link->data;
         LiveRun *run = firing->first;
@@ -73,9 +77,9 @@ static bool take_stock(Engine *engine, Residence *residence) {
         if (is_resident && run->run.shard_count == residence->count)
             assign(engine, &residence->shards[run->run.shard], run);
         else
-            is_clear = false;
+            stranger = run;
     }
-    return is_clear;
+    return stranger;
 }
 
 /* The run shows the shard's quick exits as its attempt, which thus outlast a change of owner. */
@@ -94,10 +98,28 @@ static void open_run(Engine *engine, Residence *residence, int32_t index) {
     lifecycle_delay(engine, run, delay_ms);
 }
 
-static bool waits_for_room(const Engine *engine, const LiveRun *run, const ResidentShard *shard) {
-    int64_t since_at = MAX(run->firing->created_at, shard->resume_at);
+static bool is_overdue(const Engine *engine, const LiveRun *run, int64_t since_at) {
+    return engine->steady - since_at > MAX(job_of(run)->spec->start_within_ms, SETTLE_MS);
+}
+
+/* It finds no room, or its executor does not take the offer. With no executor it fails instead. */
+static bool is_stalled(const Engine *engine, const ResidentShard *shard) {
+    const LiveRun *run = shard->run;
+    if (run->phase == PHASE_RUNNING)
+        return !run->accepted && is_overdue(engine, run, MAX(run->started_at, shard->resume_at));
     return run->phase == PHASE_PLACING && run->starved_at == NEVER &&
-           engine->steady - since_at > MAX(job_of(run)->spec->start_within_ms, SETTLE_MS);
+           is_overdue(engine, run, MAX(run->firing->created_at, shard->resume_at));
+}
+
+/* Runs that do not end bring no success, without which the job would count as failing for ever,
+ * and an acknowledgement would cover all later trouble too. */
+static void count_as_success(Engine *engine, LiveJob *job) {
+    JobState *state = &job->state;
+    if ((state->recent & 0xf) == RUN_SUCCEEDED && !detail_get(&job->detail, "trouble"))
+        return;
+    state->recent = (state->recent << 4 | RUN_SUCCEEDED) & (UINT64_MAX >> 4);
+    state->last_success_ms = engine->now_ms;
+    changes_store_job(engine, job);
 }
 
 /* One healthy shard is no recovery while another keeps failing. */
@@ -110,20 +132,29 @@ static void tell_health(Engine *engine, const Residence *residence) {
             continue;
         example = shard->run;
         is_well &= resident_has_lasted(engine, shard->run, STABLE_MS);
-        if (waits_for_room(engine, shard->run, shard))
+        if (is_stalled(engine, shard))
             notices_resident_trouble(engine, shard->run, NOTICE_STALLED);
     }
-    if (is_well && example)
-        notices_resident_well(engine, example);
+    if (!is_well || !example)
+        return;
+    count_as_success(engine, residence->job);
+    notices_resident_well(engine, example);
 }
 
 static void review(Engine *engine, Residence *residence) {
     const LiveJob *job = residence->job;
     residence->review_at = NEVER;
     review_in(engine, residence, REVIEW_EVERY_MS);
-    if (is_held(engine, job->state.partition) || job->activity->unreadable ||
-        !take_stock(engine, residence) || job_is_paused_at(job->job, engine->now_ms))
+    if (is_held(engine, job->state.partition) || job->activity->unreadable)
         return;
+    const LiveRun *stranger = take_stock(engine, residence);
+    if (job_is_paused_at(job->job, engine->now_ms))
+        return;
+    if (stranger) {
+        if (is_overdue(engine, stranger, residence->version_at))
+            notices_resident_trouble(engine, stranger, NOTICE_STALLED);
+        return;
+    }
     for (int32_t i = 0; i < residence->count; i++)
         if (!residence->shards[i].run && !residence->shards[i].is_disabled)
             open_run(engine, residence, i);
@@ -143,11 +174,24 @@ static void stop_all(Engine *engine, const LiveJob *job) {
                 kills_stop_firing(engine, link->data, REASON_REPLACED, false);
 }
 
+static void note_files(Residence *residence, const Job *job) {
+    const Artifact *artifact = job->spec->artifact;
+    const char *image = job->spec->image;
+    char *files =
+        artifact || image ? g_strjoin(" ", artifact ? artifact->sha256 : "", image, NULL) : NULL;
+    if (g_strcmp0(files, residence->files) != 0)
+        residence->files_version = job->version;
+    g_free(residence->files);
+    residence->files = files;
+}
+
 /* An edit may be what mends a shard, so it ends the shard's delay. */
 static void begin_version(Engine *engine, Residence *residence) {
     const Job *job = residence->job->job;
     clear_shards(residence);
     residence->version = job->version;
+    residence->version_at = engine->steady;
+    note_files(residence, job);
     residence->dealt = 0;
     residence->count = job->spec->shards ? job->spec->shards->count : 1;
     residence->shards = g_new0(ResidentShard, residence->count);
@@ -171,6 +215,9 @@ void residents_plan(Engine *engine, LiveJob *job) {
             stop_all(engine, job);
         return;
     }
+    /* A backfill would start the resident work as a run that nothing stops. */
+    if (backfills_are_waiting(job))
+        backfills_cancel(engine, job, INT64_MIN, INT64_MAX);
     Residence *residence = job->activity->residence;
     if (!residence) {
         residence = activity_of(job)->residence = g_new(Residence, 1);
@@ -191,8 +238,8 @@ static int64_t delay_after(const Job *job, const Run *run, ResidentShard *shard)
     shard->exits = run->attempt - 1;
     if (!has_exited)
         return 0;
-    if (run->reason == REASON_NO_EXECUTOR) /* It has waited for `start_within`. */
-        return SECOND_MS;
+    if (run->reason == REASON_NO_EXECUTOR || run->reason == REASON_UNREACHABLE)
+        return SECOND_MS; /* It has waited for `start_within`. */
     shard->exits++;
     return MIN(deadlines_retry_delay_ms(job, shard->exits),
                MAX(job->spec->retry_delay_ms, DELAY_MAX_MS));

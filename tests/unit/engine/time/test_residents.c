@@ -194,6 +194,109 @@ static void a_kill_restarts_and_nothing_else_starts_it(void **state) {
     assert_int_equal(start_count(world, job), 5);
 }
 
+static void a_minute_of_health_counts_as_a_success(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{'resident': true}");
+    *behaviour_of(world, job) = (Behaviour){ .takes_ms = SECOND_MS, .failures = 1 };
+    world_run(world, 5 * SECOND_MS);
+    behaviour_of(world, job)->takes_ms = 100 * DAY_MS;
+    world_run(world, 55 * SECOND_MS);
+    assert_int_equal(stored_state(world, job)->recent, RUN_FAILED);
+    world_run(world, 20 * SECOND_MS);
+    assert_int_equal(stored_state(world, job)->recent, RUN_FAILED << 4 | RUN_SUCCEEDED);
+    assert_true(stored_state(world, job)->last_success_ms > WORLD_START_MS + MINUTE_MS);
+
+    int64_t writes = world->state_writes;
+    world_run(world, 5 * MINUTE_MS);
+    assert_int_equal(world->state_writes, writes);
+}
+
+static void a_run_from_before_is_waited_for_and_told_of(void **state) {
+    World *world = *state;
+    put_app(world, "app", "{'alert': ['ops']}");
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{}");
+    behaviour_of(world, job)->takes_ms = 100 * DAY_MS;
+    int64_t earlier = trigger(world, job);
+    trigger(world, job);
+    world_run(world, 5 * MINUTE_MS);
+    put_resident(world, "");
+    world_run(world, 50 * SECOND_MS);
+    assert_described(notices, world, job, "");
+    world_run(world, 20 * SECOND_MS);
+    assert_described(runs, world, job, "running skipped:replaced");
+    assert_described(notices, world, job, "stalled");
+    assert_null(command_run(world, COMMAND_KILL, earlier));
+    world_run(world, 70 * SECOND_MS);
+    assert_described(places, world, job, "aaaa");
+    assert_described(notices, world, job, "stalled recovered");
+}
+
+static void a_backfill_that_waits_ends_when_the_job_becomes_resident(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{'every': '1h'}");
+    behaviour_of(world, job)->takes_ms = 10 * SECOND_MS;
+    int64_t instants[] = { WORLD_START_MS - 2 * HOUR_MS, WORLD_START_MS - HOUR_MS };
+    Command command = { COMMAND_BACKFILL, .job_id = job, .instants = instants, .instant_count = 2 };
+    assert_no_error(nodes_command(world, command)->error);
+    world_run(world, 2 * SECOND_MS);
+    put_resident(world, "");
+    world_run(world, MINUTE_MS);
+    assert_described(places, world, job, "aaaa");
+    pause_job(world, job, 0);
+    world_run(world, 10 * SECOND_MS);
+    assert_described(places, world, job, "----");
+}
+
+static void an_offer_that_is_never_taken_is_told_of(void **state) {
+    World *world = *state;
+    put_app(world, "app", "{'alert': ['ops']}");
+    fake_add(world, FAKE_LINKED, "a")->health = HEALTH_HANGING; /* Only its polls get through. */
+    int32_t job = put_job(world, "j", "{'resident': true}");
+    world_run(world, 70 * SECOND_MS);
+    assert_described(notices, world, job, "stalled");
+}
+
+#define FETCHING ", 'script': {'source': 'serve'}, 'start_within': '30s', 'image': "
+
+static void add_agent(World *world, const char *name) {
+    Fake *agent = fake_new(world, FAKE_LINKED, name);
+    executor_read_abilities(agent->executor, "scripts sandbox image");
+    fake_announce(agent);
+}
+
+static void a_fetch_that_fails_late_stops_only_the_first_shard(void **state) {
+    World *world = *state;
+    add_agent(world, "a");
+    int32_t job = put_resident(world, FETCHING "'r.example/app:1'");
+    world_run(world, MINUTE_MS);
+    put_resident(world, FETCHING "'r.example/app:2'");
+    *behaviour_of(world, job) = (Behaviour){ .takes_ms = 30 * SECOND_MS, .failures = 100 };
+    world_run(world, 35 * SECOND_MS);
+    assert_described(places, world, job, "-aaa");
+}
+
+static void only_something_new_to_fetch_slows_an_edit_and_once_for_each_agent(void **state) {
+    World *world = *state;
+    add_agent(world, "a");
+    add_agent(world, "b");
+    int32_t job = put_resident(world, FETCHING "'r.example/app:1'");
+    world_run(world, MINUTE_MS);
+    put_resident(world, FETCHING "'r.example/app:1', 'params': 'new'");
+    world_run(world, 20 * SECOND_MS);
+    assert_int_equal(start_count(world, job), 8);
+    put_resident(world, FETCHING "'r.example/app:2'");
+    world_run(world, 30 * SECOND_MS);
+    assert_int_equal(start_count(world, job), 9);
+    world_run(world, 30 * SECOND_MS);
+    assert_int_equal(start_count(world, job), 11);
+    world_run(world, 30 * SECOND_MS);
+    assert_int_equal(start_count(world, job), 12);
+    assert_described(places, world, job, "aabb");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(shards_follow_executors_that_join_drain_and_die),
@@ -207,6 +310,12 @@ int main(void) {
         scene(a_pause_a_removal_and_an_end_of_residence_stop_all),
         scene(shards_go_where_there_is_room_and_else_are_told_of),
         scene(a_kill_restarts_and_nothing_else_starts_it),
+        scene(a_minute_of_health_counts_as_a_success),
+        scene(a_run_from_before_is_waited_for_and_told_of),
+        scene(a_backfill_that_waits_ends_when_the_job_becomes_resident),
+        scene(an_offer_that_is_never_taken_is_told_of),
+        scene(a_fetch_that_fails_late_stops_only_the_first_shard),
+        scene(only_something_new_to_fetch_slows_an_edit_and_once_for_each_agent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
