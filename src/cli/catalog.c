@@ -4,9 +4,10 @@
 #include "cli/on_call/on_call.h"
 
 GArray *catalog_new(const Program *const *programs) {
-    static const Command *const tables[] = { file_commands,  job_commands,    workflow_commands,
-                                             run_commands, status_commands, alert_commands, app_commands,    secret_commands,
-                                             admin_commands, offline_commands };
+    static const Command *const tables[] = { file_commands,   job_commands,    workflow_commands,
+                                             run_commands,    status_commands, alert_commands,
+                                             app_commands,    secret_commands, admin_commands,
+                                             offline_commands };
     GArray *catalog = g_array_new(true, true, sizeof(Command));
     for (; *programs; programs++) {
         Command command = { .name = (*programs)->name,

@@ -18,7 +18,7 @@ PAGES = {
 }
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 # Their YAML is no job file. test_prometheus.py checks the last one's.
-OTHER_YAML = ("docs/configuration.md", "docs/agent.md", "docs/metrics.md")
+OTHER_YAML = ("docs/configuration.md", "docs/agent.md", "docs/metrics.md", "docs/kubernetes.md")
 
 
 def blocks(page, *languages):

@@ -90,6 +90,37 @@ def test_values_are_escaped_where_they_land_and_never_expanded(rig, node, app, e
     assert request.json == {"got": AWKWARD, "again": AWKWARD, "s": "hidden-value"}
 
 
+def test_a_script_gets_inputs_and_outputs_in_its_variables(rig, node):
+    node.api("PUT", "/apps/local/secrets/s", {"value": "hidden-value"})
+    service = rig.server(lambda request: {"text": AWKWARD})
+    env = {"GIVEN": "{{inputs.b}} {{due}}", "PASSED": "{{outputs.a.text}}"}
+
+    def writing(name):
+        return {"env": env, "command": ["sh", "-c", 'printf %s "$GIVEN|$PASSED" >"$0"', name]}
+
+    own, named = rig.folder / "own", rig.folder / "named"
+    job = node.add_job("local", inputs={"b": ""}, **writing(str(named)))
+    workflow = add_workflow(
+        node,
+        "local",
+        {"job": "a", "http": {"url": service.url}},
+        {"job": "own", "needs": "a", **writing(str(own))},
+        {"job": job, "needs": "a", "inputs": {"b": "{{inputs.b}}"}},
+        {"job": "lacking", "needs": "a", "command": ["true"], "env": {"A": "{{outputs.a.no}}"}},
+        inputs={"b": ""},
+    )
+    run = run_through(node, workflow, inputs={"b": AWKWARD})
+    assert own.read_bytes() == named.read_bytes() == f"{AWKWARD} {{{{due}}}}|{AWKWARD}".encode()
+    lacking = steps_of(run)["lacking"]
+    assert lacking["state"] == "failed" and "'no'" in lacking["message"]
+
+
+def test_a_handler_gets_inputs_in_its_properties(node, app, executor):
+    job = node.add_job(app, inputs={"a": ""}, properties={"day": "{{inputs.a}}"})
+    run_through(node, job, inputs={"a": AWKWARD})
+    assert executor.runs[0].body["task"]["properties"] == {"day": AWKWARD}
+
+
 def test_a_step_of_another_app_gets_no_secret_and_no_input_unasked(rig, node, app):
     other = node.add_app()
     for each in (app, other):
@@ -255,8 +286,10 @@ def test_skipping_items_in_a_running_workflow_reduces_the_others(node, app, exec
         ({"params": "{{outputs.a.x}}", "needs": []}, "no step of that name comes before"),
         ({"params": "{{outputs.x}}"}, "is named as {{outputs.STEP.NAME}}"),
         ({"inputs": {"x": "{{secret.s}}"}}, "inputs take no secrets"),
-        ({"command": ["echo", "{{inputs.day}}"]}, "read $BELFRY_RUN_INPUTS instead"),
-        ({"command": ["echo", "{{outputs.a.x}}"]}, "put it in params"),
+        ({"command": ["echo", "{{inputs.day}}"]}, "put it in env"),
+        ({"command": ["true"], "env": {"A": "{{inputs.no}}"}}, "`inputs` has no such name"),
+        ({"command": ["true"], "env": {"A": "{{outputs.no.x}}"}}, "after a step of that name"),
+        ({"command": ["echo", "{{outputs.a.x}}"]}, "put it in env"),
     ],
 )
 def test_apply_warns_of_what_stays_as_it_is(node, app, step, warning):

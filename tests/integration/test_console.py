@@ -458,7 +458,10 @@ def test_a_viewer_is_offered_no_action(window, node, pages):
     console = window().sign_in(new_user(node, {"*": "viewer"}), PASSWORD)
     verbs = "Trigger|Pause|Backfill|Retry|Kill|Edit|Save|Remove|New |Drain|Rotate|Show token|Send a"
     verbs += "|Acknowledge|Silence|End the|Skip|Replace|Cancel"
-    main, named = console.page.locator("main"), re.compile(f"^(?!Silences)({verbs}|Settings|Make a)")
+    main, named = (
+        console.page.locator("main"),
+        re.compile(f"^(?!Silences)({verbs}|Settings|Make a)"),
+    )
     actions = main.get_by_role("button", name=named).or_(main.get_by_role("link", name=named))
     refused = {"job-new", "users", "groups", "tokens", "audit"}
     for name, (place, shown) in pages.items():

@@ -167,7 +167,7 @@ SECRETS = {
 
 
 def deploy(rig, image, release, ports, variables, agent=None, **values):
-    """Starts a node on each port, with those of SECRETS, and an agent of `shop`. Gives the nodes."""
+    """Starts a node with SECRETS on each port, and an agent of `shop`. Gives the nodes."""
     release.cluster.create(release.path("secrets"), "mine", stringData=SECRETS)
     release.install(
         replicas=len(ports),
@@ -197,7 +197,10 @@ def test_the_charts_nodes_make_a_cluster_with_a_key_and_sign_in(rig, image, clus
     assert len(json.loads(nodes[0].exec("belfry", "cluster", "--json"))["nodes"]) == 2
     assert signs_in(ports[1], SECRETS["BELFRY_ADMIN_PASSWORD"])
     nodes[1].assert_signs_in_through(provider, url)
-    assert "BELFRY_STORE_KEY" in rig.belfry("serve", "--store", postgres.url, "--listen", "127.0.0.1:0", status=1).stderr
+    assert (
+        "BELFRY_STORE_KEY"
+        in rig.belfry("serve", "--store", postgres.url, "--listen", "127.0.0.1:0", status=1).stderr
+    )
 
 
 def test_the_charts_one_node_has_an_agent_for_artifacts_and_images(rig, image, cluster):
@@ -209,6 +212,8 @@ def test_the_charts_one_node_has_an_agent_for_artifacts_and_images(rig, image, c
 
     assert signs_in(port, node.exec("cat", "data/admin-password").strip())
     artifact = Shelf(rig).put("tools.tgz", tar({"file": b"unpacked"}))
-    assert node.perform("shop", command=["cat", "file"], artifact=artifact, sandbox={}) == "unpacked"
+    assert (
+        node.perform("shop", command=["cat", "file"], artifact=artifact, sandbox={}) == "unpacked"
+    )
     name, _ = registry.push("tools", {"etc/release": "pulled"}, "--config.env=PATH=/bin")
     assert node.perform("shop", command=["cat", "/etc/release"], image=name) == "pulled"

@@ -70,7 +70,9 @@ def test_the_archive_runs_on_its_own_libraries_and_jobs_on_the_systems(rig, root
     assert node.exec("cat", "/proc/1/comm") == "belfry\n"
     libraries = [line for line in node.exec("cat", "/proc/1/maps").splitlines() if ".so" in line]
     assert libraries and all(FOLDER in line for line in libraries)
-    its_libc = node.perform("local", command=["grep", "-m1", "-o", "/.*/libc[-.]", "/proc/self/maps"])
+    its_libc = node.perform(
+        "local", command=["grep", "-m1", "-o", "/.*/libc[-.]", "/proc/self/maps"]
+    )
     assert its_libc.startswith(("/lib/", "/usr/lib/"))
     calendar = node.exec("belfry", "import", "calendar", "-", "--name", "days", stdin=CALENDAR)
     assert "2031-05-01" in calendar

@@ -164,7 +164,7 @@ class UnreadableDefinitions(OnAStore):
             return [
                 run
                 for run in shop.runs("shop/close", state="missed")
-                if parse_ms(run["due_until"]) > since_ms + 1000
+                if parse_ms(run.get("due_until", run["due"])) > since_ms + 1000
             ]
 
         assert "read" in shop.wait_until(missed, "missed instants")[0]["message"]

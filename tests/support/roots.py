@@ -135,7 +135,9 @@ class Container(BelfryProcess):
         definitions = json.dumps({"jobs": [{"app": app, "name": name, **job}]})
         self.exec("belfry", "apply", "-", stdin=definitions)
         self.exec("belfry", "job", "trigger", f"{app}/{name}", "--wait")
-        [record] = json.loads(self.exec("belfry", "run", "list", "--job", f"{app}/{name}", "--json"))
+        [record] = json.loads(
+            self.exec("belfry", "run", "list", "--job", f"{app}/{name}", "--json")
+        )
         return record["message"]
 
     def assert_signs_in_through(self, provider, url):

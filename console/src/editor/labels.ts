@@ -138,8 +138,8 @@ export const jobLabels = catalog({
   ],
   dir: [["Folder"], ["工作目录"]],
   env: [
-    ["Environment", "A value may hold {{secret.NAME}}, a secret of the app"],
-    ["环境变量", "值中可用 {{secret.名称}} 引用应用的密钥"],
+    ["Environment", "A value may hold {{secret.NAME}}, {{inputs.NAME}} or {{outputs.STEP.NAME}}"],
+    ["环境变量", "值中可用 {{secret.名称}}、{{inputs.名称}} 或 {{outputs.步骤.名称}}"],
   ],
   "artifact.url": [
     ["Artifact URL", "A file, tar or zip. Each run starts in a private copy of it."],

@@ -6,6 +6,7 @@
 #include "api/call/audit.h"
 #include "api/call/service.h"
 #include "api/resources/shared.h"
+#include "model/job/inputs.h"
 #include "model/run/values.h"
 #include "schedule/instant.h"
 #include "store/format.h"
@@ -104,7 +105,7 @@ static json_t *send_command(Call *call, const Command *command, json_t *taken, G
 
 static bool read_inputs(Call *call, const Job *job, const char **out, GError **error) {
     const json_t *inputs = json_object_get(call->input, "inputs");
-    if (!inputs_check(job, inputs, error))
+    if (!job_check_given_inputs(job, inputs, error))
         return false;
     if (json_object_size(inputs) > 0)
         *out = call->trigger_inputs = json_dumps(inputs, JSON_COMPACT | JSON_SORT_KEYS);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "model/job/cut_off.h"
-#include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"
 #include "protocol/json_text.h"
 #include "protocol/link.h"
@@ -96,7 +95,7 @@ static void append_data(GString *out, const Job *job, const Run *run) {
 static void add_offer(PollReply *reply, const Job *job, const Run *run, int64_t offer,
                       Pairs secrets) {
     g_autofree char *params = placeholders_expand_params(job, run, secrets);
-    g_autofree char *filled_task = job_task_with_secrets(job, secrets);
+    g_autofree char *filled_task = placeholders_expand_task(job_task(job), job, run, secrets);
     g_autofree char *shard_param = placeholders_shard_param(job, run);
     GString *out = begin_entry(reply, PART_RUNS);
     append_number(out, "{\"id\":", run->id);

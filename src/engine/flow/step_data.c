@@ -214,7 +214,9 @@ json_t *step_data_write(const LiveRun *workflow, GHashTable *index, const json_t
 
     const Step *own = own_work_of(job, step);
     passing = (Passing){ .results = results, .passed = passed, .size = passing.size };
-    if (own && !pass_texts_of(&passing, &(Job){ .spec = &(JobSpec){ .http = own->http } }, error))
+    if (own &&
+        !pass_texts_of(&passing, &(Job){ .spec = &(JobSpec){ .http = own->http, .env = own->env } },
+                       error))
         return NULL;
     if (own)
         copy_from_detail(data, workflow, "inputs");

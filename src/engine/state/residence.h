@@ -19,7 +19,7 @@ struct Residence {
     int64_t version_at;
     char *files;           /* Names the artifact and the image that the job fetches, or is NULL. */
     int32_t files_version; /* The first that is known to have had them. */
-    uint64_t dealt;  /* The signature of the deal that gave the homes, or 0. */
+    uint64_t dealt;        /* The signature of the deal that gave the homes, or 0. */
     int32_t count;
     ResidentShard *shards;
 };

@@ -113,7 +113,7 @@ static bool bring_home(Engine *engine, const ResidentShard *shard) {
     return false;
 }
 
-/* An agent does not say when a fetch has ended, so each is given the job's `start_within` for it. */
+/* An agent does not say when a fetch has ended, so each gets the job's `start_within` for it. */
 static bool may_be_fetching(const Engine *engine, const Residence *residence) {
     int64_t fetch_ms = residence->job->job->spec->start_within_ms + PROBATION_MS;
     g_autoptr(GHashTable) have_files = g_hash_table_new(NULL, NULL);

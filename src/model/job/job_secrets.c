@@ -120,24 +120,6 @@ bool job_check_secrets(const Job *job, GError **error) {
     return true;
 }
 
-static void fill_in(json_t *pairs, char *const *secrets) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(pairs, key, value) {
-        g_autofree char *text = placeholders_expand_secrets(json_string_value(value), secrets);
-        json_string_set(value, text);
-    }
-}
-
-char *job_task_with_secrets(const Job *job, char *const *secrets) {
-    if (!secrets || !job->spec->names_values || !strstr(job_task(job), SECRET_PREFIX))
-        return NULL;
-    json_auto_t *task = json_loads(job_task(job), 0, NULL);
-    fill_in(json_object_get(task, "env"), secrets);
-    fill_in(json_object_get(task, "properties"), secrets);
-    return json_dumps(task, JSON_COMPACT);
-}
-
 bool job_mentions_secrets(const Job *job) {
     g_autoptr(GArray) uses = find_uses(job);
     return uses->len > 0;

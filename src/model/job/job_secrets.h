@@ -9,9 +9,6 @@ GStrv job_secret_names(const Job *job);
 /* Bounds how far the job's texts can grow together. */
 bool job_check_secrets(const Job *job, GError **error);
 
-/* job_task with the secrets (names and values) filled in, or NULL if it takes none. */
-char *job_task_with_secrets(const Job *job, char *const *secrets);
-
 bool job_mentions_secrets(const Job *job);
 
 /* Of each {{secret.NAME}} that will stay as it is. `app` is NULL if there is none yet. */

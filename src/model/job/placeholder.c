@@ -220,6 +220,10 @@ static char *value_in_job(const char *name, Scope *scope, GError **error) {
     return secret ? secret : value_in_default(name, scope, error);
 }
 
+static char *value_in_variable(const char *name, Scope *scope, GError **error) {
+    return placeholder_names_value(name) ? value_in_job(name, scope, error) : NULL;
+}
+
 static char *value_in_step_params(const char *name, Scope *scope, GError **error) {
     char *secret = value_of_secret(name, scope, error);
     return secret ? secret : value_in_step(name, scope, error);
@@ -249,8 +253,39 @@ char *placeholders_expand(const char *text, const Job *job, const Run *run, Esca
     return placeholders_expand_stored(text, job, run, NULL, escape);
 }
 
-char *placeholders_expand_secrets(const char *text, char *const *secrets) {
-    return expand(text, value_of_secret, &(Scope){ .secrets = secrets }, ESCAPE_NONE, NULL);
+static bool has_braces(Pairs pairs) {
+    for (; pairs && *pairs; pairs += 2)
+        if (strstr(pairs[1], "{{"))
+            return true;
+    return false;
+}
+
+/* The values together are bounded as one text is. */
+static void expand_variables(json_t *variables, Scope *scope) {
+    size_t size = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach(variables, key, value) {
+        if (size >= EXPANDED_BYTES_MAX)
+            return;
+        g_autofree char *text =
+            expand(json_string_value(value), value_in_variable, scope, ESCAPE_NONE, NULL);
+        json_string_set(value, text);
+        size += strlen(text);
+    }
+}
+
+char *placeholders_expand_task(const char *task, const Job *job, const Run *run,
+                               char *const *secrets) {
+    const JobSpec *spec = job->spec;
+    if ((!spec->names_values && !spec->inputs) ||
+        (!has_braces(spec->env) && !has_braces(spec->properties)))
+        return NULL;
+    g_auto(Scope) scope = { job, run, .secrets = spec->names_values ? secrets : NULL };
+    json_auto_t *json = json_loads(task, 0, NULL);
+    expand_variables(json_object_get(json, "env"), &scope);
+    expand_variables(json_object_get(json, "properties"), &scope);
+    return json_dumps(json, JSON_COMPACT);
 }
 
 char *placeholders_expand_params(const Job *job, const Run *run, char *const *secrets) {
@@ -307,6 +342,8 @@ GPtrArray *placeholder_texts_of(const Job *job) {
     GPtrArray *texts = g_ptr_array_new();
     add_text(texts, job->params);
     add_values(texts, job->spec->inputs);
+    add_values(texts, job->spec->env);
+    add_values(texts, job->spec->properties);
     if (job->spec->http) {
         add_text(texts, job->spec->http->url);
         add_values(texts, job->spec->http->headers);
@@ -328,6 +365,11 @@ char *placeholder_find(const char **text) {
 bool placeholder_is_known(const char *name) {
     g_autofree char *value = value_of(name, SAMPLE_SCOPE, NULL);
     return value;
+}
+
+bool placeholder_names_value(const char *name) {
+    return g_str_has_prefix(name, INPUTS_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX) ||
+           g_str_has_prefix(name, SECRET_PREFIX);
 }
 
 bool placeholder_counts_open_days(const char *name) {

@@ -28,7 +28,11 @@ char *placeholders_expand(const char *text, const Job *job, const Run *run, Esca
 /* Also fills in {{secret.NAME}}, so it is only for a text of the job's stored definition. */
 char *placeholders_expand_stored(const char *text, const Job *job, const Run *run,
                                  char *const *secrets, Escape escape);
-char *placeholders_expand_secrets(const char *text, char *const *secrets); /* And nothing else. */
+
+/* job_task with inputs, outputs and secrets filled into `env` and `properties`, or NULL if it names
+ * none. Other placeholders are plain text there, as they were in the first release. */
+char *placeholders_expand_task(const char *task, const Job *job, const Run *run,
+                               char *const *secrets);
 
 /* The run's params, or else the job's. Secrets are filled in only where the text is that of a
  * stored definition of the job's app, and nothing is where it is a hook's body. */
@@ -44,13 +48,14 @@ char *placeholders_shard_param(const Job *job, const Run *run);
  * step's job, which expands the rest, does not know it. The caller owns it; NULL gives NULL. */
 char *placeholders_for_step(const char *params, const Job *workflow, int64_t due_ms);
 
-/* Of const char *, borrowed from the job: its own texts that take placeholders, not its steps'. */
+/* Of const char *, borrowed from the job: its own texts that take values, not its steps'. */
 GPtrArray *placeholder_texts_of(const Job *job);
 
 /* Finds the next {{NAME}} from *text on, known or not, and moves past its first brace. Gives NAME,
  * which the caller owns, or NULL if there is none. */
 char *placeholder_find(const char **text);
-bool placeholder_is_known(const char *name); /* Whether every run has a value for it. */
+bool placeholder_is_known(const char *name);    /* Whether every run has a value for it. */
+bool placeholder_names_value(const char *name); /* An input, an output or a secret. */
 bool placeholder_counts_open_days(const char *name);
 
 /* Of "outputs.STEP.NAME", gives STEP, which the caller owns, and NAME in *out_output. Else NULL. */

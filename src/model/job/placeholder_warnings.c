@@ -16,7 +16,7 @@ enum {
 static const char *const stems[] = { "due",     "shard", "shard_count", "shard_param", "run_id",
                                      "attempt", "needs", "inputs",      "outputs",     NULL };
 static const char *const variables[] = { "DUE", "SHARD",   "SHARD_COUNT", "SHARD_PARAM",
-                                         "ID",  "ATTEMPT", "NEEDS",       "INPUTS" };
+                                         "ID",  "ATTEMPT", "NEEDS" };
 
 /* One of a job's texts. */
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     bool secret;
     const Step *step; /* Whose params or input it is, or NULL. */
     bool is_input;
+    bool takes_only_values; /* Inputs, outputs and secrets. */
 } Text;
 
 /* Gives true if it has warned. */
@@ -74,6 +75,9 @@ static void visit_pairs(Text text, char *const *pairs, TextVisitor visit, void *
 static void visit_expanded(const Job *job, TextVisitor visit, void *data) {
     visit_text(&(Text){ job, "params", .text = job->params }, visit, data);
     visit_pairs((Text){ job, "inputs", .is_input = true }, job->spec->inputs, visit, data);
+    visit_pairs((Text){ job, "env", .takes_only_values = true }, job->spec->env, visit, data);
+    visit_pairs((Text){ job, "properties", .takes_only_values = true }, job->spec->properties,
+                visit, data);
     if (job->spec->http) {
         visit_text(&(Text){ job, "http.url", .text = job->spec->http->url }, visit, data);
         visit_pairs((Text){ job, .field = "http.headers" }, job->spec->http->headers, visit, data);
@@ -93,8 +97,6 @@ static void visit_unexpanded(const Job *job, TextVisitor visit, void *data) {
     if (job->spec->script)
         visit_text(&(Text){ job, "script.source", .text = job->spec->script->source }, visit, data);
     visit_list((Text){ job, .field = "command" }, job->spec->command, visit, data);
-    visit_pairs((Text){ job, .field = "env" }, job->spec->env, visit, data);
-    visit_pairs((Text){ job, .field = "properties" }, job->spec->properties, visit, data);
     visit_text(&(Text){ job, "dir", .text = job->spec->dir }, visit, data);
     visit_text(&(Text){ job, "handler", .text = job->spec->handler }, visit, data);
     if (job->spec->shards)
@@ -182,11 +184,6 @@ static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warni
     return true;
 }
 
-static bool names_value(const char *name) {
-    return g_str_has_prefix(name, INPUTS_PREFIX) || g_str_has_prefix(name, OUTPUTS_PREFIX) ||
-           g_str_has_prefix(name, SECRET_PREFIX);
-}
-
 /* A workflow's own params go to each step that has none. */
 static bool is_read_after(const Text *text, const char *earlier) {
     const GPtrArray *steps = text->job->spec->steps;
@@ -228,7 +225,7 @@ static bool warn_of_value(const Text *text, const char *name, GStrvBuilder *warn
 }
 
 static bool warn_of_expanded(const Text *text, const char *name, void *warnings) {
-    if (names_value(name))
+    if (placeholder_names_value(name))
         return warn_of_value(text, name, warnings);
     if (!placeholder_is_known(name))
         return warn_of_unknown(text, name, warnings);
@@ -249,24 +246,38 @@ static char *advice_for_process(const Text *text, const char *name) {
     while (!g_str_equal(stems[index], stem))
         index++;
     const char *how = text->job->spec->command ? "have the program (or `sh -c`) read" : "read";
-    if (g_str_equal(stem, "outputs") || (g_str_equal(stem, "due") && name[3]))
+    if (placeholder_names_value(name))
+        return g_strdup_printf("put it in env, and %s that variable", how);
+    if (g_str_equal(stem, "due") && name[3])
         return g_strdup_printf("put it in params, and %s $BELFRY_RUN_PARAMS", how);
     return g_strdup_printf("%s $BELFRY_RUN_%s instead", how, variables[index]);
 }
 
 static bool warn_of_unexpanded(const Text *text, const char *name, void *warnings) {
     if (!placeholder_is_known(name) &&
-        (!names_value(name) || g_str_has_prefix(name, SECRET_PREFIX)))
+        (!placeholder_names_value(name) || g_str_has_prefix(name, SECRET_PREFIX)))
         return false;
     bool is_process = text->job->spec->command || text->job->spec->script;
     g_autofree char *what = shown(text, name);
     g_autofree char *advice = is_process ? advice_for_process(text, name) : NULL;
-    job_warn(warnings, "%s: %s stays as it is, since only params and http take placeholders; %s",
-             text->field, what, advice ? advice : "put it in params");
+    job_warn(warnings, "%s: %s stays as it is, since this field takes %s; %s", text->field, what,
+             text->takes_only_values ? "only inputs, outputs and secrets" : "no placeholders",
+             advice ? advice : "put it in params");
     return true;
 }
 
+/* job_secret_warnings tells of secrets. */
+static bool warn_of_variable(const Text *text, const char *name, void *warnings) {
+    if (!placeholder_names_value(name))
+        return warn_of_unexpanded(text, name, warnings);
+    return !g_str_has_prefix(name, SECRET_PREFIX) && warn_of_value(text, name, warnings);
+}
+
 static void check_expanded(const Text *text, void *warnings) {
+    if (text->takes_only_values) {
+        visit_names(text, warn_of_variable, warnings);
+        return;
+    }
     visit_names(text, warn_of_expanded, warnings);
     const char *last = g_strrstr(text->text, "{{") + strlen("{{");
     g_autofree char *stem = g_strndup(last, stem_length(last));
@@ -321,7 +332,8 @@ static bool warn_of_unmet_need(const Text *text, const char *name, void *data) {
     const Users *users = data;
     if (g_str_has_prefix(name, OUTPUTS_PREFIX))
         return warn_of_unmet_output(text, name, users);
-    if (!g_str_has_prefix(name, NEEDS) || g_hash_table_contains(users->needs, name + strlen(NEEDS)))
+    if (text->takes_only_values || !g_str_has_prefix(name, NEEDS) ||
+        g_hash_table_contains(users->needs, name + strlen(NEEDS)))
         return false;
     g_autofree char *what = shown(text, name);
     job_warn(users->warnings,

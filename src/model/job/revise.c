@@ -162,7 +162,7 @@ static bool pairs_name_values(Pairs pairs) {
 
 static bool names_values(const Job *job) {
     g_autoptr(GPtrArray) texts = placeholder_texts_of(job);
-    bool found = pairs_name_values(job->spec->env) || pairs_name_values(job->spec->properties);
+    bool found = false;
     for (guint i = 0; i < texts->len; i++)
         found |= text_names_values(texts->pdata[i]);
     for (guint i = 0; job->spec->steps && i < job->spec->steps->len; i++) {

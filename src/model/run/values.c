@@ -19,34 +19,6 @@ size_t values_size(const json_t *values) {
     return size;
 }
 
-bool input_check_name(const Job *job, const char *name, GError **error) {
-    if (pairs_find(job->spec->inputs, name))
-        return true;
-    if (!job->spec->inputs)
-        return error_set_at(error, "inputs", "%s/%s has no input '%s', nor any other", job->app,
-                            job->name, name);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (Pairs input = job->spec->inputs; *input; input += 2)
-        g_strv_builder_add(builder, input[0]);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *list = g_strjoinv(", ", names);
-    return error_set_at(error, "inputs", "%s/%s has no input '%s'; it has %s", job->app, job->name,
-                        name, list);
-}
-
-bool inputs_check(const Job *job, const json_t *given, GError **error) {
-    const char *name;
-    json_t *value;
-    json_object_foreach((json_t *)given, name, value) {
-        if (!input_check_name(job, name, error))
-            return false;
-        if (!json_is_string(value))
-            return error_set_at(error, "inputs", "the value of '%s' must be text", name);
-    }
-    return values_size(given) <= INPUTS_BYTES_MAX ||
-           error_set_at(error, "inputs", "have more than %d bytes", INPUTS_BYTES_MAX);
-}
-
 json_t *value_as_text(const json_t *value) {
     if (json_is_string(value))
         return json_incref((json_t *)value);

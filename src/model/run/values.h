@@ -1,6 +1,8 @@
 /* values.h: a run's inputs and outputs. Both are JSON objects of texts, kept in its detail. */
 #pragma once
-#include "model/job/job.h"
+#include <jansson.h>
+
+#include "model/error.h"
 
 enum {
     VALUE_NAME_BYTES_MAX = 64,
@@ -16,11 +18,6 @@ enum {
 
 bool value_name_check(const char *name, GError **error); /* Of an input or an output. */
 size_t values_size(const json_t *values);                /* The bytes of its names and values. */
-
-/* Checks what a trigger gives against what the job declares. `given` may be NULL. Errors have the
- * path `inputs`. */
-bool inputs_check(const Job *job, const json_t *given, GError **error);
-bool input_check_name(const Job *job, const char *name, GError **error);
 
 /* A string as it is, and any other value as JSON. The caller owns the result, a JSON string. */
 json_t *value_as_text(const json_t *value);
