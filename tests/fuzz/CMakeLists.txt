@@ -9,5 +9,6 @@ foreach(source ${targets})
     else()
         add_library(fuzz_${name} OBJECT ${source})
     endif()
-    target_link_libraries(fuzz_${name} PRIVATE belfry_agent belfry_api belfry_alert belfry_import)
+    target_link_libraries(fuzz_${name} PRIVATE belfry_agent belfry_api belfry_alert belfry_discovery
+                                               belfry_import)
 endforeach()
