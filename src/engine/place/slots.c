@@ -4,7 +4,7 @@
 
 static guint key_hash(const void *data) {
     const SlotKey *key = data;
-    return g_direct_hash(key->executor) / 16 + key->id * 40503 + (guint)key->shard * 131 +
+    return g_direct_hash(key->executor) / 16 + (guint)key->id * 40503 + (guint)key->shard * 131 +
            key->kind;
 }
 
@@ -31,7 +31,7 @@ static bool key_for(const LiveRun *run, const LiveExecutor *executor, SlotKind k
     if (kind == SLOT_HANDLER) {
         if (!stock || !job->spec->handler || executor->app->app->exclusive != EXCLUSIVE_HANDLER)
             return false;
-        out->id = g_quark_from_string(job->spec->handler);
+        out->id = (uintptr_t)job->spec->handler;
         return true;
     }
     if (takes_turns(job))

@@ -6,7 +6,7 @@
 typedef struct {
     const LiveExecutor *executor; /* NULL for a shard's turn, which holds everywhere. */
     SlotKind kind;
-    uint32_t id; /* The job's, or the handler's quark. */
+    uintptr_t id; /* The job's, or the address of the handler's interned name. */
     int32_t shard;
 } SlotKey;
 

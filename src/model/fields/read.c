@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "model/fields/field.h"
+#include "model/text/intern.h"
 #include "model/text/size.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
@@ -254,7 +255,7 @@ static bool pairs_read(const Field *field, json_t *map, const Reading *reading, 
 
 static char *text_keep(const Field *field, const char *text) {
     if (field->flags & FIELD_INTERNED)
-        return (char *)g_intern_string(text);
+        return (char *)text_intern(text);
     return field->type == FIELD_NAME ? g_ref_string_new(text) : g_strdup(text);
 }
 

@@ -5,6 +5,7 @@
 #include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"
 #include "model/run/values.h"
+#include "model/text/intern.h"
 
 /* At most one of the keys may be written. */
 static bool one_of(const json_t *json, const char *const *keys, GError **error) {
@@ -26,7 +27,7 @@ static bool name_settle(const char **name, const char *const *known, GError **er
         return true;
     if (!choice_parse(*name, known, &index, error))
         return false;
-    *name = g_intern_string(known[index]);
+    *name = text_intern(known[index]);
     return true;
 }
 

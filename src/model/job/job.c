@@ -2,6 +2,7 @@
 
 #include "model/job/job_private.h"
 #include "model/partition.h"
+#include "model/text/intern.h"
 #include "schedule/pasted.h"
 
 Job *job_ref(Job *job) {
@@ -93,7 +94,7 @@ Job *job_read(const json_t *json, const Reading *reading, GError **error) {
         spec->overlap_scope = default_scope(job);
     if (job->cron && !g_str_is_ascii(job->cron)) {
         g_autofree char *tidy = pasted_tidy(job->cron);
-        job->cron = g_intern_string(tidy);
+        job->cron = text_intern(tidy);
     }
     if (job->spec->http)
         settle_method(job->spec->http);

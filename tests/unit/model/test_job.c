@@ -14,6 +14,17 @@ static void defaults_are_filled_in_and_not_stored(void **state) {
                 "created_ms: 1801418400000, scheduled_ms: 1801418400000}");
 }
 
+/* LeakSanitizer judges this too: GLib's quarks lose a copy of their table for each 2,048 texts. */
+static void many_crons_are_each_kept_once(void **state) {
+    for (int second = 0; second < 3 * 3600; second++) {
+        g_autofree char *fields = g_strdup_printf("handler: h, cron: '%d %d %d * * ?'", second % 60,
+                                                  second / 60 % 60, second / 3600);
+        g_autoptr(Job) job = revised(NULL, fields, NOW_MS);
+        g_autoptr(Job) same = revised(NULL, fields, NOW_MS);
+        assert_ptr_equal(job->cron, same->cron);
+    }
+}
+
 static void every_view_reads_back_as_no_change(void **state) {
     static const char *const jobs[] = {
         "handler: h, cron: '0 2 * * *', zone: asia/shanghai, starts: 2027-03-01, paused: yes",
@@ -337,6 +348,7 @@ int main(void) {
         cmocka_unit_test(only_an_end_that_has_come_restarts_the_schedule),
         cmocka_unit_test(an_import_gives_a_scripts_time_once),
         cmocka_unit_test(a_changed_secret_shows_only_that_it_changed),
+        cmocka_unit_test(many_crons_are_each_kept_once),
         cmocka_unit_test(initial_delay_moves_the_first_instant),
         cmocka_unit_test(resuming_an_app_leaves_jobs_that_were_stopped),
         cmocka_unit_test(a_pause_to_come_can_be_cancelled_but_not_doubled),
