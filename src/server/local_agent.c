@@ -38,22 +38,27 @@ static GStrv environment_for(const LocalAgentSpec *spec) {
     return g_environ_setenv(environment, "BELFRY_APP_TOKEN", spec->token, true);
 }
 
+static void add_each(GStrvBuilder *arguments, const char *flag, const char *const *values) {
+    for (; values && *values; values++)
+        g_strv_builder_add_many(arguments, flag, *values, NULL);
+}
+
 static GStrv arguments_for(const LocalAgentSpec *spec, const char *self, const char *server) {
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_autofree char *node_data = g_path_get_dirname(spec->data_dir);
     g_strv_builder_add_many(arguments, self, "agent", "--app", APP_LOCAL, "--server", server,
                             "--data", spec->data_dir, "--spare-data", "--hide", node_data, NULL);
+    add_each(arguments, "--allow-net", settings_list(spec->settings, "allow-net"));
+    add_each(arguments, "--deny-net", settings_list(spec->settings, "deny-net"));
     g_auto(GStrv) files = settings_files(spec->settings);
-    for (char **file = files; *file; file++)
-        g_strv_builder_add_many(arguments, "--hide", *file, NULL);
+    add_each(arguments, "--hide", (const char *const *)files);
     const char *key = settings_text(spec->settings, "tls-key");
     if (key)
         g_strv_builder_add_many(arguments, "--hide", key, NULL);
     /* The flags would override the variable. */
     g_auto(GStrv) further =
         g_strsplit(g_getenv("BELFRY_HIDE") ? g_getenv("BELFRY_HIDE") : "", ",", 0);
-    for (char **path = further; *path; path++)
-        g_strv_builder_add_many(arguments, "--hide", *path, NULL);
+    add_each(arguments, "--hide", (const char *const *)further);
     return g_strv_builder_end(arguments);
 }
 

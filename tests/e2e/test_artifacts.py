@@ -192,6 +192,13 @@ def test_the_address_guard_applies_also_after_a_redirect(rig, shelf):
     assert scripted.perform(using(moved, "cat two"))[1] == "two"
 
 
+def test_a_nodes_own_agent_has_its_ranges(rig, shelf):
+    node = rig.node("--agent", *LOOPBACK)
+    job = node.add_job("local", command=["cat", "two"], artifact=shelf.put("a.tgz", tar(FILES)))
+    node.trigger(job)
+    assert node.wait_run(job)["message"] == "two"
+
+
 def test_the_least_recently_used_makes_room_and_the_rest_outlast_a_restart(rig, shelf):
     scripted = scripted_agent(rig, *LOOPBACK, "--cache-size", "1MB")
     tasks = {name: using(shelf.put(name, noise(name, 400_000))) for name in "abc"}
