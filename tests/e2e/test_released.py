@@ -7,8 +7,6 @@ import pytest
 from support import released
 
 MAY_CHANGE = ("/description", "/summary", "/title", "/info/version")
-# A request that may leave out more is no loss. A trigger token has `jobs` in place of `roles`.
-NOW_OPTIONAL = {("/components/schemas/TokenRequest/required[]", "roles")}
 
 
 @pytest.mark.parametrize("folder", released.stores("sqlite"), ids=lambda path: path.parent.name)
@@ -30,5 +28,5 @@ def test_the_api_keeps_every_route_member_and_choice(rig):
     promised = released.facts(json.loads((released.FOLDER / "openapi.json").read_text()))
     present = released.facts(json.loads(rig.belfry("openapi").stdout))
     assert promised and not [
-        fact for fact in promised - present - NOW_OPTIONAL if not fact[0].endswith(MAY_CHANGE)
+        fact for fact in promised - present if not fact[0].endswith(MAY_CHANGE)
     ]

@@ -22,7 +22,11 @@ USER = {"name": "ann", "password": "a-password-for-tests-only"}
 DEFINITIONS = """
 channels: [{name: hook, type: webhook, url: "https://hooks.invalid/belfry"}]
 calendars: [{name: work, weekdays: [mon, tue], exclude: [2099-01-01]}]
+groups: [{name: staff, roles: {shop: viewer}}]
 jobs:
+  - {app: shop, name: expire, handler: succeed, inputs: {order: ""},
+     params: "{{inputs.order}} {{secret.KEY}}", hook: {verify: bearer, secret: for-tests-only}}
+  - {app: shop, name: serve, resident: true, paused: true, image: "registry.example.com/shop:1"}
   - {app: shop, name: close, cron: "0 0 2 * * ? 2099", zone: Asia/Shanghai, calendar: work,
      handler: succeed, params: 账单, shards: {count: 2, params: "0=north,1=south"}}
   - {app: shop, name: backup, script: {language: shell, source: "echo 'it'"}, paused: true,
@@ -35,7 +39,10 @@ jobs:
   - {app: shop, name: long, handler: hold}
 workflows:
   - {app: shop, name: flow, steps: [{job: first}, {job: first, name: again, needs: [first]}]}
+  - {app: shop, name: load, steps: [{job: split, command: [split]},
+     {job: part, needs: [split], for_each: split.files, max_parallel: 2, command: [load]}]}
 """
+DELAYED = {"at": "2099-01-01T00:00:00Z", "key": "order-17", "inputs": {"order": "17"}}
 
 
 def facts(value, path=""):
@@ -67,7 +74,10 @@ def stores(kind):
 def fill(rig, node):
     """Returns what it takes to go on with the installation."""
     node.add_app("shop", token=APP_TOKEN, lost_after="1d")
+    node.api("PUT", "/apps/shop/secrets/KEY", {"value": "a-secret-for-tests-only"})
     node.apply(DEFINITIONS)
+    delayed = node.trigger("shop/expire", **DELAYED)["firing"]
+    shop = node.api("POST", "/tokens", {"name": "shop", "jobs": ["shop/expire"]})["token"]
     node.add_job("shop", "first", description="The second version")
     node.api("PUT", "/users/ann", {"password": USER["password"], "roles": {"shop": "editor"}})
     token = node.api("POST", "/tokens", {"name": "ci", "roles": {"*": "viewer"}})["token"]
@@ -82,12 +92,13 @@ def fill(rig, node):
         executor.report(output=[{"id": run["id"], "offset": 0, "text": "工作中\n"}]).status == 200
     )
     executor.close()
-    return {"token": token, "open_run": run["id"], "incarnation": executor.incarnation}
+    known = {"token": token, "open_run": run["id"], "incarnation": executor.incarnation}
+    return known | {"delayed": delayed, "trigger_token": shop}
 
 
 def view(node, open_run):
     """All that the API shows of it and that time does not change."""
-    lists = ["apps", "jobs", "channels", "calendars", "users", "tokens", "audit", "runs"]
+    lists = ["apps", "jobs", "channels", "calendars", "users", "groups", "tokens", "audit", "runs"]
     shown = {name: node.list(f"/{name}") for name in lists}
     for definition in shown["apps"] + shown["jobs"] + shown["calendars"]:
         definition.pop("status")
@@ -96,6 +107,7 @@ def view(node, open_run):
         "versions": node.list("/apps/shop/jobs/first/versions"),
         "recent": node.job("shop/flaky")["status"]["recent"],
         "searched": [run["id"] for run in node.runs("shop/flaky", state="failed")],
+        "delayed": node.runs(state="pending"),
         "output": node.get(f"/runs/{open_run}/log")["text"],
     }
 
@@ -116,7 +128,9 @@ def assert_opens_whole(rig, folder, database=None, data=None, env=None):
     assert node.api("GET", "/session", token=known["token"])["name"].endswith("ci")
     assert node.api("POST", "/session", USER, token=None)["roles"] == {"shop": "editor"}
 
-    executor = rig.linked(node, "shop", name="worker", token=APP_TOKEN, start=False)
+    executor = rig.linked(
+        node, "shop", name="worker", token=APP_TOKEN, start=False, abilities=["inputs", "body"]
+    )
     executor.incarnation = known["incarnation"]
     executor.start().finish(known["open_run"])
     assert node.wait_run("shop/long")["state"] == "succeeded"
@@ -124,6 +138,13 @@ def assert_opens_whole(rig, folder, database=None, data=None, env=None):
     # The open run is offered again if its result takes more than half a second.
     [run] = wait_until(lambda: [run for run in executor.runs if run.id != known["open_run"]])
     assert run.id > known["open_run"] and run.body["task"]["env"] == {"API_KEY": "hidden"}
+
+    if "delayed" in known:  # From format 2 on.
+        path = "/apps/shop/jobs/expire/trigger"
+        repeat = node.api("POST", path, DELAYED, token=known["trigger_token"])
+        assert (repeat["firing"], repeat["existing"]) == (known["delayed"], True)
+        node.trigger("shop/expire", inputs={"order": "18"})
+        wait_until(lambda: "18 a-secret-for-tests-only" in [run.params for run in executor.runs])
 
 
 def assert_restores_whole(rig, folder):

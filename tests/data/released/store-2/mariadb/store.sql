@@ -1,3 +1,12 @@
+CREATE TABLE `acknowledgements` (
+  `job_id` bigint(20) NOT NULL,
+  `at_ms` bigint(20) NOT NULL,
+  `actor` longtext DEFAULT NULL,
+  `reason` longtext DEFAULT NULL,
+  `kinds` bigint(20) NOT NULL,
+  `success_ms` bigint(20) NOT NULL,
+  PRIMARY KEY (`job_id`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 CREATE TABLE `alerts` (
   `channel` varbinary(600) NOT NULL,
   `job_id` bigint(20) NOT NULL,
@@ -29,48 +38,57 @@ CREATE TABLE `audit` (
   KEY `audit_index_1` (`app`,`id`),
   KEY `audit_index_2` (`name`,`id`),
   KEY `audit_index_3` (`actor`,`id`)
-) ENGINE=InnoDB AUTO_INCREMENT=19 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO audit VALUES (1, 1798525718946, X'6e6f64653a7374617274', 'create', 'user', X'61646d696e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"admin\"}}]');
-INSERT INTO audit VALUES (2, 1798525719806, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'app', X'73686f70', X'73686f70', '[{\"field\":\"name\",\"before\":null,\"after\":\"shop\"},{\"field\":\"auth\",\"before\":null,\"after\":\"token\"},{\"field\":\"token\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"lost_after\",\"before\":null,\"after\":\"1d\"}]');
-INSERT INTO audit VALUES (3, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'channel', X'686f6f6b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"hook\"},{\"field\":\"type\",\"before\":null,\"after\":\"webhook\"},{\"field\":\"url\",\"before\":null,\"after\":\"********\",\"secret\":true}]');
-INSERT INTO audit VALUES (4, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'calendar', X'776f726b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"work\"},{\"field\":\"weekdays\",\"before\":null,\"after\":[\"mon\",\"tue\"]},{\"field\":\"exclude\",\"before\":null,\"after\":[\"2099-01-01\"]}]');
-INSERT INTO audit VALUES (5, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"close\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"zone\",\"before\":null,\"after\":\"Asia/Shanghai\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"账单\"},{\"field\":\"shards.count\",\"before\":null,\"after\":2},{\"field\":\"shards.params\",\"before\":null,\"after\":[\"north\",\"south\"]}]');
-INSERT INTO audit VALUES (6, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6261636b7570', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"backup\"},{\"field\":\"tags\",\"before\":null,\"after\":[\"nightly\"]},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"script.language\",\"before\":null,\"after\":\"shell\"},{\"field\":\"script.source\",\"before\":null,\"after\":\"echo \'it\'\"},{\"field\":\"env.API_KEY\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"alert\",\"before\":null,\"after\":[\"hook\"]}]');
-INSERT INTO audit VALUES (7, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f736574746c65', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"settle\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"cron_dialect\",\"before\":null,\"after\":\"quartz\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"calendar_roll\",\"before\":null,\"after\":\"next\"},{\"field\":\"command\",\"before\":null,\"after\":[\"settle\"]},{\"field\":\"env.DATABASE\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"secret_keys\",\"before\":null,\"after\":[\"env.DATABASE\"]},{\"field\":\"when_cut_off\",\"before\":null,\"after\":\"continue\"}]');
-INSERT INTO audit VALUES (8, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flaky\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"fail\"},{\"field\":\"retries\",\"before\":null,\"after\":1},{\"field\":\"retry_delay\",\"before\":null,\"after\":\"1ms\"}]');
-INSERT INTO audit VALUES (9, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"first\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"}]');
-INSERT INTO audit VALUES (10, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"long\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"hold\"}]');
-INSERT INTO audit VALUES (11, 1798525720922, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flow\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}]}]');
-INSERT INTO audit VALUES (12, 1798525721546, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'update', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"description\",\"before\":null,\"after\":\"The second version\"}]');
-INSERT INTO audit VALUES (13, 1798525721643, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'user', X'616e6e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"editor\"}}]');
-INSERT INTO audit VALUES (14, 1798525721974, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'6369', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"viewer\"}}]');
-INSERT INTO audit VALUES (15, 1798525722100, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":903941825073153}]');
-INSERT INTO audit VALUES (16, 1798525722266, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":903941825855492}]');
-INSERT INTO audit VALUES (17, 1798525722607, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":903941827059719}]');
-INSERT INTO audit VALUES (18, 1798525723050, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":903941829099526}]');
+) ENGINE=InnoDB AUTO_INCREMENT=28 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+INSERT INTO audit VALUES (1, 1798757075309, X'6e6f64653a7374617274', 'create', 'user', X'61646d696e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"admin\"}}]');
+INSERT INTO audit VALUES (2, 1798757075450, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'app', X'73686f70', X'73686f70', '[{\"field\":\"name\",\"before\":null,\"after\":\"shop\"},{\"field\":\"auth\",\"before\":null,\"after\":\"token\"},{\"field\":\"token\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"lost_after\",\"before\":null,\"after\":\"1d\"}]');
+INSERT INTO audit VALUES (3, 1798757075467, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'secret', X'73686f702f4b4559', X'73686f70', NULL);
+INSERT INTO audit VALUES (4, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'channel', X'686f6f6b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"hook\"},{\"field\":\"type\",\"before\":null,\"after\":\"webhook\"},{\"field\":\"url\",\"before\":null,\"after\":\"********\",\"secret\":true}]');
+INSERT INTO audit VALUES (5, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'calendar', X'776f726b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"work\"},{\"field\":\"weekdays\",\"before\":null,\"after\":[\"mon\",\"tue\"]},{\"field\":\"exclude\",\"before\":null,\"after\":[\"2099-01-01\"]}]');
+INSERT INTO audit VALUES (6, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"expire\"},{\"field\":\"hook.secret\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"hook.verify\",\"before\":null,\"after\":\"bearer\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"{{inputs.order}} {{secret.KEY}}\"},{\"field\":\"inputs.order\",\"before\":null,\"after\":\"\"}]');
+INSERT INTO audit VALUES (7, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f7365727665', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"serve\"},{\"field\":\"resident\",\"before\":null,\"after\":true},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"image\",\"before\":null,\"after\":\"registry.example.com/shop:1\"}]');
+INSERT INTO audit VALUES (8, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"close\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"zone\",\"before\":null,\"after\":\"Asia/Shanghai\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"账单\"},{\"field\":\"shards.count\",\"before\":null,\"after\":2},{\"field\":\"shards.params\",\"before\":null,\"after\":[\"north\",\"south\"]}]');
+INSERT INTO audit VALUES (9, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6261636b7570', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"backup\"},{\"field\":\"tags\",\"before\":null,\"after\":[\"nightly\"]},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"script.language\",\"before\":null,\"after\":\"shell\"},{\"field\":\"script.source\",\"before\":null,\"after\":\"echo \'it\'\"},{\"field\":\"env.API_KEY\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"alert\",\"before\":null,\"after\":[\"hook\"]}]');
+INSERT INTO audit VALUES (10, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f736574746c65', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"settle\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"cron_dialect\",\"before\":null,\"after\":\"quartz\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"calendar_roll\",\"before\":null,\"after\":\"next\"},{\"field\":\"command\",\"before\":null,\"after\":[\"settle\"]},{\"field\":\"env.DATABASE\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"secret_keys\",\"before\":null,\"after\":[\"env.DATABASE\"]},{\"field\":\"when_cut_off\",\"before\":null,\"after\":\"continue\"}]');
+INSERT INTO audit VALUES (11, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flaky\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"fail\"},{\"field\":\"retries\",\"before\":null,\"after\":1},{\"field\":\"retry_delay\",\"before\":null,\"after\":\"1ms\"}]');
+INSERT INTO audit VALUES (12, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"first\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"}]');
+INSERT INTO audit VALUES (13, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"long\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"hold\"}]');
+INSERT INTO audit VALUES (14, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flow\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}]}]');
+INSERT INTO audit VALUES (15, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f6c6f6164', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"load\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}]}]');
+INSERT INTO audit VALUES (16, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f73706c6974', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"split\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"split\"]}]');
+INSERT INTO audit VALUES (17, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f70617274', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"part\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"load\"]}]');
+INSERT INTO audit VALUES (18, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'group', X'7374616666', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"viewer\"}}]');
+INSERT INTO audit VALUES (19, 1798757075578, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"at\",\"before\":null,\"after\":\"2099-01-01T00:00:00Z\"},{\"field\":\"key\",\"before\":null,\"after\":\"order-17\"},{\"field\":\"inputs\",\"before\":null,\"after\":{\"order\":\"17\"}},{\"field\":\"run\",\"before\":null,\"after\":904889448804353}]');
+INSERT INTO audit VALUES (20, 1798757075595, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'73686f70', NULL, '[{\"field\":\"jobs\",\"before\":null,\"after\":[\"shop/expire\"]}]');
+INSERT INTO audit VALUES (21, 1798757075605, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'update', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"description\",\"before\":null,\"after\":\"The second version\"}]');
+INSERT INTO audit VALUES (22, 1798757075618, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'user', X'616e6e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"editor\"}}]');
+INSERT INTO audit VALUES (23, 1798757075656, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'6369', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"viewer\"}}]');
+INSERT INTO audit VALUES (24, 1798757075671, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449156611}]');
+INSERT INTO audit VALUES (25, 1798757075696, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449279494}]');
+INSERT INTO audit VALUES (26, 1798757075751, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449508873}]');
+INSERT INTO audit VALUES (27, 1798757075811, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449754632}]');
 CREATE TABLE `belfry` (
   `name` varbinary(600) NOT NULL,
   `number` bigint(20) NOT NULL,
   PRIMARY KEY (`name`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO belfry VALUES (X'63616c656e646172735f7265766973696f6e', 2);
+INSERT INTO belfry VALUES (X'63616c656e646172735f7265766973696f6e', 3);
 INSERT INTO belfry VALUES (X'666f726d6174', 2);
 INSERT INTO belfry VALUES (X'696e64657865645f686973746f72795f726f7773', 0);
 INSERT INTO belfry VALUES (X'6c6173745f6170705f6964', 1);
-INSERT INTO belfry VALUES (X'6c6173745f6a6f625f6964', 7);
+INSERT INTO belfry VALUES (X'6c6173745f6a6f625f6964', 12);
 INSERT INTO belfry VALUES (X'726574656e74696f6e5f6c6561705f6d73', 0);
 INSERT INTO belfry VALUES (X'726574656e74696f6e5f6c6561705f73696e63655f6d73', 0);
-INSERT INTO belfry VALUES (X'726574656e74696f6e5f6e6f775f6d73', 1798525719596);
-INSERT INTO belfry VALUES (X'7265766973696f6e', 3);
-INSERT INTO belfry VALUES (X'746172676574735f7265766973696f6e', 2);
+INSERT INTO belfry VALUES (X'726574656e74696f6e5f6e6f775f6d73', 1798757075380);
+INSERT INTO belfry VALUES (X'7265766973696f6e', 4);
+INSERT INTO belfry VALUES (X'746172676574735f7265766973696f6e', 3);
 CREATE TABLE `commits` (
   `node` varbinary(600) NOT NULL,
   `batch` bigint(20) NOT NULL,
   `at_ms` bigint(20) NOT NULL,
   PRIMARY KEY (`node`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO commits VALUES (X'', 2322372468, 1798525719520);
-INSERT INTO commits VALUES (X'62623535316333382d346230302d343864362d623363382d633961376537343938343866', 96, 1798525723120);
+INSERT INTO commits VALUES (X'', 2962145569, 1798757075376);
+INSERT INTO commits VALUES (X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 35, 1798757075819);
 CREATE TABLE `definitions` (
   `kind` bigint(20) NOT NULL,
   `name` varbinary(600) NOT NULL,
@@ -82,9 +100,39 @@ CREATE TABLE `definitions` (
   PRIMARY KEY (`kind`,`name`),
   KEY `definitions_index_1` (`kind`,`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO definitions VALUES (0, X'73686f70', 1, 1, 1, NULL, '{\"name\":\"shop\",\"id\":1,\"auth\":\"token\",\"token\":\"a-token-for-tests-only\",\"lost_after\":\"1d\"}');
-INSERT INTO definitions VALUES (2, X'686f6f6b', 0, 1, 2, NULL, '{\"name\":\"hook\",\"type\":\"webhook\",\"url\":\"https://hooks.invalid/belfry\"}');
-INSERT INTO definitions VALUES (3, X'776f726b', 0, 1, 2, NULL, '{\"name\":\"work\",\"weekdays\":[\"mon\",\"tue\"],\"exclude\":[\"2099-01-01\"]}');
+INSERT INTO definitions VALUES (0, X'73686f70', 1, 1, 2, NULL, '{\"name\":\"shop\",\"id\":1,\"auth\":\"token\",\"token\":\"a-token-for-tests-only\",\"lost_after\":\"1d\",\"secrets\":[{\"name\":\"KEY\",\"value\":\"a-secret-for-tests-only\",\"version\":1,\"changed_ms\":1798757075467,\"changed_by\":\"token:BELFRY_ADMIN_TOKEN\"}]}');
+INSERT INTO definitions VALUES (2, X'686f6f6b', 0, 1, 3, NULL, '{\"name\":\"hook\",\"type\":\"webhook\",\"url\":\"https://hooks.invalid/belfry\"}');
+INSERT INTO definitions VALUES (3, X'776f726b', 0, 1, 3, NULL, '{\"name\":\"work\",\"weekdays\":[\"mon\",\"tue\"],\"exclude\":[\"2099-01-01\"]}');
+CREATE TABLE `delayed_runs` (
+  `id` bigint(20) NOT NULL,
+  `firing` bigint(20) NOT NULL,
+  `parent` bigint(20) NOT NULL,
+  `job_id` bigint(20) NOT NULL,
+  `app_id` bigint(20) NOT NULL,
+  `job_version` bigint(20) NOT NULL,
+  `shard` bigint(20) NOT NULL,
+  `shard_count` bigint(20) NOT NULL,
+  `attempt` bigint(20) NOT NULL,
+  `state` bigint(20) NOT NULL,
+  `cause` bigint(20) NOT NULL,
+  `reason` bigint(20) NOT NULL,
+  `due_ms` bigint(20) NOT NULL,
+  `due_until_ms` bigint(20) NOT NULL,
+  `instants` bigint(20) NOT NULL,
+  `not_before_ms` bigint(20) NOT NULL,
+  `started_ms` bigint(20) NOT NULL,
+  `ended_ms` bigint(20) NOT NULL,
+  `executor` longtext DEFAULT NULL,
+  `incarnation` longtext DEFAULT NULL,
+  `message` longtext DEFAULT NULL,
+  `params` longtext DEFAULT NULL,
+  `step` longtext DEFAULT NULL,
+  `triggered_by` longtext DEFAULT NULL,
+  `detail` longtext DEFAULT NULL,
+  PRIMARY KEY (`id`),
+  KEY `delayed_runs_index_1` (`job_id`,`due_ms`,`id`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+INSERT INTO delayed_runs VALUES (904889448804353, 904889448804353, 0, 1, 1, 1, 0, 1, 1, 0, 1, 5, 4070908800000, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"inputs\":{\"order\":\"17\"},\"key\":\"order-17\"}');
 CREATE TABLE `discovered` (
   `app_id` bigint(20) NOT NULL,
   `service` longtext DEFAULT NULL,
@@ -95,6 +143,17 @@ CREATE TABLE `drains` (
   `executor` varbinary(600) NOT NULL,
   PRIMARY KEY (`executor`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+CREATE TABLE `firing_keys` (
+  `firing` bigint(20) NOT NULL,
+  `name` varbinary(600) DEFAULT NULL,
+  `digest` bigint(20) NOT NULL,
+  `due_ms` bigint(20) NOT NULL,
+  `ended_ms` bigint(20) NOT NULL,
+  PRIMARY KEY (`firing`),
+  KEY `firing_keys_index_1` (`name`),
+  KEY `firing_keys_index_2` (`ended_ms`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+INSERT INTO firing_keys VALUES (904889448804353, X'312f6f726465722d3137', 10458209575456, 4070908800000, 0);
 CREATE TABLE `heartbeats` (
   `id` varbinary(600) NOT NULL,
   `node` varbinary(600) DEFAULT NULL,
@@ -109,7 +168,7 @@ CREATE TABLE `heartbeats` (
   PRIMARY KEY (`id`),
   KEY `heartbeats_index_1` (`written_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO heartbeats VALUES (X'62623535316333382d346230302d343864362d623363382d6339613765373439383438662031206c696e6b3a63383936376461366131386536313063', X'62623535316333382d346230302d343864362d623363382d633961376537343938343866', 1798525724247, 1, '{\"app_id\":1,\"name\":\"worker\",\"kind\":\"linked\",\"source\":\"registered\",\"incarnation\":\"c8967da6a18e610c\",\"capacity\":1000,\"handlers\":[\"succeed\",\"fail\",\"hold\",\"vanish\"],\"runs_scripts\":true,\"draining\":false,\"token_mark\":1363452199}', 1, 1798525723154, 1798525723153, 1798525727153, 'scripts commands');
+INSERT INTO heartbeats VALUES (X'30633736386534612d666464382d343462642d623633352d6138616636623134323765352031206c696e6b3a65313562383033396531666538663435', X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 1798757075869, 1, '{\"app_id\":1,\"name\":\"worker\",\"kind\":\"linked\",\"source\":\"registered\",\"incarnation\":\"e15b8039e1fe8f45\",\"capacity\":1000,\"handlers\":[\"succeed\",\"fail\",\"hold\",\"vanish\"],\"runs_scripts\":true,\"draining\":false,\"token_mark\":1363452199}', 1, 1798757075827, 1798757075827, 1798757079827, 'scripts commands');
 CREATE TABLE `history` (
   `id` bigint(20) NOT NULL,
   `firing` bigint(20) NOT NULL,
@@ -138,13 +197,13 @@ CREATE TABLE `history` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO history VALUES (903941825073153, 903941825073153, 0, 1, 1, 1, 0, 2, 1, 2, 1, 0, 1798525722137, 0, 0, 0, 1798525722178, 1798525722179, 'worker', 'c8967da6a18e610c', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (903941825073217, 903941825073153, 0, 1, 1, 1, 1, 2, 1, 2, 1, 0, 1798525722137, 0, 0, 0, 1798525722178, 1798525722179, 'worker', 'c8967da6a18e610c', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (903941825855492, 903941825855492, 0, 4, 1, 1, 0, 1, 1, 3, 1, 0, 1798525722328, 0, 0, 0, 1798525722366, 1798525722398, 'worker', 'c8967da6a18e610c', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (903941826158596, 903941825855492, 0, 4, 1, 1, 0, 1, 2, 3, 1, 0, 1798525722328, 0, 0, 1798525722403, 1798525722447, 1798525722468, 'worker', 'c8967da6a18e610c', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (903941827059719, 903941827059719, 0, 7, 1, 1, 0, 1, 1, 2, 1, 0, 1798525722622, 0, 0, 0, 1798525722622, 1798525722912, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"steps\":[{\"name\":\"first\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[],\"when\":\"success\",\"firing\":903941827133445},{\"name\":\"again\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[\"first\"],\"when\":\"success\",\"firing\":903941827805189}]}');
-INSERT INTO history VALUES (903941827133445, 903941827133445, 903941827059719, 5, 1, 2, 0, 1, 1, 2, 4, 0, 1798525722622, 0, 0, 0, 1798525722681, 1798525722707, 'worker', 'c8967da6a18e610c', NULL, NULL, 'first', NULL, NULL);
-INSERT INTO history VALUES (903941827805189, 903941827805189, 903941827059719, 5, 1, 2, 0, 1, 1, 2, 4, 0, 1798525722622, 0, 0, 0, 1798525722835, 1798525722835, 'worker', 'c8967da6a18e610c', NULL, NULL, 'again', NULL, '{\"needs\":{\"first\":\"\"}}');
+INSERT INTO history VALUES (904889449156611, 904889449156611, 0, 3, 1, 1, 0, 2, 1, 2, 1, 0, 1798757075673, 0, 0, 0, 1798757075678, 1798757075679, 'worker', 'e15b8039e1fe8f45', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904889449156675, 904889449156611, 0, 3, 1, 1, 1, 2, 1, 2, 1, 0, 1798757075673, 0, 0, 0, 1798757075679, 1798757075679, 'worker', 'e15b8039e1fe8f45', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904889449279494, 904889449279494, 0, 6, 1, 1, 0, 1, 1, 3, 1, 0, 1798757075703, 0, 0, 0, 1798757075706, 1798757075707, 'worker', 'e15b8039e1fe8f45', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904889449299974, 904889449279494, 0, 6, 1, 1, 0, 1, 2, 3, 1, 0, 1798757075703, 0, 0, 1798757075709, 1798757075721, 1798757075721, 'worker', 'e15b8039e1fe8f45', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904889449508873, 904889449508873, 0, 9, 1, 1, 0, 1, 1, 2, 1, 0, 1798757075759, 0, 0, 0, 1798757075759, 1798757075800, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"steps\":[{\"name\":\"first\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[],\"when\":\"success\",\"firing\":904889449521159},{\"name\":\"again\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[\"first\"],\"when\":\"success\",\"firing\":904889449603079}]}');
+INSERT INTO history VALUES (904889449521159, 904889449521159, 904889449508873, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757075759, 0, 0, 0, 1798757075766, 1798757075767, 'worker', 'e15b8039e1fe8f45', NULL, NULL, 'first', NULL, NULL);
+INSERT INTO history VALUES (904889449603079, 904889449603079, 904889449508873, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757075759, 0, 0, 0, 1798757075787, 1798757075790, 'worker', 'e15b8039e1fe8f45', NULL, NULL, 'again', NULL, '{\"needs\":{\"first\":\"\"}}');
 CREATE TABLE `job_references` (
   `kind` bigint(20) NOT NULL,
   `name` varbinary(600) NOT NULL,
@@ -152,10 +211,13 @@ CREATE TABLE `job_references` (
   PRIMARY KEY (`kind`,`name`,`job_id`),
   KEY `job_references_index_1` (`job_id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO job_references VALUES (1, X'73686f702f6669727374', 7);
-INSERT INTO job_references VALUES (2, X'686f6f6b', 2);
-INSERT INTO job_references VALUES (3, X'776f726b', 1);
+INSERT INTO job_references VALUES (1, X'73686f702f6669727374', 9);
+INSERT INTO job_references VALUES (1, X'73686f702f70617274', 10);
+INSERT INTO job_references VALUES (1, X'73686f702f73706c6974', 10);
+INSERT INTO job_references VALUES (2, X'686f6f6b', 4);
 INSERT INTO job_references VALUES (3, X'776f726b', 3);
+INSERT INTO job_references VALUES (3, X'776f726b', 5);
+INSERT INTO job_references VALUES (100, X'73686f702f4b4559', 1);
 CREATE TABLE `job_states` (
   `job_id` bigint(20) NOT NULL,
   `partition_id` bigint(20) NOT NULL,
@@ -169,11 +231,11 @@ CREATE TABLE `job_states` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`job_id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO job_states VALUES (1, 1, 1798525720921, 4070887200000, 903941825073153, 1798525722179, 1798525722179, 2, 0, '{\"shards\":[\"worker\",\"worker\"]}');
-INSERT INTO job_states VALUES (3, 3, 1798525720921, 4071261600000, 0, 0, 0, 0, 0, NULL);
-INSERT INTO job_states VALUES (4, 4, 1798525720921, 0, 903941825855492, 1798525722471, 0, 3, 1, '{\"trouble\":\"failed\"}');
-INSERT INTO job_states VALUES (5, 5, 1798525720921, 0, 903941827805189, 1798525722836, 1798525722836, 34, 0, NULL);
-INSERT INTO job_states VALUES (7, 7, 1798525720921, 0, 903941827059719, 1798525722912, 1798525722912, 2, 0, NULL);
+INSERT INTO job_states VALUES (3, 3, 1798757075516, 4070887200000, 904889449156611, 1798757075679, 1798757075679, 2, 0, '{\"shards\":[\"worker\",\"worker\"]}');
+INSERT INTO job_states VALUES (5, 5, 1798757075516, 4071261600000, 0, 0, 0, 0, 0, NULL);
+INSERT INTO job_states VALUES (6, 6, 1798757075516, 0, 904889449279494, 1798757075722, 0, 3, 1, '{\"trouble\":\"failed\"}');
+INSERT INTO job_states VALUES (7, 7, 1798757075516, 0, 904889449603079, 1798757075791, 1798757075791, 34, 0, NULL);
+INSERT INTO job_states VALUES (9, 9, 1798757075516, 0, 904889449508873, 1798757075800, 1798757075800, 2, 0, NULL);
 CREATE TABLE `job_versions` (
   `job_id` bigint(20) NOT NULL,
   `version` bigint(20) NOT NULL,
@@ -182,14 +244,19 @@ CREATE TABLE `job_versions` (
   `spec` longtext DEFAULT NULL,
   PRIMARY KEY (`job_id`,`version`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO job_versions VALUES (1, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"close\",\"id\":1,\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"app_id\":1,\"partition\":1,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (2, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"backup\",\"id\":2,\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798525720922},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"app_id\":1,\"partition\":2,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922,\"pause\":{\"from_ms\":1798525720922,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO job_versions VALUES (3, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"settle\",\"id\":3,\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"app_id\":1,\"partition\":3,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (4, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"flaky\",\"id\":4,\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"app_id\":1,\"partition\":4,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (5, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"first\",\"id\":5,\"zone\":\"UTC\",\"handler\":\"succeed\",\"app_id\":1,\"partition\":5,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (5, 2, 1798525721546, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"first\",\"id\":5,\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"app_id\":1,\"partition\":5,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (6, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"long\",\"id\":6,\"zone\":\"UTC\",\"handler\":\"hold\",\"app_id\":1,\"partition\":6,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO job_versions VALUES (7, 1, 1798525720922, 'token:BELFRY_ADMIN_TOKEN', '{\"app\":\"shop\",\"name\":\"flow\",\"id\":7,\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"app_id\":1,\"partition\":7,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
+INSERT INTO job_versions VALUES (1, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"names_values\":true}');
+INSERT INTO job_versions VALUES (2, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO job_versions VALUES (3, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (4, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798757075517},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO job_versions VALUES (5, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (6, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (7, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (7, 2, 1798757075605, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (8, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (9, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (10, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO job_versions VALUES (11, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
+INSERT INTO job_versions VALUES (12, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
 CREATE TABLE `jobs` (
   `id` bigint(20) NOT NULL,
   `name` varbinary(600) DEFAULT NULL,
@@ -210,13 +277,18 @@ CREATE TABLE `jobs` (
   KEY `jobs_index_2` (`revision`,`partition_id`),
   KEY `jobs_index_3` (`app_id`,`is_workflow`,`pause_from_ms`,`pause_until_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO jobs VALUES (1, X'73686f702f636c6f7365', 1, 1, 1, 2, 0, 0, 0, NULL, NULL, NULL, '\nshop/close\nsucceed\n', '{\"app\":\"shop\",\"name\":\"close\",\"id\":1,\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"app_id\":1,\"partition\":1,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO jobs VALUES (2, X'73686f702f6261636b7570', 1, 2, 1, 2, 0, 1798525720922, 9223372036854775807, NULL, NULL, '\nnightly\n', '\nshop/backup\nnightly\n', '{\"app\":\"shop\",\"name\":\"backup\",\"id\":2,\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798525720922},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"app_id\":1,\"partition\":2,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922,\"pause\":{\"from_ms\":1798525720922,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO jobs VALUES (3, X'73686f702f736574746c65', 1, 3, 1, 2, 0, 0, 0, NULL, NULL, NULL, '\nshop/settle\n', '{\"app\":\"shop\",\"name\":\"settle\",\"id\":3,\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"app_id\":1,\"partition\":3,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO jobs VALUES (4, X'73686f702f666c616b79', 1, 4, 1, 2, 0, 0, 0, NULL, NULL, NULL, '\nshop/flaky\nfail\n', '{\"app\":\"shop\",\"name\":\"flaky\",\"id\":4,\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"app_id\":1,\"partition\":4,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO jobs VALUES (5, X'73686f702f6669727374', 1, 5, 2, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/first\nsucceed\nthe second version\n', '{\"app\":\"shop\",\"name\":\"first\",\"id\":5,\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"app_id\":1,\"partition\":5,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO jobs VALUES (6, X'73686f702f6c6f6e67', 1, 6, 1, 2, 0, 0, 0, NULL, NULL, NULL, '\nshop/long\nhold\n', '{\"app\":\"shop\",\"name\":\"long\",\"id\":6,\"zone\":\"UTC\",\"handler\":\"hold\",\"app_id\":1,\"partition\":6,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
-INSERT INTO jobs VALUES (7, X'73686f702f666c6f77', 1, 7, 1, 2, 1, 0, 0, NULL, NULL, NULL, '\nshop/flow\n', '{\"app\":\"shop\",\"name\":\"flow\",\"id\":7,\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"app_id\":1,\"partition\":7,\"created_ms\":1798525720922,\"scheduled_ms\":1798525720922}');
+INSERT INTO jobs VALUES (1, X'73686f702f657870697265', 1, 1, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/expire\nsucceed\n', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"names_values\":true}');
+INSERT INTO jobs VALUES (2, X'73686f702f7365727665', 1, 2, 1, 3, 0, 1798757075517, 9223372036854775807, NULL, NULL, NULL, '\nshop/serve\n', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO jobs VALUES (3, X'73686f702f636c6f7365', 1, 3, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/close\nsucceed\n', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (4, X'73686f702f6261636b7570', 1, 4, 1, 3, 0, 1798757075517, 9223372036854775807, NULL, NULL, '\nnightly\n', '\nshop/backup\nnightly\n', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798757075517},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO jobs VALUES (5, X'73686f702f736574746c65', 1, 5, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/settle\n', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (6, X'73686f702f666c616b79', 1, 6, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/flaky\nfail\n', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (7, X'73686f702f6669727374', 1, 7, 2, 4, 0, 0, 0, NULL, NULL, NULL, '\nshop/first\nsucceed\nthe second version\n', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (8, X'73686f702f6c6f6e67', 1, 8, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/long\nhold\n', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (9, X'73686f702f666c6f77', 1, 9, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/flow\n', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (10, X'73686f702f6c6f6164', 1, 10, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/load\n', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
+INSERT INTO jobs VALUES (11, X'73686f702f73706c6974', 1, 11, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/split\n', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
+INSERT INTO jobs VALUES (12, X'73686f702f70617274', 1, 12, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/part\n', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
 CREATE TABLE `mail` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
   `kind` bigint(20) NOT NULL,
@@ -225,7 +297,18 @@ CREATE TABLE `mail` (
   `posted_ms` bigint(20) NOT NULL,
   `body` longtext DEFAULT NULL,
   PRIMARY KEY (`id`)
-) ENGINE=InnoDB AUTO_INCREMENT=11 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+) ENGINE=InnoDB AUTO_INCREMENT=12 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+CREATE TABLE `memberships` (
+  `user_name` varbinary(600) NOT NULL,
+  `method` varbinary(600) DEFAULT NULL,
+  `group_names` longtext DEFAULT NULL,
+  `proof` longtext DEFAULT NULL,
+  `checked_ms` bigint(20) NOT NULL,
+  `until_ms` bigint(20) NOT NULL,
+  `due_ms` bigint(20) NOT NULL,
+  PRIMARY KEY (`user_name`),
+  KEY `memberships_index_1` (`due_ms`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 CREATE TABLE `nodes` (
   `id` varbinary(600) NOT NULL,
   `name` longtext DEFAULT NULL,
@@ -238,6 +321,7 @@ CREATE TABLE `nodes` (
   `stopping` bigint(20) NOT NULL,
   `format` bigint(20) NOT NULL DEFAULT 0,
   `lease_ms` bigint(20) NOT NULL DEFAULT 0,
+  `key_id` bigint(20) NOT NULL DEFAULT 0,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 CREATE TABLE `notices` (
@@ -279,7 +363,7 @@ CREATE TABLE `open_runs` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO open_runs VALUES (903941829099526, 903941829099526, 0, 6, 1, 1, 0, 1, 1, 1, 1, 0, 1798525723120, 0, 0, 0, 1798525723120, 0, 'worker', 'c8967da6a18e610c', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO open_runs VALUES (904889449754632, 904889449754632, 0, 8, 1, 1, 0, 1, 1, 1, 1, 0, 1798757075819, 0, 0, 0, 1798757075819, 0, 'worker', 'e15b8039e1fe8f45', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
 CREATE TABLE `outbox` (
   `channel` varbinary(600) NOT NULL,
   `job_id` bigint(20) NOT NULL,
@@ -305,7 +389,7 @@ CREATE TABLE `output_chunks` (
   `bytes` longblob DEFAULT NULL,
   PRIMARY KEY (`run_id`,`app_id`,`first_byte`,`size`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO output_chunks VALUES (903941829099526, 1, 0, 10, X'e5b7a5e4bd9ce4b8ad0a');
+INSERT INTO output_chunks VALUES (904889449754632, 1, 0, 10, X'e5b7a5e4bd9ce4b8ad0a');
 CREATE TABLE `output_progress` (
   `run_id` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -318,7 +402,7 @@ CREATE TABLE `output_usage` (
   `bytes` bigint(20) NOT NULL,
   PRIMARY KEY (`slot`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO output_usage VALUES (42, 138);
+INSERT INTO output_usage VALUES (51, 138);
 CREATE TABLE `outputs` (
   `run_id` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -328,7 +412,7 @@ CREATE TABLE `outputs` (
   PRIMARY KEY (`run_id`,`app_id`),
   KEY `outputs_index_1` (`written_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO outputs VALUES (903941829099526, 1, 10, 138, 1798525723217);
+INSERT INTO outputs VALUES (904889449754632, 1, 10, 138, 1798757075838);
 CREATE TABLE `partitions` (
   `id` bigint(20) NOT NULL,
   `owner` varbinary(600) DEFAULT NULL,
@@ -338,15 +422,15 @@ CREATE TABLE `partitions` (
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 INSERT INTO partitions VALUES (0, NULL, 2, 0, 0);
-INSERT INTO partitions VALUES (1, NULL, 2, 3, 14124091016769);
+INSERT INTO partitions VALUES (1, NULL, 2, 1, 14138897637568);
 INSERT INTO partitions VALUES (2, NULL, 2, 0, 0);
-INSERT INTO partitions VALUES (3, NULL, 2, 1, 0);
-INSERT INTO partitions VALUES (4, NULL, 2, 3, 14124091033728);
-INSERT INTO partitions VALUES (5, NULL, 2, 4, 14124091059456);
-INSERT INTO partitions VALUES (6, NULL, 2, 1, 14124091079680);
-INSERT INTO partitions VALUES (7, NULL, 2, 5, 14124091059456);
-INSERT INTO partitions VALUES (8, NULL, 2, 0, 0);
-INSERT INTO partitions VALUES (9, NULL, 2, 0, 0);
+INSERT INTO partitions VALUES (3, NULL, 2, 3, 14138897643073);
+INSERT INTO partitions VALUES (4, NULL, 2, 0, 0);
+INSERT INTO partitions VALUES (5, NULL, 2, 1, 0);
+INSERT INTO partitions VALUES (6, NULL, 2, 4, 14138897645312);
+INSERT INTO partitions VALUES (7, NULL, 2, 4, 14138897650048);
+INSERT INTO partitions VALUES (8, NULL, 2, 1, 14138897652416);
+INSERT INTO partitions VALUES (9, NULL, 2, 5, 14138897650048);
 INSERT INTO partitions VALUES (10, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (11, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (12, NULL, 2, 0, 0);
@@ -401,6 +485,15 @@ INSERT INTO partitions VALUES (60, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (61, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (62, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (63, NULL, 2, 0, 0);
+CREATE TABLE `personal_tokens` (
+  `hash` varbinary(600) NOT NULL,
+  `user_name` varbinary(600) DEFAULT NULL,
+  `label` longtext DEFAULT NULL,
+  `created_ms` bigint(20) NOT NULL,
+  `expires_ms` bigint(20) NOT NULL,
+  PRIMARY KEY (`hash`),
+  KEY `personal_tokens_index_1` (`user_name`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 CREATE TABLE `principals` (
   `kind` bigint(20) NOT NULL,
   `name` varbinary(600) NOT NULL,
@@ -412,9 +505,11 @@ CREATE TABLE `principals` (
   PRIMARY KEY (`kind`,`name`),
   KEY `principals_index_1` (`hash`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO principals VALUES (0, X'61646d696e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d312444736359516e567349504b386c566943786c58783177242f6e3646674b69577a2f7044382b305058522f6870756978317958724971755a7554537932556768426b63', '{\"*\":\"admin\"}', 'node:start', 1798525718946, 0);
-INSERT INTO principals VALUES (0, X'616e6e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124776a69734d4f6c4437514870446e6c43614f56342b51245876756f4b69567a5a573332727065455470343477314d4233435a4247665773412b6b764250652b6b5567', '{\"shop\":\"editor\"}', 'token:BELFRY_ADMIN_TOKEN', 1798525721643, 0);
-INSERT INTO principals VALUES (1, X'6369', X'36663561356561313235663937366234333835623833386338366265363334613762303839613031373166396533346664393462363131393932616566663136', '{\"*\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798525721974, 0);
+INSERT INTO principals VALUES (0, X'61646d696e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124535467734d6c6f42784678354b756d4f483965364d412467625239544b6d5449706d5a52756b367147414d6245374868767453687751374578563968464e32505363', '{\"*\":\"admin\"}', 'node:start', 1798757075309, 0);
+INSERT INTO principals VALUES (0, X'616e6e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124624d6b647376757653755a4641315877423151567867245172766645456b6e31397a6e5151524e366e54646277767952517a4e73796b64532f613833777673307430', '{\"shop\":\"editor\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075618, 0);
+INSERT INTO principals VALUES (1, X'6369', X'65336263326234653436393638363733343231373163623664633635316164326165316230653830356665363131366332653135646637616235656264653134', '{\"*\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075656, 0);
+INSERT INTO principals VALUES (1, X'73686f70', X'66623331663038643462613338373337633430383031636537616365313133323533393965303537326662623364333236336139343430616266383532323965', '[{\"id\":1,\"app_id\":1,\"name\":\"shop/expire\"}]', 'token:BELFRY_ADMIN_TOKEN', 1798757075595, 0);
+INSERT INTO principals VALUES (2, X'7374616666', X'', '{\"shop\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075517, 0);
 CREATE TABLE `run_counts` (
   `start_ms` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -429,8 +524,8 @@ CREATE TABLE `run_counts` (
   `duration_max_ms` bigint(20) NOT NULL,
   PRIMARY KEY (`start_ms`,`app_id`,`state`,`node`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO run_counts VALUES (1798524000000, 1, 2, X'62623535316333382d346230302d343864362d623363382d633961376537343938343866', 5, 0, 0, 0, 5, 318, 290);
-INSERT INTO run_counts VALUES (1798524000000, 1, 3, X'62623535316333382d346230302d343864362d623363382d633961376537343938343866', 2, 0, 0, 0, 2, 53, 32);
+INSERT INTO run_counts VALUES (1798754400000, 1, 2, X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 5, 0, 0, 0, 5, 46, 41);
+INSERT INTO run_counts VALUES (1798754400000, 1, 3, X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 2, 0, 0, 0, 2, 1, 1);
 CREATE TABLE `run_index_lists` (
   `segment` bigint(20) NOT NULL,
   `bucket` bigint(20) NOT NULL,
@@ -444,11 +539,11 @@ CREATE TABLE `run_index_log` (
   `entries` longblob DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB AUTO_INCREMENT=6 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO run_index_log VALUES (1, 2, 2, X'82c08cb6ab889b03020298f871040000b4cc9ab30d80010000000082c08cb6ab889b030000');
-INSERT INTO run_index_log VALUES (2, 2, 2, X'888091b7ab889b03080298f871068880ecb6ab889b0300b4cc9ab30dffff24000000008780ecb6ab889b030000');
-INSERT INTO run_index_log VALUES (3, 1, 1, X'8a8088b8ab889b030a0298f87104008e80ffb7ab889b03b4cc9ab30d');
-INSERT INTO run_index_log VALUES (4, 1, 1, X'8a80dab8ab889b030a0298f87104008e80ffb7ab889b03b4cc9ab30d');
-INSERT INTO run_index_log VALUES (5, 1, 1, X'8e80ffb7ab889b030e0200040000b4cc9ab30d');
+INSERT INTO run_index_log VALUES (1, 2, 2, X'86c0ece2bfbf9b03060298f871040000a6ebb6b30d80010000000086c0ece2bfbf9b030000');
+INSERT INTO run_index_log VALUES (2, 2, 2, X'8c80fee2bfbf9b030c0298f871068cc0fbe2bfbf9b0300a6ebb6b30dffbf02000000008bc0fbe2bfbf9b030000');
+INSERT INTO run_index_log VALUES (3, 1, 1, X'8e8099e3bfbf9b030e0298f871040092c097e3bfbf9b03a6ebb6b30d');
+INSERT INTO run_index_log VALUES (4, 1, 1, X'8e80a3e3bfbf9b030e0298f871040092c097e3bfbf9b03a6ebb6b30d');
+INSERT INTO run_index_log VALUES (5, 1, 1, X'92c097e3bfbf9b03120200040000a6ebb6b30d');
 CREATE TABLE `run_index_segments` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
   `low_id` bigint(20) NOT NULL,
@@ -466,6 +561,14 @@ CREATE TABLE `sessions` (
   PRIMARY KEY (`hash`),
   KEY `sessions_index_1` (`user_name`,`created_ms`),
   KEY `sessions_index_2` (`expires_ms`)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
+CREATE TABLE `silences` (
+  `job_id` bigint(20) NOT NULL,
+  `at_ms` bigint(20) NOT NULL,
+  `actor` longtext DEFAULT NULL,
+  `reason` longtext DEFAULT NULL,
+  `until_ms` bigint(20) NOT NULL,
+  PRIMARY KEY (`job_id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 CREATE TABLE `tombstones` (
   `kind` bigint(20) NOT NULL,
