@@ -74,6 +74,10 @@ def work_a_day(rig: Any) -> Any:
     del schedules[FREQUENT]
     for hours_ago in range(23, -1, -1):
         work_an_hour(node, clock, schedules, hours_ago)
+    node.stop()  # So that the overview does not warn of the clock's steps.
+    node.start()
+    for app, names in AGENTS.items():
+        node.wait_executors(app, len(names))
     node.cli("apply", DEMO)
     node.cli("job", "pause", "billing/dunning-letters", "--reason", "Waiting for the new wording")
     node.wait_until(lambda: node.runs(FREQUENT, state="succeeded", since="now-1m"), "a firing")

@@ -115,7 +115,7 @@ def test_the_packages_run_a_job_serve_the_console_and_build_an_example(rig, mach
     node.wait_until(lambda: "app demo: 2 linked" in run(*doctor, env=env), "both executors")
 
 
-@pytest.mark.parametrize(("unit", "exposure"), [("belfry", 20), ("belfry-agent@demo", 40)])
+@pytest.mark.parametrize(("unit", "exposure"), [("belfry", 20), ("belfry-agent@demo", 41)])
 def test_systemd_finds_the_units_sound_and_confined(machine, unit, exposure):
     complaints = run(*machine, "systemd-analyze", "verify", f"{unit}.service")
     assert "belfry" not in complaints

@@ -234,6 +234,7 @@ def test_resident_shards_in_sandboxes_move_on_to_the_next_artifact(rig, node, ap
     def release(seconds):
         artifact = shelf.put(f"{seconds}.tgz", tar({"serve": b"exec sleep %d" % seconds}))
         job = {"app": app, "name": "serve", "resident": True, "shards": {"count": 2}}
+        job["start_within"] = "2s"  # How long the second shard waits for the first one's fetch.
         node.apply(
             {"jobs": [job | {"command": ["sh", "serve"], "artifact": artifact, "sandbox": {}}]}
         )

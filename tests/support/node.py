@@ -105,7 +105,7 @@ class Node(BelfryProcess):
     def add_job(self, app, name=None, **fields):
         """Creates or replaces a job, by default with the handler `succeed`. Returns APP/NAME."""
         job = f"{app}/{name or unique('job')}"
-        if not fields.keys() & {"handler", "script", "command", "http"}:
+        if not fields.keys() & {"handler", "script", "command", "http", "image"}:
             fields["handler"] = "succeed"
         self.api("PUT", job_path(job), fields)
         return job

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from .basics import CACHE, free_port
+from .basics import CACHE, free_port, wait_until
 from .http import request, status_of
 
 RNACOS_VERSION = "0.8.8"
@@ -54,10 +54,15 @@ class Nacos:
             "NAMING_INSTANCE_TIMEOUT_SECOND": 600,
         }
         env = {f"RNACOS_{name}": value for name, value in settings.items()}
-        self.process = rig.process("rnacos", program, env=env)
-        self.token = self.process.wait_until(self._sign_in, "r-nacos to let us in")
+        self._spawn = lambda: rig.process("rnacos", program, env=env)
+        self.process = self._spawn()
+        self.token = wait_until(self._sign_in, "r-nacos to let us in")
 
     def _sign_in(self):
+        # On a busy machine r-nacos can start its Raft before its own parts, and never recovers.
+        if "panicked" in self.process.log:
+            self.process.kill()
+            self.process = self._spawn()
         if status_of(self.url + "/health") != 200:
             return None
         form = urlencode({"username": self.username, "password": self.password})

@@ -106,7 +106,7 @@ class Container(BelfryProcess):
         for inside, outside in mounts.items():
             bwrap += ["--bind", outside, inside]
         if unmasked:
-            bwrap += ["sh", "-c", 'mount -t proc proc /proc && exec "$@"', "sh"]
+            bwrap += ["unshare", "--mount-proc"]
         folder = rig.new_folder(hostname)
         command = [*bwrap, *self._as_user, *command]
         super().__init__(folder.name, folder, command, {"PATH": PATH} | env)
