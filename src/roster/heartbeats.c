@@ -136,10 +136,18 @@ bool members_wants_heartbeats(const Members *members, RosterTime now, int64_t *s
     return members->is_shared || !read_ms;
 }
 
+/* A row that was written under a clock far ahead is read again and again, long after the
+ * executor's departure is forgotten. One that still lives soon has a newer row. */
+static bool is_left_over(const Members *members, const Heartbeat *beat, RosterTime now) {
+    return members->is_shared && beat->presence == PRESENCE_LIVE &&
+           beat->seen_ms > now.clock_ms + REMEMBER_MS;
+}
+
 void members_merge(Members *members, const GArray *beats, RosterTime read_at, RosterTime now) {
     for (unsigned i = 0; i < beats->len; i++) {
         const Heartbeat *beat = &g_array_index(beats, Heartbeat, i);
-        Member *member = members_enrol(members, beat->executor);
+        Member *member = is_left_over(members, beat, now) ? members_find(members, beat->executor)
+                                                          : members_enrol(members, beat->executor);
         if (!member || member->beat.presence == PRESENCE_DEAD)
             continue;
         member->stored_order = MAX(member->stored_order, beat->order);

@@ -92,6 +92,19 @@ static void merge(Scene *scene, Executor *executor, Presence presence, int64_t a
     members_merge(scene->members, beats, scene->now, scene->now);
 }
 
+static void a_heartbeat_that_is_dated_ahead_brings_nobody_back(void **state) {
+    Scene *scene = *state;
+    g_autoptr(Executor) agent = executor_of(APP, "a", "1");
+    beat(scene, agent, 1, 0);
+    merge(scene, agent, PRESENCE_LIVE, -40 * DAY_MS);
+    merge(scene, agent, PRESENCE_DEAD, 0);
+    assert_news(scene, "+a -a:dead");
+    members_collect(scene->members);
+    pass(scene, 3 * MINUTE_MS);
+    merge(scene, agent, PRESENCE_LIVE, -40 * DAY_MS);
+    assert_news(scene, "");
+}
+
 static void a_stock_executor_stays_while_it_beats(void **state) {
     Scene *scene = *state;
     g_autoptr(Executor) executor = executor_of(APP, "http://a/", NULL);
@@ -307,6 +320,7 @@ int main(void) {
         roster_test(one_app_cannot_end_anothers_executor),
         roster_test(a_drain_outlasts_the_incarnation),
         roster_test(a_stale_registry_keeps_its_executors),
+        roster_test(a_heartbeat_that_is_dated_ahead_brings_nobody_back),
         roster_test(an_app_has_a_limit),
         roster_test(every_other_poll_is_turned_away),
         roster_test(a_gap_in_polls_cancels_runs_only_at_a_node_that_fails_to_share),
