@@ -26,7 +26,7 @@ static void record_outcome(Engine *engine, const Firing *firing, bool is_first_e
     if (is_latest) /* It was reopened, and its new outcome replaces the old. */
         state->recent >>= 4;
     if (is_latest || is_first_end) {
-        state->recent = (state->recent << 4 | firing->outcome) & (UINT64_MAX >> 4);
+        job_state_add_outcome(state, firing->outcome);
         state->last_firing = id;
         state->last_ended_ms = engine->now_ms;
     }

@@ -109,9 +109,7 @@ static json_t *excerpts_of(json_t *results) {
 }
 
 static bool is_of_same_app(const Job *workflow, const json_t *step) {
-    const char *target = text_in(step, "job");
-    return workflow && g_str_has_prefix(target, workflow->app) &&
-           target[strlen(workflow->app)] == '/';
+    return workflow && job_name_is_of_app(text_in(step, "job"), workflow->app);
 }
 
 /* Whoever triggers a workflow may have no rights in a step's app, so such a step does not get the

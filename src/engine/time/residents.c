@@ -117,7 +117,7 @@ static void count_as_success(Engine *engine, LiveJob *job) {
     JobState *state = &job->state;
     if ((state->recent & 0xf) == RUN_SUCCEEDED && !detail_get(&job->detail, "trouble"))
         return;
-    state->recent = (state->recent << 4 | RUN_SUCCEEDED) & (UINT64_MAX >> 4);
+    job_state_add_outcome(state, RUN_SUCCEEDED);
     state->last_success_ms = engine->now_ms;
     changes_store_job(engine, job);
 }

@@ -14,5 +14,9 @@ typedef struct {
     GRefString *detail;
 } JobState;
 
+static inline void job_state_add_outcome(JobState *state, RunState outcome) {
+    state->recent = (state->recent << 4 | outcome) & (UINT64_MAX >> 4);
+}
+
 void job_state_clear(JobState *state);
 GArray *job_state_array_new(void); /* Of JobState; it clears them. */

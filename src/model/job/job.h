@@ -138,6 +138,11 @@ typedef struct {
     int32_t retries;
 } Step;
 
+/* `full_name` is APP/NAME. */
+static inline bool job_name_is_of_app(const char *full_name, const char *app) {
+    return g_str_has_prefix(full_name, app) && full_name[strlen(app)] == '/';
+}
+
 static inline bool step_has_work(const Step *step) {
     return step->handler || step->script || step->command || step->http;
 }

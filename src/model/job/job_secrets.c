@@ -48,16 +48,12 @@ static void find_in_pairs(GArray *uses, const char *field, Place place, Pairs pa
         find_in_text(uses, field, place, pairs[1]);
 }
 
-static bool is_of_app(const Step *step, const char *app) {
-    return g_str_has_prefix(step->job, app) && step->job[strlen(app)] == '/';
-}
-
 /* A step's own work is a job of its own, and counts there. */
 static void find_in_workflow(GArray *uses, const Job *job) {
     bool reaches_own_app = false, reaches_other_app = false;
     for (guint i = 0; i < job->spec->steps->len; i++) {
         const Step *step = job->spec->steps->pdata[i];
-        bool is_own = is_of_app(step, job->app);
+        bool is_own = job_name_is_of_app(step->job, job->app);
         find_in_text(uses, "steps", is_own ? PLACE_FILLED : PLACE_OTHER_APP, step->params);
         find_in_pairs(uses, "steps", PLACE_NEVER, step->inputs);
         reaches_own_app |= is_own && !step->params;

@@ -133,7 +133,7 @@ static json_t *own_fields(const Job *workflow, const Step *step) {
 
 static bool own_work_check(const Step *step, const Job *job, GError **error) {
     if (step_has_work(step))
-        return (g_str_has_prefix(step->job, job->app) && step->job[strlen(job->app)] == '/') ||
+        return job_name_is_of_app(step->job, job->app) ||
                error_set_at(error, "job", "must be of the app '%s', since the step defines it",
                             job->app);
     json_auto_t *fields = own_fields(job, step);
