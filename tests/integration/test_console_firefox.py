@@ -16,8 +16,9 @@ for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
 
 # The code editor lies in a shadow root.
 FIND_ALL = """
+const [selector] = arguments;
 const roots = [...document.querySelectorAll("*")].map((element) => element.shadowRoot);
-return [document, ...roots].flatMap((root) => [...(root?.querySelectorAll(arguments[0]) ?? [])]);
+const all = [document, ...roots].flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])]);
 """
 
 
@@ -26,22 +27,29 @@ class Firefox:
         self.driver = driver
         self.url = url
 
-    def all(self, selector):
-        return self.driver.execute_script(FIND_ALL, [selector])
+    def texts(self, selector):
+        """Not the elements: Marionette fails if one leaves the page while it is handed over."""
+        return self.driver.execute_script(
+            f"{FIND_ALL} return all.map((element) => element.textContent);", [selector]
+        )
+
+    def wait_for(self, selector):
+        wait_until(lambda: self.texts(selector), selector)
 
     def find(self, selector):
-        return wait_until(lambda: self.all(selector), selector)[0]
+        """A control, which stays until it is used."""
+        self.wait_for(selector)
+        return self.driver.execute_script(f"{FIND_ALL} return all[0];", [selector])
 
     def evaluate(self, source):
         return self.driver.execute_script(source, sandbox=None)
 
     def visit(self, place, shown):
         self.driver.navigate(f"{self.url}/#/nowhere")
-        wait_until(lambda: not self.all("main .card"), "the last page to go")
+        wait_until(lambda: not self.texts("main .card"), "the last page to go")
         self.driver.navigate(f"{self.url}/#/{place}")
-        found = self.find(shown)
-        wait_until(lambda: not self.all(".loading"), f"{place} to load")
-        return found
+        self.wait_for(shown)
+        wait_until(lambda: not self.texts(".loading"), f"{place} to load")
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +76,7 @@ def firefox(module_rig, node):
     firefox.find("[autocomplete=username]").send_keys("admin")
     firefox.find("[type=password]").send_keys(node.password)
     firefox.find("[type=submit]").click()
-    firefox.find(".frame")
+    firefox.wait_for(".frame")
     yield firefox
     driver.delete_session()
 
@@ -88,11 +96,12 @@ def test_every_page_shows_and_fits(firefox, node, agent_app):
 
 def test_a_job_is_edited_and_its_log_is_read(firefox, node, agent_app):
     job = node.add_job(agent_app, **script("echo from"))
-    firefox.visit(f"jobs/{job}/edit", ".cm-content").send_keys(Keys.END, " firefox")
+    firefox.visit(f"jobs/{job}/edit", ".cm-content")
+    firefox.find(".cm-content").send_keys(Keys.END, " firefox")
     firefox.find("form [type=submit]").click()
     wait_until(lambda: node.job(job)["script"]["source"] == "echo from firefox", "the save")
     node.trigger(job)
 
-    log = firefox.visit(f"runs/{node.wait_run(job)['id']}", ".cm-content")
-    wait_until(lambda: "from firefox" in log.text, "the log")
+    firefox.visit(f"runs/{node.wait_run(job)['id']}", ".cm-content")
+    wait_until(lambda: "from firefox" in firefox.texts(".cm-line"), "the log")
     assert firefox.evaluate("return faults") == []
