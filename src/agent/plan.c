@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-static const char *text_of(const json_t *object, const char *key) {
+static const char *text_if_any(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text && *text ? text : NULL;
 }
@@ -50,13 +50,13 @@ static GStrv list_arguments(const Plan *plan, const Invocation *invocation, cons
 
 static char *choose_dir(const Plan *plan, const json_t *task, const char *folder,
                         bool is_sandboxed) {
-    const char *dir = text_of(task, "dir");
+    const char *dir = text_if_any(task, "dir");
     if (json_object_get(task, "artifact")) {
         g_autofree char *copy = g_build_filename(folder, RUN_FOLDER_WORK, NULL);
         return g_canonicalize_filename(dir ? dir : ".", copy);
     }
     if (is_sandboxed) {
-        const char *usual = plan->image ? text_of(plan->image->config, "WorkingDir") : NULL;
+        const char *usual = plan->image ? text_if_any(plan->image->config, "WorkingDir") : NULL;
         g_autofree char *base = g_canonicalize_filename(usual ? usual : "/tmp", "/");
         return g_canonicalize_filename(dir ? dir : ".", base);
     }
@@ -111,7 +111,7 @@ static bool check_confinement(const Host *host, bool is_sandboxed, GError **erro
 bool plan_make(Plan *plan, BelfryRun *run, const Host *host, const Invocation *invocation,
                GError **error) {
     const json_t *task = run->offer.task;
-    const char *user = text_of(task, "user"), *image = text_of(task, "image");
+    const char *user = text_if_any(task, "user"), *image = text_if_any(task, "image");
     bool is_sandboxed = image || json_object_get(task, "sandbox");
     if (!check_confinement(host, is_sandboxed, error))
         return false;

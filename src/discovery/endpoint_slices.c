@@ -1,13 +1,11 @@
 #include "discovery/endpoint_slices.h"
 
-static const char *text_of(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
+#include "protocol/json_text.h"
 
 static bool is_wanted(const DiscoverySpec *spec, const json_t *port, size_t port_count) {
     if (spec->port)
         return json_integer_value(json_object_get(port, "port")) == spec->port;
-    return spec->port_name ? g_strcmp0(text_of(port, "name"), spec->port_name) == 0
+    return spec->port_name ? g_strcmp0(json_text_at(port, "name"), spec->port_name) == 0
                            : port_count == 1;
 }
 
@@ -27,15 +25,15 @@ static bool takes_work(const json_t *endpoint) {
 }
 
 static void add_endpoint(Listing *listing, const json_t *endpoint, const json_t *port) {
-    const char *protocol = text_of(port, "appProtocol");
+    const char *protocol = json_text_at(port, "appProtocol");
     json_auto_t *labels = json_pack(
-        "{s:s*, s:s*, s:s*}", "pod", text_of(json_object_get(endpoint, "targetRef"), "name"),
-        "node", text_of(endpoint, "nodeName"), "zone", text_of(endpoint, "zone"));
+        "{s:s*, s:s*, s:s*}", "pod", json_text_at(json_object_get(endpoint, "targetRef"), "name"),
+        "node", json_text_at(endpoint, "nodeName"), "zone", json_text_at(endpoint, "zone"));
     Instance instance = {
         /* Further addresses lead to the same endpoint. */
         .host = json_string_value(json_array_get(json_object_get(endpoint, "addresses"), 0)),
         .port = json_integer_value(json_object_get(port, "port")),
-        .is_secure = g_strcmp0(protocol ? protocol : text_of(port, "name"), "https") == 0,
+        .is_secure = g_strcmp0(protocol ? protocol : json_text_at(port, "name"), "https") == 0,
         .weight = 1,
         .metadata = labels,
     };
@@ -50,7 +48,7 @@ static size_t add_family(json_t *slices, bool ipv6, Listing *listing) {
     const char *name;
     json_t *slice;
     json_object_foreach(slices, name, slice) {
-        if ((g_strcmp0(text_of(slice, "addressType"), "IPv6") == 0) != ipv6)
+        if ((g_strcmp0(json_text_at(slice, "addressType"), "IPv6") == 0) != ipv6)
             continue;
         const json_t *port = find_port(spec, slice);
         size_t i;

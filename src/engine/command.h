@@ -30,7 +30,7 @@ typedef struct {
     const char *step;          /* Of a workflow's retry: from this step on, even if it succeeded. */
 
     /* The rest are a trigger's. */
-    const char *inputs; /* A JSON object of texts, checked by model/job/inputs.h. */
+    const char *inputs; /* A JSON object of texts, checked by job_check_given_inputs. */
     const char *body;   /* Of a hook, as UTF-8. `params` are then taken as they are. */
     int64_t at_ms;      /* When it is due, if it is to wait in the store until then. */
     const char *key;

@@ -10,7 +10,6 @@
 enum {
     JOBS_MAX = 1000,
     JOB_PAGE = 1000,
-    OUTCOME_MASK = 0xf,
 };
 
 /* `job` is APP/NAME. `state` is one more label, or NULL. */
@@ -84,7 +83,7 @@ static void write_states(const JobFigures *jobs, guint count, GString *out) {
         for (RunState state = 0; state < RUN_STATE_COUNT; state++)
             if (run_state_is_final(state) && state != RUN_SKIPPED)
                 write_value(out, "belfry_job_state", jobs[i].name, run_state_name(state),
-                            (jobs[i].recent & OUTCOME_MASK) == state);
+                            recent_last(jobs[i].recent) == state);
     write_head(out, "belfry_job_failing", "gauge",
                "1 while its last firing ended badly, or it has had an alert and no success since.");
     for (guint i = 0; i < count; i++)

@@ -24,6 +24,11 @@ bool json_text_check_values(const char *text, size_t size, size_t limit, GError 
  */
 json_t *json_text_parse(const char *text, size_t size, GError **error);
 
+/* NULL unless the object has text at that key. */
+static inline const char *json_text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
 /* The size of the UTF-8 byte order mark that a text starts with, or 0. */
 size_t byte_order_mark_size(const char *text);
 

@@ -1,6 +1,5 @@
 /* check.c: the names by which definitions refer to each other. */
 #include "api/apply/plan.h"
-#include "model/job/inputs.h"
 
 #define HIDDEN_JOB "another app's job"
 

@@ -44,10 +44,6 @@ void call_warn(Call *call, const char *format, ...) {
                     sentence);
 }
 
-const char *json_text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 const char *call_text(const Call *call, const char *name) {
     return json_text_at(call->input, name);
 }

@@ -4,6 +4,7 @@
 #include "api/auth/caller.h"
 #include "api/call/host.h"
 #include "model/fields/field.h"
+#include "protocol/json_text.h"
 
 /* What a write expects of a definition, where that is not its version. */
 enum {
@@ -93,8 +94,6 @@ bool call_cursor_number(const Call *call, int64_t *out, GError **error);
 json_t *call_page(const Call *call, json_t *items, const char *outer_key, const char *key);
 /* For paging a whole list in the order of its names: whether this one is to be added. */
 bool call_page_wants(const Call *call, const json_t *items, const char *name);
-
-const char *json_text_at(const json_t *object, const char *key); /* NULL unless it is text. */
 
 /* Small parts of replies. */
 json_t *json_time(int64_t time_ms); /* NULL for 0, which "o*" of json_pack leaves out. */

@@ -17,18 +17,18 @@ static void jws_free(Jws *jws) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jws, jws_free)
 
-static const char *text_of(const json_t *object, const char *key) {
+static const char *text_or_empty(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
 
 static bool absent_or(const json_t *object, const char *key, const char *value) {
-    return !json_object_get(object, key) || g_str_equal(text_of(object, key), value);
+    return !json_object_get(object, key) || g_str_equal(text_or_empty(object, key), value);
 }
 
 static bool is_signed_by(Jws *jws, const json_t *header, const json_t *key) {
-    if (!absent_or(header, "kid", text_of(key, "kid")) || !absent_or(key, "use", "sig") ||
-        !absent_or(key, "alg", text_of(header, "alg")))
+    if (!absent_or(header, "kid", text_or_empty(key, "kid")) || !absent_or(key, "use", "sig") ||
+        !absent_or(key, "alg", text_or_empty(header, "alg")))
         return false;
     g_autofree char *text = json_dumps(key, JSON_COMPACT | JSON_ENCODE_ANY);
     cjose_err failure = { 0 };
@@ -42,10 +42,10 @@ static bool is_signed_by(Jws *jws, const json_t *header, const json_t *key) {
 
 static bool check_signature(Jws *jws, const json_t *keys, GError **error) {
     const json_t *header = (json_t *)cjose.jws_get_protected(jws);
-    if (!g_strv_contains(algorithms, text_of(header, "alg")))
+    if (!g_strv_contains(algorithms, text_or_empty(header, "alg")))
         return error_set(error, BELFRY_ERROR_FORBIDDEN,
                          "the ID token's algorithm is '%.20s', and must be one of RSA or ECDSA",
-                         text_of(header, "alg"));
+                         text_or_empty(header, "alg"));
     for (size_t i = 0; i < json_array_size(keys); i++)
         if (is_signed_by(jws, header, json_array_get(keys, i)))
             return true;
@@ -56,7 +56,7 @@ static bool check_signature(Jws *jws, const json_t *keys, GError **error) {
 /* A token for several audiences must also say that it was given to this one. */
 static bool is_meant_for(const json_t *claims, const char *client_id) {
     const json_t *audience = json_object_get(claims, "aud");
-    bool named = g_str_equal(text_of(claims, "aud"), client_id);
+    bool named = g_str_equal(text_or_empty(claims, "aud"), client_id);
     for (size_t i = 0; i < json_array_size(audience); i++)
         named |= g_strcmp0(json_string_value(json_array_get(audience, i)), client_id) == 0;
     return named && absent_or(claims, "azp", client_id) &&
@@ -65,7 +65,7 @@ static bool is_meant_for(const json_t *claims, const char *client_id) {
 
 static const char *fault_of(const json_t *claims, const IdTokenTerms *terms) {
     double now_s = (double)terms->now_ms / 1000;
-    if (!g_str_equal(text_of(claims, "iss"), terms->issuer))
+    if (!g_str_equal(text_or_empty(claims, "iss"), terms->issuer))
         return "is from another issuer";
     if (!is_meant_for(claims, terms->client_id))
         return "is for another audience";
@@ -73,9 +73,9 @@ static const char *fault_of(const json_t *claims, const IdTokenTerms *terms) {
         return "has expired";
     if (json_number_value(json_object_get(claims, "nbf")) - CLOCK_SLACK_S > now_s)
         return "is not valid yet";
-    if (terms->nonce && !secret_equal(text_of(claims, "nonce"), terms->nonce))
+    if (terms->nonce && !secret_equal(text_or_empty(claims, "nonce"), terms->nonce))
         return "has the nonce of another sign-in";
-    return *text_of(claims, "sub") ? NULL : "has no subject";
+    return *text_or_empty(claims, "sub") ? NULL : "has no subject";
 }
 
 json_t *id_token_verify(const char *token, const IdTokenTerms *terms, GError **error) {

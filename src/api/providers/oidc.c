@@ -8,6 +8,7 @@
 #include "api/providers/oidc_client.h"
 #include "model/fields/field.h"
 #include "model/text/seal.h"
+#include "protocol/json_text.h"
 
 #define CALLBACK_PATH SIGN_IN_PATH "/oidc" SIGN_IN_CALLBACK
 
@@ -70,10 +71,6 @@ static SealKey proof_key(const Settings *settings) {
     return seal_key_of(settings_text(settings, "oidc-client-secret"));
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 /* A claim's name may hold dots, as a URL does, or lead through objects: "realm_access.roles". */
 static json_t *claim_of(json_t *claims, const Settings *settings, const char *setting) {
     const char *name = settings_text(settings, setting);
@@ -101,19 +98,19 @@ static json_t *read_id_token(const OidcClient *client, const char *token, const 
 static bool add_user_info(const OidcClient *client, const json_t *tokens, json_t *claims,
                           GError **error) {
     json_auto_t *info =
-        oidc_get(client, "userinfo_endpoint", text_of(tokens, "access_token"), error);
+        oidc_get(client, "userinfo_endpoint", json_text_at(tokens, "access_token"), error);
     if (!info)
         return false;
-    const char *subject = text_of(info, "sub");
+    const char *subject = json_text_at(info, "sub");
     json_object_update_missing(claims, info);
-    return (subject && g_str_equal(subject, text_of(claims, "sub"))) ||
+    return (subject && g_str_equal(subject, json_text_at(claims, "sub"))) ||
            error_set(error, BELFRY_ERROR_FORBIDDEN, "the provider's user info is another person's");
 }
 
 /* Without a nonce the tokens are of a refresh, which need not give an ID token. */
 static json_t *read_claims(const OidcClient *client, const json_t *tokens, const char *nonce,
                            int64_t now_ms, GError **error) {
-    const char *token = text_of(tokens, "id_token");
+    const char *token = json_text_at(tokens, "id_token");
     json_auto_t *claims =
         token || nonce ? read_id_token(client, token, nonce, now_ms, error) : json_object();
     if (!claims)
@@ -143,15 +140,15 @@ static bool identify(const Settings *settings, const char *const *grant, const c
     if (!tokens)
         return false;
     SealKey key = proof_key(settings);
-    if (text_of(tokens, "refresh_token"))
-        out->proof = seal(&key, text_of(tokens, "refresh_token"));
+    if (json_text_at(tokens, "refresh_token"))
+        out->proof = seal(&key, json_text_at(tokens, "refresh_token"));
     json_auto_t *claims = read_claims(&client, tokens, nonce, now_ms, error);
     if (!claims)
         return false;
     const char *name = json_string_value(claim_of(claims, settings, "oidc-name-claim"));
     out->name = name ? g_utf8_strdown(name, -1) : NULL;
     out->subject =
-        g_strconcat(settings_text(settings, "oidc-issuer"), " ", text_of(claims, "sub"), NULL);
+        g_strconcat(settings_text(settings, "oidc-issuer"), " ", json_text_at(claims, "sub"), NULL);
     out->groups = groups_of(claim_of(claims, settings, "oidc-groups-claim"));
     return true;
 }

@@ -41,12 +41,9 @@ static bool mask_output(const Call *call, const Run *run, Output *output, bool i
                         GError **error) {
     if (output->text->len == 0)
         return true;
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(App) app = store_find_app_id(call->store, run->app_id, &failure);
-    if (!app && failure->code != BELFRY_ERROR_NOT_FOUND) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    g_autoptr(App) app = NULL;
+    if (!find_app_of_run(call, run, &app, error))
         return false;
-    }
     char *const *forms = app ? app->secrets.forms : NULL;
     GString *text = output->text;
     mask_bytes(forms, text->str, text->len, 0);

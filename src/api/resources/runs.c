@@ -20,17 +20,23 @@ static char *job_name_of(const Call *call, const Run *run, GError **error) {
     return g_strdup(name ? name : "");
 }
 
+bool find_app_of_run(const Call *call, const Run *run, App **out, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    *out = store_find_app_id(call->store, run->app_id, &failure);
+    if (*out || failure->code == BELFRY_ERROR_NOT_FOUND)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
 /* Rights follow the id of the run's app, since a removed app's name may have been given again. */
 static bool require_role(const Call *call, const Run *run, Role role, GError **error) {
     if (caller_has(call->caller, ALL_APPS, role == ROLE_VIEWER ? role : ROLE_ADMIN) ||
         (role == ROLE_VIEWER && caller_triggers(call->caller, run->app_id, run->job_id)))
         return true;
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(App) app = store_find_app_id(call->store, run->app_id, &failure);
-    if (!app && failure->code != BELFRY_ERROR_NOT_FOUND) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    g_autoptr(App) app = NULL;
+    if (!find_app_of_run(call, run, &app, error))
         return false;
-    }
     const char *name = app ? app->name : ALL_APPS;
     if (!caller_has(call->caller, name, ROLE_VIEWER))
         return error_set(error, BELFRY_ERROR_NOT_FOUND, "there is no run %" PRId64, run->id);

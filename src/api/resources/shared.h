@@ -14,6 +14,8 @@ bool require_executor(const Call *call, int32_t app_id, const char *app, const c
  * `out`, and owns *out_job, its APP/NAME. */
 bool find_run(const Call *call, Role role, Run *out, char **out_job, GError **error);
 json_t *view_run(const Call *call, int64_t id, GError **error);
+/* *out is NULL if the app has been removed. */
+bool find_app_of_run(const Call *call, const Run *run, App **out, GError **error);
 
 /* channels.c */
 json_t *view_channel(const Channel *channel);

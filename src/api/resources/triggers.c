@@ -6,7 +6,6 @@
 #include "api/call/audit.h"
 #include "api/call/service.h"
 #include "api/resources/shared.h"
-#include "model/job/inputs.h"
 #include "model/run/values.h"
 #include "schedule/instant.h"
 #include "store/format.h"

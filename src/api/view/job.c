@@ -3,10 +3,6 @@
 #include "model/batch/backfill.h"
 #include "schedule/instant.h"
 
-enum {
-    RECENT_BITS = 4
-};
-
 int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text) {
     int64_t start_ms = 0, due_ms = 0;
     bool is_date =
@@ -86,8 +82,8 @@ static json_t *view_pause(const Pause *pause, int64_t now_ms) {
 
 static json_t *view_recent(uint64_t recent) {
     json_t *outcomes = json_array();
-    for (; recent; recent >>= RECENT_BITS) {
-        RunState state = (RunState)(recent & ((1U << RECENT_BITS) - 1));
+    for (; recent; recent = recent_before_last(recent)) {
+        RunState state = recent_last(recent);
         if (state != RUN_PENDING && state < RUN_STATE_COUNT)
             json_array_append_new(outcomes, json_string(run_state_name(state)));
     }

@@ -5,7 +5,6 @@
 #include "engine/plugins.h"
 #include "model/app/channel.h"
 #include "model/file/group.h"
-#include "model/job/inputs.h"
 #include "model/job/named_calendar.h"
 #include "model/job/warnings.h"
 #include "model/text/pasted_values.h"

@@ -166,10 +166,6 @@ static int64_t number_of(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 void order_from_mail(const char *body, Order *out) {
     json_t *json = json_loads(body, 0, NULL);
     const json_t *list = json_object_get(json, "instants");
@@ -182,21 +178,21 @@ void order_from_mail(const char *body, Order *out) {
                      .partition = (int32_t)number_of(json, "partition"),
                      .run_id = number_of(json, "run_id"),
                      .due_ms = number_of(json, "due_ms"),
-                     .by = text_of(json, "by"),
-                     .params = text_of(json, "params"),
-                     .executor = text_of(json, "executor"),
-                     .step = text_of(json, "step"),
+                     .by = json_text_at(json, "by"),
+                     .params = json_text_at(json, "params"),
+                     .executor = json_text_at(json, "executor"),
+                     .step = json_text_at(json, "step"),
                      .at_ms = number_of(json, "at_ms"),
-                     .key = text_of(json, "key"),
+                     .key = json_text_at(json, "key"),
                      .digest = number_of(json, "digest"),
-                     .inputs = text_of(json, "inputs"),
-                     .body = text_of(json, "body"),
+                     .inputs = json_text_at(json, "inputs"),
+                     .body = json_text_at(json, "body"),
                      .force = json_is_true(json_object_get(json, "force")),
                      .from_ms = number_of(json, "from_ms"),
                      .until_ms = number_of(json, "until_ms"),
                      .instants = instants,
                      .instant_count = json_array_size(list) },
-        .asker = { text_of(json, "node"), number_of(json, "number") },
+        .asker = { json_text_at(json, "node"), number_of(json, "number") },
         .deadline_ms = MAX(number_of(json, "deadline_ms"), number_of(json, "expires_ms")),
         .json = json,
     };
@@ -222,8 +218,8 @@ Reply reply_from_mail(const char *body) {
                     .run_id = number_of(json, "run_id"),
                     .due_ms = number_of(json, "due_ms"),
                     .is_repeat = json_is_true(json_object_get(json, "repeat")) };
-    if (text_of(json, "error"))
-        reply.error =
-            g_error_new_literal(BELFRY_ERROR, (int)number_of(json, "code"), text_of(json, "error"));
+    if (json_text_at(json, "error"))
+        reply.error = g_error_new_literal(BELFRY_ERROR, (int)number_of(json, "code"),
+                                          json_text_at(json, "error"));
     return reply;
 }

@@ -12,7 +12,8 @@
  */
 static bool may_store_later(const Engine *engine, const LiveJob *job) {
     const JobState *state = &job->state;
-    bool repeats_success = (state->recent & 0xff) == (RUN_SUCCEEDED << 4 | RUN_SUCCEEDED);
+    bool repeats_success = recent_last(state->recent) == RUN_SUCCEEDED &&
+                           recent_last(recent_before_last(state->recent)) == RUN_SUCCEEDED;
     return engine->changed_runs->len >= CROWDED_BATCH_RUNS && repeats_success && job->job &&
            !job->job->spec->expect_success_within_ms && state->next_ms &&
            state->next_ms <= engine->now_ms + SECOND_MS;
@@ -24,7 +25,7 @@ static void record_outcome(Engine *engine, const Firing *firing, bool is_first_e
     int64_t id = firing->first->run.firing;
     bool is_latest = id == state->last_firing;
     if (is_latest) /* It was reopened, and its new outcome replaces the old. */
-        state->recent >>= 4;
+        state->recent = recent_before_last(state->recent);
     if (is_latest || is_first_end) {
         job_state_add_outcome(state, firing->outcome);
         state->last_firing = id;

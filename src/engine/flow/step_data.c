@@ -4,7 +4,6 @@
 #include "engine/flow/steps.h"
 #include "engine/run/lifecycle.h"
 #include "engine/state/runs.h"
-#include "model/job/inputs.h"
 #include "model/job/placeholder.h"
 #include "model/run/values.h"
 

@@ -115,7 +115,7 @@ static bool is_stalled(const Engine *engine, const ResidentShard *shard) {
  * and an acknowledgement would cover all later trouble too. */
 static void count_as_success(Engine *engine, LiveJob *job) {
     JobState *state = &job->state;
-    if ((state->recent & 0xf) == RUN_SUCCEEDED && !detail_get(&job->detail, "trouble"))
+    if (recent_last(state->recent) == RUN_SUCCEEDED && !detail_get(&job->detail, "trouble"))
         return;
     job_state_add_outcome(state, RUN_SUCCEEDED);
     state->last_success_ms = engine->now_ms;

@@ -14,8 +14,20 @@ typedef struct {
     GRefString *detail;
 } JobState;
 
+enum {
+    OUTCOME_BITS = 4
+};
+
+static inline RunState recent_last(uint64_t recent) {
+    return (RunState)(recent & ((1U << OUTCOME_BITS) - 1));
+}
+
+static inline uint64_t recent_before_last(uint64_t recent) {
+    return recent >> OUTCOME_BITS;
+}
+
 static inline void job_state_add_outcome(JobState *state, RunState outcome) {
-    state->recent = (state->recent << 4 | outcome) & (UINT64_MAX >> 4);
+    state->recent = (state->recent << OUTCOME_BITS | outcome) & (UINT64_MAX >> OUTCOME_BITS);
 }
 
 void job_state_clear(JobState *state);

@@ -1,6 +1,5 @@
 /* The rules that span a job's fields. */
 #include "model/job/hook.h"
-#include "model/job/inputs.h"
 #include "model/job/job_private.h"
 #include "model/job/job_secrets.h"
 #include "model/job/placeholder.h"

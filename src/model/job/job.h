@@ -300,6 +300,10 @@ Job *job_resume(const Job *stored, const PauseRequest *request, bool *changed, G
 /* Gives a new reference to the job APP/NAME, or NULL. */
 typedef Job *(*JobFinder)(const char *name, void *data);
 
+/* What a run may be given, by the `inputs` that its job declares. Errors have the path `inputs`. */
+bool job_check_input_name(const Job *job, const char *name, GError **error);
+bool job_check_given_inputs(const Job *job, const json_t *given, GError **error); /* Or NULL. */
+
 /* Refuses, by name, any cycle of `then` and steps that the jobs lead to. The finder is asked only
  * for other jobs, once for each. */
 bool job_check_cycles(const Job *const *jobs, size_t count, JobFinder find, void *data,

@@ -11,9 +11,9 @@ enum {
 /* Whether the job counts as `failing` in a JobQuery. */
 static bool job_state_is_failing(const JobState *state) {
     uint64_t recent = state->recent;
-    while ((recent & 0xf) == RUN_SKIPPED)
-        recent >>= 4;
-    RunState last = recent & 0xf;
+    while (recent_last(recent) == RUN_SKIPPED)
+        recent = recent_before_last(recent);
+    RunState last = recent_last(recent);
     return last == RUN_FAILED || last == RUN_TIMED_OUT || last == RUN_LOST || last == RUN_MISSED ||
            (state->detail && strstr(state->detail, "\"trouble\":"));
 }
