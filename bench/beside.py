@@ -79,6 +79,8 @@ def overload(trial: Trial) -> Columns:
         span = {"starts": instant(starts_ms), "ends": instant(ends_ms)}
         surge = span | {"cron": window.work.cron, "params": "{{due}}"}
         belfry.apply({"name": f"surge-{index}"} | surge for index in range(1000, trial.size))
+        sleep_until(starts_ms - 1000)
+        before = {"memory (MB)": resident_mb(belfry.node.pid)}
         sleep_until(starts_ms)
         during = replace(window, work=Work(trial.size)).measure()
 
@@ -90,4 +92,5 @@ def overload(trial: Trial) -> Columns:
         recovery = {"on time again after (s)": (now_ms() - 2000 - ends_ms) / 1000}
         during |= bystander.figures(starts_ms, ends_ms)
         records = {f"recorded as {state}": belfry.count(state) for state in ("skipped", "missed")}
-        return {"during": during | records, "after": window.measure() | recovery}
+        after = window.measure() | recovery
+        return {"before": before, "during": during | records, "after": after}

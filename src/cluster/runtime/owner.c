@@ -5,7 +5,6 @@
 
 enum {
     PARKED_READ_US = 5 * 1000, /* Mail may already wait for a poll that has just come. */
-    TRIM_AFTER_JOBS = 50 * 1000,
 };
 
 static void start_cycle(Owner *owner, Cycle *cycle) {
@@ -137,9 +136,8 @@ static void turn(void *data) {
     loop_timer_start(owner->timer, delay_ms - (g_get_monotonic_time() - now_us) / 1000);
     act(owner);
     requests_expire(&owner->requests, now_us);
-    if (owner->must_trim) /* The arrays of a large takeover have just been freed. */
+    if (surge_has_passed(&owner->surge, now_us))
         malloc_trim(0);
-    owner->must_trim = false;
 }
 
 static void on_committed(void *data) {
@@ -148,6 +146,7 @@ static void on_committed(void *data) {
         return;
     if (owner->cycle->commit_us)
         metrics_committed(owner->host.metrics, owner->cycle->batch, owner->cycle->commit_us);
+    surge_add(&owner->surge, owner->cycle->batch->runs->len);
     core_committed(owner->core, g_get_monotonic_time());
     after_input(owner);
 }
@@ -157,7 +156,7 @@ static void on_cycle_done(void *data) {
     if (owner->is_closed)
         return;
     const Takeover *takeover = owner->cycle->takeover;
-    owner->must_trim |= takeover && takeover->jobs->len >= TRIM_AFTER_JOBS;
+    surge_add(&owner->surge, takeover ? takeover->jobs->len : 0);
     core_cycle_done(owner->core, g_get_monotonic_time());
     after_input(owner);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "cluster/owner_loop.h"
 #include "cluster/runtime/renewer.h"
+#include "cluster/runtime/surge.h"
 #include "cluster/runtime/writer.h"
 
 /* What other threads read or wait on, under the lock. */
@@ -28,7 +29,8 @@ struct Owner {
 
     LoopTimer *timer; /* For the core's next turn. */
     bool is_woken;    /* That turn is due at once. */
-    bool is_acting, does_chores, must_trim;
+    bool is_acting, does_chores;
+    Surge surge;
     const Cycle *cycle; /* The last that the writer was given. */
     LoopFunc stopped;
     void *stopped_data;
