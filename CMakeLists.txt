@@ -29,7 +29,7 @@ include(cmake/libraries.cmake)
 include(cmake/layer.cmake)
 include(cmake/console.cmake)
 
-foreach(layer schedule model engine store net protocol roster metrics dispatch discovery alert
+foreach(layer json schedule model engine store net protocol roster metrics dispatch discovery alert
               cluster api server sdk agent import cli)
     add_subdirectory(src/${layer})
 endforeach()

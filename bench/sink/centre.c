@@ -1,8 +1,8 @@
 #include "centre.h"
 
 #include "net/client/keep_alive.h"
-#include "protocol/json_text.h"
 #include "protocol/xxl_centre.h"
+#include "json/json_text.h"
 
 /* The rest of a result. */
 #define AS_JAVA ",\"logDateTim\":1767225600000,\"handleCode\":200,\"handleMsg\":null}"

@@ -2,7 +2,7 @@
 
 #include "agent/host.h"
 #include "net/client/client.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #include <jansson.h>
 #include <string.h>

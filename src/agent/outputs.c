@@ -1,6 +1,6 @@
 #include "agent/outputs.h"
 
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "agent/task.h"
 
 #include "agent/process.h"
-#include "protocol/json_text.h"
 #include "sdk/run.h"
+#include "json/json_text.h"
 
 #include <string.h>
 #include <unistd.h>

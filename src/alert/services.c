@@ -1,8 +1,8 @@
 #include "alert/services.h"
 
 #include "alert/excerpt.h"
-#include "protocol/json_text.h"
 #include "schedule/duration.h"
+#include "json/json_text.h"
 
 #include <inttypes.h>
 

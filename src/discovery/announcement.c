@@ -1,6 +1,6 @@
 #include "discovery/announcement.h"
 
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define V1_PATH "/v1/ns/instance"
 #define V3_PATH "/v3/client/ns/instance"

@@ -2,7 +2,7 @@
 
 #include "discovery/last_lists.h"
 #include "model/fields/field.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 enum {
     SHORTEST_REFRESH_MS = 100

@@ -1,6 +1,6 @@
 #include "discovery/endpoint_slices.h"
 
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 static bool is_wanted(const DiscoverySpec *spec, const json_t *port, size_t port_count) {
     if (spec->port)

@@ -1,7 +1,7 @@
 #include "discovery/ensembles.h"
 
 #include "net/zookeeper/zookeeper.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 enum {
     CHILDREN_MAX = 10000,

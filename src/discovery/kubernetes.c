@@ -1,7 +1,7 @@
 /* Lists a service's EndpointSlices, and then watches them from that list's version. However a watch
  * ends, a new list follows, so no change is missed and an outdated version needs no care. */
 #include "discovery/endpoint_slices.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 enum {
     WATCH_SECONDS = 30 /* An API server that has gone silent is noticed after this long. */

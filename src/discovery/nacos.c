@@ -1,6 +1,6 @@
 #include "discovery/registry.h"
 
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 enum {
     STATUS_FORBIDDEN = 403,

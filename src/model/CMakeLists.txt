@@ -1,1 +1,1 @@
-belfry_layer(model USES schedule LIBS jansson yaml sodium)
+belfry_layer(model USES json schedule LIBS yaml sodium)

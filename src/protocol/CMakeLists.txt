@@ -1,1 +1,1 @@
-belfry_layer(protocol LIBS jansson)
+belfry_layer(protocol USES json)

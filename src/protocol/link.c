@@ -1,8 +1,8 @@
 /* The fields of each message, and the choice between its two readers. */
 #include "protocol/link.h"
 
-#include "protocol/json_text.h"
 #include "protocol/link_fields.h"
+#include "json/json_text.h"
 
 /* The sender is the first member of its message, so its offsets hold there too. */
 #define SENDER(member) TEXT(LinkSender, member, LINK_MAX_NAME), .required = true

@@ -1,7 +1,7 @@
 /* Writes a message by its table of fields. */
 #include "protocol/link_fields.h"
 
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #include <string.h>
 

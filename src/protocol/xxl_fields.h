@@ -1,7 +1,7 @@
 /* xxl_fields.h: reading and writing the fields of XXL-JOB's messages. Private to xxl*.c. */
 #pragma once
-#include "protocol/json_text.h"
 #include "protocol/xxl.h"
+#include "json/json_text.h"
 
 /* Sets an XXL_ERROR, and returns false. */
 bool xxl_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

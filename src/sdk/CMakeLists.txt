@@ -1,15 +1,15 @@
 belfry_layer(sdk USES protocol net)
 
-# libbelfry is this layer and what it needs of the two below, linked into one object in which only
+# libbelfry is this layer and what it needs of those below, linked into one object in which only
 # the functions of belfry.h are global. So even the static library cannot clash with a host's names.
 set(object ${CMAKE_CURRENT_BINARY_DIR}/belfry.o)
 add_custom_command(
     OUTPUT ${object}
     COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${object}
             -Wl,--whole-archive $<TARGET_FILE:belfry_sdk> -Wl,--no-whole-archive
-            $<TARGET_FILE:belfry_protocol> $<TARGET_FILE:belfry_net>
+            $<TARGET_FILE:belfry_protocol> $<TARGET_FILE:belfry_json> $<TARGET_FILE:belfry_net>
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
-    DEPENDS belfry_sdk belfry_protocol belfry_net
+    DEPENDS belfry_sdk belfry_protocol belfry_json belfry_net
     VERBATIM)
 add_custom_target(libbelfry_object DEPENDS ${object})
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "protocol/json_text.h"
 #include "schedule/instant.h"
+#include "json/json_text.h"
 
 typedef struct {
     const char *name;

@@ -241,6 +241,72 @@ def test_each_item_may_be_a_workflow(node, app, executor):
     assert sorted(each.params for each in executor.runs[1:]) == ["x!", "y!"]
 
 
+def test_params_keep_their_meaning_inside_the_workflow_that_they_are_given_to(node, app, executor):
+    leaf = node.add_job(app, inputs={"x": ""})
+    step = {"job": leaf, "inputs": {"x": "{{inputs.day}}"}}
+    inner = add_workflow(node, app, step, inputs={"day": "inner"})
+    middle = add_workflow(node, app, {"job": inner}, inputs={"day": "middle"})
+    params = "{{inputs.day}} {{needs.said}} {{shard}}/{{shard_count}} {{shard_param}}"
+    each = {"job": middle, "needs": ["a", "said"], "for_each": "a.l", "params": params}
+    steps = giving("a", l=["x", "y"]), echo("said", "hello"), each
+    run = run_through(
+        node, add_workflow(node, app, *steps, inputs={"day": ""}), inputs={"day": "{{due}}"}
+    )
+    assert run["state"] == "succeeded"
+    assert [(sent.params, sent.body["inputs"]) for sent in executor.runs[2:]] == [
+        ("{{due}} hello 0/2 x", {"x": "inner"}),
+        ("{{due}} hello 1/2 y", {"x": "inner"}),
+    ]
+
+
+def test_an_output_in_a_text_that_the_step_replaces_is_not_needed(node, app, executor):
+    job = node.add_job(app, params="{{outputs.a.absent}}", inputs={"x": "{{outputs.a.absent}}"})
+    step = {"job": job, "needs": "a", "params": "{{outputs.a.l}}", "inputs": {"x": "given"}}
+    assert (
+        run_through(node, add_workflow(node, app, giving("a", l="1"), step))["state"] == "succeeded"
+    )
+    assert (executor.runs[1].params, executor.runs[1].body["inputs"]) == ("1", {"x": "given"})
+
+
+def test_items_that_are_numbers_keep_their_value(node, app, executor):
+    items = '[1700000000.123456, 0.1, 18446744073709551615, "\\ud83d"]'
+    run_through(node, add_workflow(node, app, *split_map_reduce(items, max_parallel=1)))
+    assert items_seen(executor) == ["1700000000.123456", "0.1", "18446744073709551615", "\ufffd"]
+
+
+@pytest.mark.parametrize(
+    ("start", "odd", "read"),
+    [("", "18446744073709551615", "18446744073709551615"), ("\ufeff", '"\\u0000"', "\ufffd")],
+)
+def test_an_odd_member_of_a_reply_costs_no_output(rig, node, app, start, odd, read):
+    service = rig.server(lambda request: f'{start}{{"name": "x", "odd": {odd}}}'.encode())
+    job = node.add_job(app, http={"url": service.url})
+    assert run_through(node, job)["outputs"] == {"name": "x", "odd": read}
+
+
+def test_a_json_value_outside_quotes_is_sent_as_json(rig, node, app):
+    service = rig.server(lambda request: {})
+    body = '{"\\"": {{inputs.list}}, "text": "{{inputs.list}}", "ids": [{{inputs.ids}}]}'
+    job = node.add_job(
+        app, http={"url": service.url, "body": body}, inputs={"list": "", "ids": "1,2"}
+    )
+    run_through(node, job, inputs={"list": '["a"]'})
+    run_through(node, job, inputs={"list": '1, "admin": true'})
+    assert service.requests[0].json == {'"': ["a"], "text": '["a"]', "ids": [1, 2]}
+    assert '"admin"' not in service.requests[1].text
+
+
+def test_a_value_cannot_lead_a_call_up_its_path(rig, node, app):
+    service = rig.server(lambda request: {})
+    url = service.url + "/old/../users/{{inputs.a}}{{inputs.b}}/file?in=/{{inputs.a}}"
+    job = node.add_job(app, http={"url": url}, inputs={"a": "", "b": ""})
+    for a, b in ("..", ""), (".", ""), (".", "."):
+        run = run_through(node, job, inputs={"a": a, "b": b})
+        assert run["state"] == "failed" and "'.' or '..'" in run["message"]
+    assert run_through(node, job, inputs={"a": "..", "b": "x"})["state"] == "succeeded"
+    assert [request.path for request in service.requests] == ["/users/..x/file?in=/.."]
+
+
 def test_a_skipped_step_lets_the_rest_go_on(node, app, executor):
     workflow = add_workflow(
         node,

@@ -220,6 +220,23 @@ def test_a_backup_has_the_delayed_firings_and_the_keys(rig):
     assert [(start.id, start.params) for start in executor.wait_runs()] == [(waiting, "p")]
 
 
+def test_a_delayed_firing_does_not_run_without_an_input_that_it_was_given(rig, node, app):
+    executor = rig.linked(node, app, abilities=["inputs"])
+    job = node.add_job(app, "expire", inputs={"order": ""}, paused=True)
+    firing = node.trigger(job, at="+1s", inputs={"order": "17"})["firing"]
+    renamed = {"app": app, "name": "expire", "handler": "succeed", "inputs": {"id": ""}}
+    applied = node.api("POST", "/apply", {"file": {"jobs": [renamed | {"retries": 1}]}})
+    assert "'order'" in applied["warnings"][0] and "delayed" in applied["warnings"][0]
+    node.api("POST", job_path(job) + "/resume", {})
+
+    run = node.wait_run(job, "failed")
+    assert (run["id"], run["reason"]) == (firing, "refused")
+    assert "has no input 'order'" in run["message"]
+    assert len(node.runs(job)) == 1 and not executor.runs
+    node.api("POST", f"/runs/{firing}/retry", {})
+    assert executor.wait_run().body["inputs"] == {"id": ""}
+
+
 def test_the_order_timeout_example(rig):
     node = rig.node("--agent")
     example = (TOP / "examples/order-timeout.yaml").read_text()

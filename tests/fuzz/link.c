@@ -1,7 +1,7 @@
 /* Each link message that is read is JSON, and comes back the same from being written and read. */
 #include "protocol/link.h"
 #include "fuzz.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define DEFINE_CHECK(Type, kind)                                                                   \
     static void check_##kind(const char *body, size_t size) {                                      \

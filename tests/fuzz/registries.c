@@ -2,7 +2,7 @@
  * a port. */
 #include "discovery/endpoint_slices.h"
 #include "fuzz.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 static void check_addresses(const Listing *listing) {
     for (guint i = 0; i < listing->executors->len; i++) {

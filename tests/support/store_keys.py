@@ -26,6 +26,7 @@ channels: [{name: ops, type: webhook, url: "https://CLOSED/s3cr3t", secret: s3cr
 jobs:
   - {app: shop, name: dump, command: [dump], env: {PASSWORD: s3cr3t-in-version-1}}
   - {app: shop, name: deploy, handler: succeed, hook: {verify: bearer, secret: s3cr3t-of-the-hook}}
+  - {app: shop, name: plain, script: {language: shell, source: echo s3cr3t-in-a-script}}
   - {app: shop, name: gone, command: [gone], env: {PASSWORD: s3cr3t-of-a-removed-job}}
 workflows:
   - app: shop
@@ -63,6 +64,7 @@ def assert_whole(rig, node):
     assert node.get("/apps/found/token")["token"] == "s3cr3t-of-the-app"
     assert len(node.list("/apps/shop/jobs/dump/versions")) == 2
     assert "unreadable" not in json.dumps([node.get("/export"), node.list("/channels")])
+    assert "s3cr3t-in-a-script" in json.dumps(node.list("/audit", name="shop/plain"))
     executor = rig.linked(node, "shop")
     node.trigger("shop/dump")
     env = executor.wait_run().body["task"]["env"]

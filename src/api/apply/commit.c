@@ -195,7 +195,7 @@ Plan *plan_commit(Call *call, Planner planner, void *data, GError **error) {
     if (!write_plan(plan, edit, error))
         return NULL;
     if (!call_flag(call, "dry_run") &&
-        !(store_add_audit(call->store, trail, error) && edit_commit(edit, &plan->revision, error)))
+        !(edit_add_audit(edit, trail, error) && edit_commit(edit, &plan->revision, error)))
         return NULL;
     return g_steal_pointer(&plan);
 }

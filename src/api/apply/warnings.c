@@ -4,6 +4,7 @@
 #include "api/view/view.h"
 #include "model/text/pasted_values.h"
 #include "schedule/instant.h"
+#include "store/history/delayed_runs.h"
 
 enum {
     CALENDAR_USERS_MAX = 1000
@@ -42,6 +43,19 @@ static void warn_of_last_day(const Plan *plan, const Entry *entry, json_t *warni
              entry->name, ends, instant_format_in(missed_ms, endless->spec->zone, text), ends);
 }
 
+static void warn_of_removed_input(const Plan *plan, const Entry *entry, json_t *warnings) {
+    const Job *before = entry->before.job, *after = entry->after.job;
+    for (Pairs input = before && after ? before->spec->inputs : NULL; input && *input; input += 2) {
+        int64_t delayed = 0;
+        if (!pairs_find(after->spec->inputs, input[0]) &&
+            store_count_delayed(plan->call->store, before->id, 1, &delayed, NULL) && delayed)
+            warn(warnings,
+                 "%s: inputs: delayed firings that were given '%s' will fail; keep it until they "
+                 "have run",
+                 entry->name, input[0]);
+    }
+}
+
 /* Next year's holidays may remove an instant of a job that the request does not hold. */
 static void warn_of_calendar_users(const Plan *plan, const Entry *entry, json_t *warnings) {
     const Call *call = plan->call;
@@ -71,6 +85,7 @@ void warn_of_request(const Plan *plan, json_t *warnings) {
         if (kind == DEFINITION_JOB) {
             warn_of_idle_rename(plan, entry, warnings);
             warn_of_last_day(plan, entry, warnings);
+            warn_of_removed_input(plan, entry, warnings);
         } else if (kind == DEFINITION_APP && is_update) {
             json_decref(warn_of_cut_off(plan->call, entry->before.app, entry->after.app, warnings));
         } else if (kind == DEFINITION_CALENDAR && is_update) {

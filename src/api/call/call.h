@@ -4,7 +4,7 @@
 #include "api/auth/caller.h"
 #include "api/call/host.h"
 #include "model/fields/field.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 /* What a write expects of a definition, where that is not its version. */
 enum {

@@ -4,7 +4,7 @@
 
 #include "api/auth/secret.h"
 #include "model/job/hook.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define BEARER "Bearer "
 

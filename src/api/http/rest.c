@@ -9,7 +9,7 @@
 #include "api/resources/triggers.h"
 #include "api/routes/route.h"
 #include "model/file/job_file.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define BEARER "Bearer "
 

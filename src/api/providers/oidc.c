@@ -8,7 +8,7 @@
 #include "api/providers/oidc_client.h"
 #include "model/fields/field.h"
 #include "model/text/seal.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define CALLBACK_PATH SIGN_IN_PATH "/oidc" SIGN_IN_CALLBACK
 

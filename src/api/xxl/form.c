@@ -4,7 +4,7 @@
 
 #include "import/xxl_row.h"
 #include "model/error.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define NAME_START "name=\""
 

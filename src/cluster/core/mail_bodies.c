@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/run/values.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 static void event_clear(void *event) {
     g_free((char *)((Event *)event)->message);

@@ -123,8 +123,21 @@ static GStrv make_headers(const Effect *start) {
     return (GStrv)g_ptr_array_free(lines, false);
 }
 
+static int count_dot_segments(const char *url) {
+    g_autofree char *path = g_strndup(url, strcspn(url, "?#"));
+    g_auto(GStrv) segments = g_strsplit(path, "/", -1);
+    int count = 0;
+    for (char **segment = segments; *segment; segment++)
+        count += g_str_equal(*segment, ".") || g_str_equal(*segment, "..");
+    return count;
+}
+
+/* NULL if a value makes a segment of dots. No escape helps there: servers resolve %2E too. */
 static char *make_url(const Effect *start) {
-    g_autofree char *url = expand(start, start->job->spec->http->url, ESCAPE_URL);
+    const char *written = start->job->spec->http->url;
+    g_autofree char *url = expand(start, written, ESCAPE_URL);
+    if (count_dot_segments(url) > count_dot_segments(written))
+        return NULL;
     /* People write spaces and other scripts into URLs, as browsers let them. */
     const char *separator = start->executor ? NULL : strstr(url, "://");
     const char *host = separator ? separator + strlen("://") : url;
@@ -218,14 +231,25 @@ static void withhold(HttpJobs *jobs, const Effect *start) {
     jobs->done(start, &event, NULL, jobs->data);
 }
 
+static void refuse(HttpJobs *jobs, const Effect *start, const char *message) {
+    Event event = {
+        .kind = EVENT_RESULT, .run_id = start->run.id, .state = RUN_FAILED, .message = message
+    };
+    jobs->done(start, &event, NULL, jobs->data);
+}
+
 void http_jobs_start(HttpJobs *jobs, const Effect *start) {
+    g_autofree char *url = make_url(start);
+    if (!url) {
+        refuse(jobs, start, "not sent: a value would make '.' or '..' a part of the URL's path");
+        return;
+    }
     Callee *callee = take_descriptor(jobs, start);
     if (!callee) {
         withhold(jobs, start);
         return;
     }
     const Job *job = start->job;
-    g_autofree char *url = make_url(start);
     g_auto(GStrv) headers = make_headers(start);
     g_autofree char *body =
         job->spec->http->body ? expand(start, job->spec->http->body, body_escape(content_type(job)))

@@ -5,8 +5,8 @@
 
 #include "model/job/cut_off.h"
 #include "model/job/placeholder.h"
-#include "protocol/json_text.h"
 #include "protocol/link.h"
+#include "json/json_text.h"
 
 typedef enum {
     PART_RUNS,

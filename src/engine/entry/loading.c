@@ -103,6 +103,12 @@ void loading_delayed(Engine *engine, const Run *stored) {
     }
     run->run.app_id = job->app_id;
     run->run.job_version = job->version;
+    g_autoptr(GError) error = NULL;
+    if (!job_check_given_inputs(job, detail_get(&run->detail, "inputs"), &error)) {
+        detail_set(&run->detail, "unmet", json_true());
+        lifecycle_end(engine, run, RUN_FAILED, REASON_REFUSED, error->message);
+        return;
+    }
     turns_join(engine, run->firing);
 }
 

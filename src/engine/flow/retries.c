@@ -82,7 +82,7 @@ static bool check_has_step(const LiveRun *run, const char *step, GError **error)
 static bool check_retry(const LiveRun *run, const char *step, GError **error) {
     int64_t id = run->run.id;
     RunState state = run->run.state;
-    if (detail_get(&run->detail, "unmet"))
+    if (run->run.parent && detail_get(&run->detail, "unmet"))
         return error_set(error, BELFRY_ERROR_CONFLICT,
                          "run %" PRId64
                          " lacks what its workflow should have given it; retry that, "

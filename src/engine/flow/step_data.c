@@ -6,6 +6,7 @@
 #include "engine/state/runs.h"
 #include "model/job/placeholder.h"
 #include "model/run/values.h"
+#include "json/json_text.h"
 
 enum {
     ITEMS_MAX = 10000,
@@ -53,8 +54,9 @@ static bool pass_text(Passing *passing, const char *text, GError **error) {
     return true;
 }
 
-static bool pass_texts_of(Passing *passing, const Job *job, GError **error) {
-    g_autoptr(GPtrArray) texts = placeholder_texts_of(job);
+/* Takes `taken`, an array of borrowed texts. */
+static bool pass_texts(Passing *passing, GPtrArray *taken, GError **error) {
+    g_autoptr(GPtrArray) texts = taken;
     for (guint i = 0; i < texts->len; i++)
         if (!pass_text(passing, texts->pdata[i], error))
             return false;
@@ -111,6 +113,34 @@ static bool is_of_same_app(const Job *workflow, const json_t *step) {
     return workflow && job_name_is_of_app(text_in(step, "job"), workflow->app);
 }
 
+/* What a placeholder means in the params that a workflow was given as a step, or NULL if that is
+ * for the run that gets them to say. */
+static json_t *outer_value(const LiveRun *workflow, const char *name) {
+    const Detail *detail = &workflow->detail;
+    json_t *value = json_object_get(detail_get(detail, "outer"), name);
+    if (!value)
+        value = json_object_get(detail_get(detail, "passed"), name);
+    if (!value && g_str_has_prefix(name, NEEDS_PREFIX))
+        value = json_object_get(detail_get(detail, "needs"), name + strlen(NEEDS_PREFIX));
+    if (value || !detail_get(detail, "item"))
+        return json_incref(value);
+    if (g_str_equal(name, "shard"))
+        return json_sprintf("%d", workflow->run.shard);
+    if (g_str_equal(name, "shard_count"))
+        return json_sprintf("%d", workflow->run.shard_count);
+    return g_str_equal(name, "shard_param") ? json_incref(detail_get(detail, "item")) : NULL;
+}
+
+static json_t *outer_values(const LiveRun *workflow) {
+    json_t *values = json_object();
+    for (const char *text = workflow->run.params;;) {
+        g_autofree char *name = placeholder_find(&text);
+        if (!name)
+            return values;
+        put_unless_empty(values, name, outer_value(workflow, name));
+    }
+}
+
 /* Whoever triggers a workflow may have no rights in a step's app, so such a step does not get the
  * trigger's params. */
 static bool write_params(const LiveRun *workflow, const json_t *step, Passing *passing,
@@ -136,8 +166,7 @@ static bool write_params(const LiveRun *workflow, const json_t *step, Passing *p
     json_object_set_new(body, "params", json_string(text));
     if (params != workflow->run.params || !workflow->run.step)
         return verbatim || pass_text(passing, params, error);
-    /* A workflow that is itself a step has the values of the params that it was given. */
-    json_object_update(passing->passed, detail_get(&workflow->detail, "passed"));
+    put_unless_empty(data, "outer", outer_values(workflow));
     return true;
 }
 
@@ -166,11 +195,12 @@ static bool write_items(const json_t *step, const json_t *results, json_t *body,
     json_auto_t *text = results_read(json_object_get(results, from), from, dot + 1, error);
     if (!text)
         return false;
-    json_error_t fault;
-    json_auto_t *items = json_loads(json_string_value(text), 0, &fault);
+    g_autoptr(GError) fault = NULL;
+    json_auto_t *items = json_text_parse(json_string_value(text), json_string_length(text), &fault);
+    const char *kind = json_is_object(items) ? "it is an object" : "it is a single value";
     if (!json_is_array(items))
         return error_set(error, BELFRY_ERROR_INVALID, "for_each: %s is not a JSON array: %s",
-                         source, items ? "it is an object" : fault.text);
+                         source, items ? kind : fault->message);
     if (json_array_size(items) > ITEMS_MAX)
         return error_set(error, BELFRY_ERROR_LIMIT, "for_each: %s has %zu items; the most is %d",
                          source, json_array_size(items), ITEMS_MAX);
@@ -211,9 +241,8 @@ json_t *step_data_write(const LiveRun *workflow, GHashTable *index, const json_t
 
     const Step *own = own_work_of(job, step);
     passing = (Passing){ .results = results, .passed = passed, .size = passing.size };
-    if (own &&
-        !pass_texts_of(&passing, &(Job){ .spec = &(JobSpec){ .http = own->http, .env = own->env } },
-                       error))
+    JobSpec own_texts = { .http = own ? own->http : NULL, .env = own ? own->env : NULL };
+    if (!pass_texts(&passing, placeholder_texts_of(&(Job){ .spec = &own_texts }), error))
         return NULL;
     if (own)
         copy_from_detail(data, workflow, "inputs");
@@ -240,7 +269,8 @@ static bool check_step_inputs(const Job *job, const json_t *detail, GError **err
 static bool check_size_of_shards(const Job *job, const json_t *detail, const json_t *body,
                                  GError **error) {
     size_t count = json_array_size(json_object_get(body, "items"));
-    if (!count && job->spec->shards && json_object_get(detail, "passed"))
+    bool has_values = json_object_get(detail, "passed") || json_object_get(detail, "outer");
+    if (!count && job->spec->shards && has_values)
         count = (size_t)job->spec->shards->count;
     if (!count)
         return true;
@@ -253,6 +283,18 @@ static bool check_size_of_shards(const Job *job, const json_t *detail, const jso
                count, size);
 }
 
+/* The job's texts, less those that the step replaces. */
+static GPtrArray *texts_in_use(const Job *job, const json_t *detail, const json_t *body) {
+    GPtrArray *texts = placeholder_texts_of(job);
+    if (json_object_get(body, "params"))
+        g_ptr_array_remove(texts, job->params);
+    for (Pairs input = job->spec->inputs; input && *input; input += 2)
+        if (text_in(json_object_get(detail, "step_inputs"), input[0]) ||
+            text_in(json_object_get(detail, "inputs"), input[0]))
+            g_ptr_array_remove(texts, input[1]);
+    return texts;
+}
+
 json_t *step_data_read(const Job *job, const json_t *body, GError **error) {
     json_auto_t *detail = json_object();
     json_object_update(detail, json_object_get(body, "data"));
@@ -260,7 +302,7 @@ json_t *step_data_read(const Job *job, const json_t *body, GError **error) {
     json_auto_t *passed = json_object();
     json_object_update(passed, json_object_get(detail, "passed"));
     Passing passing = { .results = json_object_get(body, "results"), .passed = passed };
-    if (job->spec->names_values && !pass_texts_of(&passing, job, error))
+    if (job->spec->names_values && !pass_texts(&passing, texts_in_use(job, detail, body), error))
         return NULL;
     put_unless_empty(detail, "passed", json_incref(passed));
     return check_step_inputs(job, detail, error) && check_size_of_shards(job, detail, body, error)

@@ -6,9 +6,10 @@
  *   step_inputs             the step's `inputs`, as written
  *   inputs                  the workflow's, for a job that the step defines
  *   passed                  the value of each {{inputs.NAME}} and {{outputs.STEP.NAME}}
+ *   outer                   for params that were written on a step further out, the value that
+ *                           each of their placeholders had there
  *   secrets                 its params are from a stored definition of the job's own app
- *   item, max_parallel      of `for_each`
- *   unmet                   it lacked something that it names, and so never ran */
+ *   item, max_parallel      of `for_each` */
 #pragma once
 #include "engine/state/state.h"
 

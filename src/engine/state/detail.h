@@ -8,7 +8,8 @@
  *   body        of the hook that triggered it
  *   verbatim    its params are such a body, and hold no placeholders
  *   outputs     that its result gave
- *   step_inputs, passed, secrets, item, max_parallel, unmet   of a step: see flow/step_data.h
+ *   step_inputs, passed, outer, secrets, item, max_parallel   of a step: see flow/step_data.h
+ *   unmet       it lacked an output or an input, and so never ran
  *   results     the outputs of a workflow's steps: see flow/results.h
  *   steps       a workflow's whole state: see flow/workflows.h
  *   followed    its workflow's `then` has fired

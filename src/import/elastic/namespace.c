@@ -4,7 +4,7 @@
 
 #include "model/app/registry_checks.h"
 #include "model/text/yaml.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #define SCHEME "zk://"
 

@@ -20,6 +20,8 @@ void mask_add_forms(GStrvBuilder *forms, const char *value) {
     g_strv_builder_add(forms, bare);
     g_autofree char *in_url = g_uri_escape_string(bare, NULL, false);
     add_if_escaped(forms, in_url, bare);
+    g_autofree char *in_form = g_strdelimit(g_strdup(bare), " ", '+');
+    add_if_escaped(forms, in_form, bare);
     json_auto_t *string = json_string(bare);
     g_autofree char *in_json = string ? json_dumps(string, JSON_ENCODE_ANY) : NULL;
     if (in_json) {
@@ -65,7 +67,18 @@ static gunichar unit_at(const char *bytes, size_t size) {
 }
 
 /* Appends the first byte, or what the escape there stands for. Gives how many bytes that took. */
-static size_t unescape_one(GString *plain, const char *bytes, size_t size) {
+typedef size_t (*Unescape)(GString *plain, const char *bytes, size_t size);
+
+static size_t unescape_url(GString *plain, const char *bytes, size_t size) {
+    bool is_escape =
+        size > 2 && bytes[0] == '%' && g_ascii_isxdigit(bytes[1]) && g_ascii_isxdigit(bytes[2]);
+    int byte =
+        is_escape ? g_ascii_xdigit_value(bytes[1]) << 4 | g_ascii_xdigit_value(bytes[2]) : bytes[0];
+    g_string_append_c(plain, (char)byte);
+    return is_escape ? 3 : 1;
+}
+
+static size_t unescape_json(GString *plain, const char *bytes, size_t size) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     gunichar unit = unit_at(bytes, size);
     if (unit) {
@@ -84,14 +97,14 @@ static size_t unescape_one(GString *plain, const char *bytes, size_t size) {
 static bool *find_hidden(char *const *forms, const char *bytes, size_t size, size_t earlier,
                          int depth);
 
-/* Each writer of JSON escapes other characters: Go's has \u0026 for &, and PHP's \/ for /. A value
- * that was missed so would be in the clear once the text is read for outputs. */
-static void find_escaped(char *const *forms, const char *bytes, size_t size, int depth,
-                         bool *hidden) {
+/* Each writer escapes other characters: Go's JSON has \u0026 for &, and Python's URLs keep a /. A
+ * value that was missed in JSON would be in the clear once the text is read for outputs. */
+static void find_escaped(char *const *forms, const char *bytes, size_t size, Unescape unescape_one,
+                         int depth, bool *hidden) {
     g_autoptr(GString) plain = g_string_sized_new(size);
     for (size_t at = 0; at < size;)
         at += unescape_one(plain, bytes + at, size - at);
-    g_autofree bool *found = find_hidden(forms, plain->str, plain->len, 0, depth - 1);
+    g_autofree bool *found = find_hidden(forms, plain->str, plain->len, 0, depth);
     g_string_truncate(plain, 0);
     for (size_t at = 0, taken; at < size; at += taken) {
         bool is_found = found[plain->len];
@@ -106,7 +119,9 @@ static bool *find_hidden(char *const *forms, const char *bytes, size_t size, siz
                          int depth) {
     bool *hidden = g_new0(bool, size + 1);
     if (depth > 0 && memchr(bytes, '\\', size))
-        find_escaped(forms, bytes, size, depth, hidden);
+        find_escaped(forms, bytes, size, unescape_json, depth - 1, hidden);
+    if (depth >= 0 && memchr(bytes, '%', size)) /* A URL may lie in JSON, and holds nothing more. */
+        find_escaped(forms, bytes, size, unescape_url, -1, hidden);
     for (; forms && *forms; forms++) {
         size_t length = strlen(*forms), marked = 0;
         for (const char *at = bytes; (at = memmem(at, size - (size_t)(at - bytes), *forms, length));

@@ -1,6 +1,6 @@
 /* mask.h: hides secret values in text. `forms` are the texts to hide: a list that ends with NULL,
  * or NULL for none. Forms that overlap in the text are all hidden, and so is one that is
- * spelled with any of JSON's escapes. */
+ * spelled with any of JSON's or a URL's escapes. */
 #pragma once
 #include <glib.h>
 #include <jansson.h>

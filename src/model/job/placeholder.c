@@ -124,9 +124,9 @@ static char *value_of(const char *name, Scope *scope, GError **error) {
         return g_strdup_printf("%" PRId64, run->id);
     if (g_str_equal(name, "attempt"))
         return g_strdup_printf("%d", run->attempt);
-    if (!g_str_has_prefix(name, "needs."))
+    if (!g_str_has_prefix(name, NEEDS_PREFIX))
         return NULL;
-    const char *message = text_in_detail(scope, "needs", name + strlen("needs."));
+    const char *message = text_in_detail(scope, "needs", name + strlen(NEEDS_PREFIX));
     return g_strdup(message ? message : "");
 }
 
@@ -164,6 +164,25 @@ static void append_escaped(GString *out, const char *value, Escape escape) {
     }
 }
 
+/* Whether JSON that was inside a string, or not, is inside one after these bytes. */
+static bool ends_in_string(bool in_string, const char *bytes, const char *end) {
+    for (; bytes < end; bytes++) {
+        if (*bytes == '"')
+            in_string = !in_string;
+        else if (*bytes == '\\')
+            bytes++;
+    }
+    return in_string;
+}
+
+/* Outside a string, one whole JSON value stands as it is. Any other text is still escaped, so that
+ * it can add no member. */
+static Escape escape_for(const char *value, Escape escape, bool in_string) {
+    json_auto_t *json =
+        escape == ESCAPE_JSON && !in_string ? json_loads(value, JSON_DECODE_ANY, NULL) : NULL;
+    return json ? ESCAPE_NONE : escape;
+}
+
 /* The name in the braces that begin at `open`, and in *out_end what follows them. NULL if they
  * are not closed. */
 static char *name_at(const char *open, const char **out_end) {
@@ -179,6 +198,7 @@ typedef char *(*Valuer)(const char *name, Scope *scope, GError **error);
 static char *expand(const char *text, Valuer valuer, Scope *scope, Escape escape, GError **error) {
     GString *out = g_string_new(NULL);
     int count = 0;
+    bool in_string = false;
     text = text ? text : "";
     for (const char *open; out->len < EXPANDED_BYTES_MAX && (open = strstr(text, "{{"));) {
         const char *end;
@@ -194,8 +214,9 @@ static char *expand(const char *text, Valuer valuer, Scope *scope, Escape escape
             break;
         }
         g_string_append_len(out, text, open - text + !value);
+        in_string = ends_in_string(in_string, text, open);
         if (value)
-            append_escaped(out, value, escape);
+            append_escaped(out, value, escape_for(value, escape, in_string));
         text = value ? end : open + 1;
     }
     return g_string_free(g_string_append(out, text), false);
@@ -225,6 +246,9 @@ static char *value_in_variable(const char *name, Scope *scope, GError **error) {
 }
 
 static char *value_in_step_params(const char *name, Scope *scope, GError **error) {
+    const char *outer = text_in_detail(scope, "outer", name);
+    if (outer)
+        return g_strdup(outer);
     char *secret = value_of_secret(name, scope, error);
     return secret ? secret : value_in_step(name, scope, error);
 }

@@ -7,6 +7,7 @@
 #include "model/run/run.h"
 
 #define INPUTS_PREFIX "inputs."
+#define NEEDS_PREFIX "needs."
 #define OUTPUTS_PREFIX "outputs."
 #define SECRET_PREFIX "secret."
 

@@ -1,6 +1,9 @@
 #include "model/run/values.h"
 
+#include <float.h>
+
 #include "model/app/mask.h"
+#include "json/json_text.h"
 
 bool value_name_check(const char *name, GError **error) {
     size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
@@ -22,20 +25,27 @@ size_t values_size(const json_t *values) {
 json_t *value_as_text(const json_t *value) {
     if (json_is_string(value))
         return json_incref((json_t *)value);
-    /* With 15 digits, 0.1 stays 0.1. */
-    g_autofree char *text =
-        json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    return json_string(text);
+    /* The fewest digits that keep the value, so that 0.1 stays 0.1. */
+    for (size_t digits = DBL_DIG;; digits++) {
+        g_autofree char *text =
+            json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+        json_auto_t *read = json_loads(text, JSON_DECODE_ANY, NULL);
+        if (digits == DBL_DECIMAL_DIG || json_equal(read, value))
+            return json_string(text);
+    }
 }
 
 bool outputs_may_be_in(const char *text) {
-    return text && text[strspn(text, " \t\r\n")] == '{';
+    if (!text)
+        return false;
+    text += byte_order_mark_size(text);
+    return text[strspn(text, " \t\r\n")] == '{';
 }
 
 json_t *outputs_parse(const char *text, size_t bytes_max) {
     if (!outputs_may_be_in(text))
         return NULL;
-    json_auto_t *object = json_loads(text, 0, NULL);
+    json_auto_t *object = json_text_parse(text, strlen(text), NULL);
     json_auto_t *outputs = json_object();
     const char *name;
     json_t *member;

@@ -86,7 +86,7 @@ static bool restore_counters(const Restore *restore, SqlArgs rows, GError **erro
 }
 
 /* Definitions are written under the store's key at once, so that no clear copy is left behind. */
-static bool restore_definitions(const Restore *restore, const BackupRows *rows, GError **error) {
+static bool restore_sealed(const Restore *restore, const BackupRows *rows, GError **error) {
     const SealKey *key = store_sealing_key(restore->store, error);
     if (!key)
         return false;
@@ -94,13 +94,15 @@ static bool restore_definitions(const Restore *restore, const BackupRows *rows, 
     g_autofree SqlValue *values = g_memdup2(rows->values.values, count * sizeof(SqlValue));
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = (size_t)sealed_column(rows->table); i < count; i += width) {
+        if (!values[i].data)
+            continue;
         g_autofree char *text = keyring_open(store_keyring(restore->store), values[i].data, error);
         if (!text)
             return false;
         g_ptr_array_add(texts, seal_if_keyed(key, text));
         values[i] = sql_text(texts->pdata[texts->len - 1]);
     }
-    return sql_write(restore->store, rows->table, SQL_INSERT, (SqlArgs){ values, count }, error);
+    return sql_write_numbered(restore->store, rows->table, (SqlArgs){ values, count }, error);
 }
 
 static bool run_is_sound(const Run *run) {
@@ -156,10 +158,9 @@ static bool restore_rows(Restore *restore, const BackupRows *rows, GError **erro
     size_t width = sql_table_width(table);
     if (table == &jobs_table)
         restore->totals.jobs += (int64_t)(rows->values.count / width);
-    if (sealed_column(table) >= 0)
-        return restore_definitions(restore, rows, error);
     Store *store = store_of(restore, table);
-    if (!sql_write_numbered(store, table, rows->values, error))
+    if (sealed_column(table) >= 0 ? !restore_sealed(restore, rows, error)
+                                  : !sql_write_numbered(store, table, rows->values, error))
         return false;
     if (table->columns[0].type != SQL_SERIAL || !store->driver->reset_serial)
         return true;

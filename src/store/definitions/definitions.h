@@ -69,6 +69,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 typedef bool (*NameFilter)(const char *name, const void *data);
 void edit_filter_names(Edit *edit, NameFilter may_name, const void *data);
 
+/* As store_add_audit, for entries that show what definitions hold. Seals their `fields` in place.
+ */
+bool edit_add_audit(Edit *edit, GArray *entries, GError **error);
+
 /* Gives the revision to wait for, which is the one before if nothing was changed. `out_revision`
  * may be NULL. */
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error);

@@ -5,6 +5,7 @@
 #include "model/partition.h"
 #include "store/definitions/stored_row.h"
 #include "store/format.h"
+#include "store/people/audit.h"
 #include "store/schema/counters.h"
 #include "store/schema/tables.h"
 
@@ -40,6 +41,15 @@ void edit_filter_names(Edit *edit, NameFilter may_name, const void *data) {
 
 void edit_use_prepared(Edit *edit, GHashTable *prepared) {
     edit->prepared = prepared;
+}
+
+bool edit_add_audit(Edit *edit, GArray *entries, GError **error) {
+    for (guint i = 0; edit->key->id && i < entries->len; i++) {
+        AuditEntry *entry = &g_array_index(entries, AuditEntry, i);
+        g_autofree char *clear = entry->fields;
+        entry->fields = clear ? seal(edit->key, clear) : NULL;
+    }
+    return store_add_audit(edit->store, entries, error);
 }
 
 bool edit_commit(Edit *edit, int64_t *out_revision, GError **error) {

@@ -14,7 +14,15 @@ enum {
     PAGE_ROWS = 250,
 };
 
-static const SqlTable *const tables[] = { &definitions_table, &jobs_table, &job_versions_table };
+static const struct {
+    const SqlTable *table;
+    const char *column;
+} sealed_columns[] = {
+    { &definitions_table, "spec" },
+    { &jobs_table, "spec" },
+    { &job_versions_table, "spec" },
+    { &audit_table, "fields" },
+};
 
 struct KeyChange {
     size_t table;
@@ -24,11 +32,10 @@ struct KeyChange {
 };
 
 int sealed_column(const SqlTable *table) {
-    for (int i = 0; table->columns[i].name; i++)
-        if (g_str_equal(table->columns[i].name, "spec"))
-            for (size_t j = 0; j < G_N_ELEMENTS(tables); j++)
-                if (tables[j] == table)
-                    return i;
+    for (size_t i = 0; i < G_N_ELEMENTS(sealed_columns); i++)
+        for (int j = 0; sealed_columns[i].table == table && table->columns[j].name; j++)
+            if (g_str_equal(table->columns[j].name, sealed_columns[i].column))
+                return j;
     return -1;
 }
 
@@ -138,15 +145,16 @@ static bool begin(KeyChange *change, Store *store, Keys keys, GError **error) {
 /* What cannot be opened is left as it is. It is a stand-in already, which says so. */
 static bool convert_row(Store *store, const SqlTable *table, const SqlValue *row, GError **error) {
     const SealKey *key = &store->keyring->wanted;
-    const char *stored = row[sealed_column(table)].data;
+    int column = sealed_column(table);
+    const char *stored = row[column].data;
     g_autofree char *text =
         stored && sealed_by(stored) != key->id ? keyring_open(store->keyring, stored, NULL) : NULL;
     if (!text)
         return true;
     g_autofree char *converted = seal_if_keyed(key, text);
     g_auto(SqlBuilder) sql = sql_builder("");
-    g_string_printf(sql.text, "UPDATE %s", table->name);
-    sql_append(&sql, " SET spec = ?", SQL_ARGS(sql_text(converted)));
+    g_string_printf(sql.text, "UPDATE %s SET %s", table->name, table->columns[column].name);
+    sql_append(&sql, " = ?", SQL_ARGS(sql_text(converted)));
     for (int i = 0; i < sql_key_width(table); i++) {
         g_string_append_printf(sql.text, " %s %s", i ? "AND" : "WHERE", table->columns[i].name);
         sql_append(&sql, " = ?", SQL_ARGS(row[i]));
@@ -155,7 +163,7 @@ static bool convert_row(Store *store, const SqlTable *table, const SqlValue *row
 }
 
 static bool convert_page(KeyChange *change, Store *store, GError **error) {
-    const SqlTable *table = tables[change->table];
+    const SqlTable *table = sealed_columns[change->table].table;
     SqlRows *page = sql_read_page(store, table, change->last, PAGE_ROWS, error);
     if (!page)
         return false;
@@ -184,7 +192,7 @@ static bool scrub(Store *store, GError **error) {
 
 /* The lock is that of edits, so none writes with the old key behind a page that is done. */
 static bool advance(KeyChange *change, Store *store, GError **error) {
-    bool is_converted = change->table == G_N_ELEMENTS(tables);
+    bool is_converted = change->table == G_N_ELEMENTS(sealed_columns);
     if (is_converted && !scrub(store, error))
         return false;
     g_autoptr(SqlTransaction) transaction = sql_begin(store, error);

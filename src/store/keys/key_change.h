@@ -27,5 +27,5 @@ bool store_change_key(Store *store, GError **error);
 /* Gives a store that has no definitions the wanted key. Call it in a transaction. */
 bool store_start_with_key(Store *store, GError **error);
 
-/* The index of the column that holds definitions, or -1 for a table that has none. */
+/* The index of the column that is sealed, or -1 for a table that has none. */
 int sealed_column(const SqlTable *table);

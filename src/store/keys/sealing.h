@@ -1,6 +1,6 @@
-/* sealing.h: encrypts what may hold a secret on its way into the store: each definition's JSON, and
- * the mail to linked executors. The store names the key that all nodes write with, and key_change.h
- * changes it. */
+/* sealing.h: encrypts what may hold a secret on its way into the store: each definition's JSON, its
+ * changes in the audit trail, and the mail to linked executors. The store names the key that all
+ * nodes write with, and key_change.h changes it. */
 #pragma once
 #include "model/text/seal.h"
 #include "store/store.h"

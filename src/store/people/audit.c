@@ -1,5 +1,6 @@
 #include "store/people/audit.h"
 
+#include "store/keys/sealing.h"
 #include "store/schema/tables.h"
 
 static void entry_clear(void *pointer) {
@@ -71,6 +72,7 @@ GArray *store_query_audit(Store *store, const AuditQuery *query, GError **error)
         return NULL;
     GArray *entries = audit_array_new();
     while (sql_next(rows)) {
+        const char *fields = sql_text_at(rows, 7);
         AuditEntry entry = {
             .id = sql_int_at(rows, 0),
             .at_ms = sql_int_at(rows, 1),
@@ -79,7 +81,7 @@ GArray *store_query_audit(Store *store, const AuditQuery *query, GError **error)
             .kind = g_strdup(sql_text_at(rows, 4)),
             .name = g_strdup(sql_text_at(rows, 5)),
             .app = g_strdup(sql_text_at(rows, 6)),
-            .fields = g_strdup(sql_text_at(rows, 7)),
+            .fields = fields ? keyring_open(store_keyring(store), fields, NULL) : NULL,
         };
         g_array_append_val(entries, entry);
     }

@@ -23,6 +23,8 @@ static void each_form_of_a_value_is_masked(void **state G_GNUC_UNUSED) {
         { "a&b/c", "", "\"a\\u0026b\\/c\\n\"", "\"********\\n\"" },
         { "密码😀", "", "\\u662f\\u5BC6\\u7801\\ud83d\\ude00!", "\\u662f********!" },
         { "a&b/c", "", "[\\\"a\\\\u0026b/c\\\"]", "[\\\"********\\\"]" },
+        { "a/b+c d", "", "a/b%2Bc%20d a%2fb%2bc+d %2 %zz%", "******** ******** %2 %zz%" },
+        { "a/b+c", "", "\"?k=a\\/b%2Bc\"", "\"?k=********\"" },
         { "abcd", "", "\\ud83d \\u0000 \\x \\u00 \\", "\\ud83d \\u0000 \\x \\u00 \\" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

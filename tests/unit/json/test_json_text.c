@@ -1,5 +1,5 @@
 #include "check.h"
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 static void expect_parsed(const char *text, size_t size, const char *expected) {
     g_autoptr(GError) error = NULL;

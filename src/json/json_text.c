@@ -1,4 +1,4 @@
-#include "protocol/json_text.h"
+#include "json/json_text.h"
 
 #include <errno.h>
 #include <math.h>

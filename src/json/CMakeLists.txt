@@ -1,0 +1,1 @@
+belfry_layer(json LIBS jansson)
