@@ -131,3 +131,34 @@ def test_apply_takes_a_folder_and_names_the_file_of_the_nodes_refusal(node, app,
     write(folder, {"sub/b.yaml": job("b", "", app)})
     node.cli("apply", folder)
     assert [each["name"] for each in node.list("/jobs", app=app)] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "place"),
+    [
+        ("command: [rsync, -a, ~, /b]", "command[2]"),
+        ("command: [echo, null]", "command[1]"),
+        ("command: [a]\n    env: {HOSTS: a,b}", "env.b"),
+        ("command: [a]\n    env: {HOME: ~}", "env.HOME"),
+        ("handler: h\n    labels: {zone:east}", "labels.zone:east"),
+        ("http: {url: /x, headers: {Cache-Control: no-cache, no-store}}", "http.headers.no-store"),
+        ("handler: h\n    shards: {count: 2, params: [a, NULL]}", "shards.params[1]"),
+        ("command: [a, '', '~', 1.10]\n    inputs: {day: , to: ''}\n    params: ~", None),
+        ("command: [a]\n    env: &env\n      EMPTY:\n    inputs: {<<: *env}", None),
+    ],
+)
+def test_a_null_that_becomes_empty_text_is_warned_of(rig, node, app, folder, fields, place):
+    write(folder, {"a.yaml": f"jobs:\n  - app: {app}\n    name: j\n    {fields}\n"})
+    for done in (rig.belfry("check", folder), node.cli("apply", folder)):
+        told = [line for line in done.stderr.splitlines() if "empty text" in line]
+        assert [f"jobs[0].{place}: " in line for line in told] == ([True] if place else [])
+
+
+def test_a_number_in_json_that_becomes_other_text_is_warned_of(rig, folder):
+    step = '{"name": "s", "command": ["a", 1.10, 1.5, 7, null], "params": 1e3}'
+    flow = f'{{"app": "shop", "name": "w", "steps": [{step}]}}'
+    write(folder, {"a.json": f'{{"apps": [{{"name": "shop"}}],\n"workflows": [{flow}]}}'})
+    told = rig.belfry("check", folder, "--strict", status=1).stderr
+    for place in ("command[1]: is a number", "command[4]: has no value", "params: is a number"):
+        assert f"line 2: workflows[0].steps[0].{place}" in told
+    assert "3 warnings" in told

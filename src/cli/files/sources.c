@@ -126,13 +126,25 @@ static GStrv environment_for(const json_t *written, const char *value) {
     return g_strv_builder_end(variables);
 }
 
-static json_t *parse(const Source *source, Pairs variables, const char *stand_in, GError **error) {
+static void warn_of_values(Sources *sources, const Source *source, const json_t *written) {
+    g_auto(GStrv) doubts = job_file_doubts(written, source->text->str, source->text->len);
+    for (char **doubt = doubts; *doubt; doubt += 2, sources->warnings++) {
+        g_autofree char *line = source_describe(source, doubt[0], doubt[1]);
+        print_error("warning: %s", line);
+    }
+}
+
+static json_t *parse(Sources *sources, const Source *source, Pairs variables, const char *stand_in,
+                     GError **error) {
     json_auto_t *written = yaml_read(source->text->str, source->text->len, error);
     if (!written)
         return NULL;
     g_auto(GStrv) environment = stand_in ? environment_for(written, stand_in) : g_get_environ();
     json_auto_t *file = job_file_expand(written, variables, environment, error);
-    return file && job_file_check(file, error) ? json_incref(file) : NULL;
+    if (!file || !job_file_check(file, error))
+        return NULL;
+    warn_of_values(sources, source, written);
+    return json_incref(file);
 }
 
 static Pairs variables_read(Cli *cli, GError **error) {
@@ -158,7 +170,7 @@ bool sources_read(Sources *sources, Cli *cli, const char *stand_in, GError **err
         g_ptr_array_add(sources->all, source);
         source->path = g_strdup(*path);
         source->text = text_file_read(*path, JOB_FILE_BYTES_MAX, &fault);
-        source->file = source->text ? parse(source, variables, stand_in, &fault) : NULL;
+        source->file = source->text ? parse(sources, source, variables, stand_in, &fault) : NULL;
         if (source->file && json_object_size(source->file) == 0) {
             print_error("warning: %s is empty", source->path);
             sources->warnings++;

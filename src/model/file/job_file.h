@@ -36,5 +36,10 @@ json_t *job_file_escape(const json_t *file);
  * for each. Gives the names, which the caller owns. */
 GStrv job_file_secrets_as_env(json_t *file);
 
+/* Where a null or a number will become other text than was typed. `written` is what yaml_read made
+ * of `text`. Gives the first few, each as a path and a cause that quotes no value. The caller owns
+ * them. */
+Pairs job_file_doubts(const json_t *written, const char *text, size_t size);
+
 /* JSON Schema for editors. The context may be NULL. The caller owns the result. */
 json_t *job_file_schema(const ReviseContext *context);

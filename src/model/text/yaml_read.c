@@ -27,6 +27,7 @@ typedef struct {
     GString *path;      /* Of the value that is being read. */
     const char *wanted; /* For yaml_line_of. */
     int wanted_line;
+    bool blank_is_text; /* For yaml_read_as_typed. */
 } Reader;
 
 static void anchor_free(void *anchor) {
@@ -189,10 +190,14 @@ static json_t *map_read(Reader *reader, int depth, GError **error) {
         reader->weight += key.data.scalar.length;
         g_string_append_printf(reader->path, "%s%s", path_length ? "." : "", name);
         note_line(reader, &key);
+        bool has_colon = reader->parser.state != YAML_PARSE_FLOW_MAPPING_EMPTY_VALUE_STATE;
         json_t *value =
             next_event(reader, &event, error) ? value_read(reader, &event, depth, error) : NULL;
         if (!value)
             return NULL;
+        if (reader->blank_is_text && has_colon && json_is_null(value) &&
+            event.type == YAML_SCALAR_EVENT && event.data.scalar.length == 0)
+            value = json_string("");
         json_object_set_new(map, name, value);
         g_string_truncate(reader->path, path_length);
     }
@@ -312,6 +317,10 @@ json_t *yaml_read(const char *text, size_t size, GError **error) {
     error_set(error, BELFRY_ERROR_INVALID,
               "line %d: JSON has no comments; remove it, or write the file as YAML", fault.line);
     return NULL;
+}
+
+json_t *yaml_read_as_typed(const char *text, size_t size) {
+    return parse(&(Reader){ .text = text, .size = size, .blank_is_text = true }, NULL);
 }
 
 int yaml_line_of(const char *text, size_t size, const char *path) {
