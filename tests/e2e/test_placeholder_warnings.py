@@ -23,6 +23,11 @@ def warnings_of(node, app, steps=None, **fields):
         ({"params": "{{due} x"}, "lacks its closing }}"),
         ({"params": "{{execution_date}}"}, "there are {{due}}, "),
         ({"params": "{{due-1b}}"}, "set calendar"),
+        ({"params": "{{due:yyyy-MM-dd}}"}, "has no % in its format"),
+        ({"http": {"url": "/x/{{due-1d:YYYYMMDD}}"}}, "has no % in its format"),
+        ({"params": "{{due-1m:%Y-%m}}"}, "months are M"),
+        ({"params": "{{due:%Y-%M-%d}}"}, "the month is %m"),
+        ({"params": "{{due:%F %H:%m}}"}, "the minute is %M"),
         ({"params": "{{needs.aa}}"}, "is always empty"),
         ({"http": {"url": "/x/{{runid}}"}}, "did you mean {{run_id}}?"),
         ({"command": ["echo", "{{due}}"]}, "command[1]: {{due}} stays as it is"),
@@ -54,6 +59,8 @@ def test_text_that_is_right_or_not_ours_is_let_be(node, app):
     params = '{{due-1M:%Y-%m}} {{ shard }} {{needs.a}} {{.Name}} {{"a": 1}} {"a":{"b":{{attempt}}}}'
     script = {"source": "docker ps --format '{{.Names}}'; echo {{name}}"}
     assert warnings_of(node, app, steps, params=params, script=script) == ""
+    params = "{{due-5m}} {{due-5m:%s}} {{due-5m:%-H%M}} {{due-1h30m:%F}} {{due:%F %%M}}"
+    assert warnings_of(node, app, params=params) == ""
 
 
 def test_a_secret_is_not_quoted(node, app):

@@ -224,6 +224,46 @@ static bool warn_of_value(const Text *text, const char *name, GStrvBuilder *warn
     return why;
 }
 
+static bool matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* Whether a time format has one of those conversions, such as H for %H or %-H. */
+static bool format_has(const char *format, const char *letters) {
+    while ((format = strchr(format, '%'))) {
+        format += 1 + strspn(format + 1, "-_0^#:EO");
+        if (*format && strchr(letters, *format))
+            return true;
+        format += *format != '\0';
+    }
+    return false;
+}
+
+/* Why a known placeholder's format may not give what was meant, or NULL. */
+static const char *format_doubt(const char *name) {
+    const char *format = g_str_has_prefix(name, "due") ? strchr(name, ':') : NULL;
+    if (!format)
+        return NULL;
+    if (!strchr(format, '%'))
+        return "has no % in its format, so it gives that text and no time; write one such as "
+               "%Y-%m-%d or %H:%M:%S";
+    if (format_has(format, "M") && !format_has(format, "HIklRTrXc"))
+        return "has %M, the minute, but no hour; the month is %m";
+    if (matches("%[HI]:%m", format))
+        return "has %m, the month, after its hour; the minute is %M";
+    if (matches("^due[-+]\\d+m:", name) && !format_has(format, "HIklMSsfRTrXcpP"))
+        return "shifts by minutes, but shows no time of day; months are M, as in {{due-1M:%Y-%m}}";
+    return NULL;
+}
+
+static bool warn_of_format(const Text *text, const char *name, GStrvBuilder *warnings) {
+    const char *doubt = format_doubt(name);
+    g_autofree char *what = doubt ? shown(text, name) : NULL;
+    if (doubt)
+        job_warn(warnings, "%s: %s %s", text->field, what, doubt);
+    return doubt;
+}
+
 static bool warn_of_expanded(const Text *text, const char *name, void *warnings) {
     if (placeholder_names_value(name))
         return warn_of_value(text, name, warnings);
@@ -231,8 +271,9 @@ static bool warn_of_expanded(const Text *text, const char *name, void *warnings)
         return warn_of_unknown(text, name, warnings);
     if (text->job->spec->steps && g_str_has_prefix(name, NEEDS))
         return warn_of_need(text, name + strlen(NEEDS), warnings);
+    bool warned = warn_of_format(text, name, warnings);
     if (text->job->spec->calendar || !placeholder_counts_open_days(name))
-        return false;
+        return warned;
     g_autofree char *what = shown(text, name);
     job_warn(warnings, "%s: %s counts %sMonday to Friday, with no holidays; set calendar",
              text->field, what,
