@@ -291,10 +291,19 @@ static Verdict judge_status(int status) {
     return status / 100 == 2 ? VERDICT_DELIVERED : VERDICT_REFUSED;
 }
 
+/* As DingTalk, WeCom and Feishu refuse, which a channel of the wrong type meets. */
+static bool has_failure_code(const json_t *answer) {
+    gint64 code = 0;
+    return (read_code(json_object_get(answer, "errcode"), &code) && code != 0) ||
+           (read_code(json_object_get(answer, "code"), &code) && code != 0 && code != 200);
+}
+
 /* Many services take Slack's format, and each has a word of its own for success. */
 static Verdict judge_slack_style(const HttpReply *reply, const json_t *answer) {
-    if (json_is_false(json_object_get(answer, "ok")) ||
-        json_is_false(json_object_get(answer, "success")))
+    const json_t *ok = json_object_get(answer, "ok");
+    const json_t *success = json_object_get(answer, "success");
+    if (json_is_false(ok) || json_is_false(success) ||
+        (!json_is_true(ok) && !json_is_true(success) && has_failure_code(answer)))
         return strcasestr(reply->body, "limit") ? VERDICT_RETRY : VERDICT_UNCLEAR;
     /* A web page came from something in between, such as a proxy's sign-in. */
     return reply->body[strspn(reply->body, " \t\r\n")] == '<' ? VERDICT_RETRY : VERDICT_DELIVERED;

@@ -64,6 +64,12 @@ ANSWERS = [
     ("slack", [{"ok": True}], DELIVERED),
     ("slack", [{"success": True}], DELIVERED),
     ("slack", [Reply("", 204)], DELIVERED),
+    ("slack", [{"errcode": 0}], DELIVERED),
+    ("slack", [{"code": 200}], DELIVERED),
+    ("slack", [{"ok": True, "code": 1}], DELIVERED),
+    ("slack", [{"errcode": 40008, "errmsg": "invalid message type"}, "ok"], AGAIN),
+    ("slack", [{"errcode": "300001"}, "ok"], AGAIN),
+    ("slack", [{"code": 19002, "msg": "params error, msg_type need"}, "ok"], AGAIN),
     ("slack", [{"ok": False, "error": "ratelimited"}, "ok"], AGAIN),
     ("webhook", [Reply("too large", 413), {}], AGAIN),
 ]
