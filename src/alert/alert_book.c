@@ -282,7 +282,8 @@ static void remind(AlertBook *book, Alert *alert) {
     alert->job = g_ref_string_new(policy.job);
     schedule_reminder(book, alert, &policy);
     touch(book, alert);
-    if (policy.paused || policy.silenced || alert->told_levels & LEVEL_MOOT)
+    if (policy.paused || policy.silenced || policy.unwanted >> alert->notice.kind & 1 ||
+        alert->told_levels & LEVEL_MOOT)
         return;
     if (alert->told_levels & LEVEL_WITHHELD)
         announce(book, alert, &policy);

@@ -12,6 +12,7 @@ typedef struct {
     bool paused;
     bool silenced;         /* Its trouble is not told, until the silence ends. */
     uint32_t acknowledged; /* Bit n: NoticeKind n gets no reminders. */
+    uint32_t unwanted;     /* Bit n: NoticeKind n is not, or no longer, in `alert_on`. */
 } AlertPolicy;
 
 /* The result is borrowed until the next call. */

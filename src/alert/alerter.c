@@ -67,6 +67,8 @@ static AlertPolicy find_policy(int32_t job_id, void *data) {
         .remind_every_ms = job->spec->remind_every_ms,
         .paused = job_is_paused_at(job, alerter->now_ms),
     };
+    for (NoticeKind kind = 0; kind < NOTICE_KIND_COUNT; kind++)
+        policy.unwanted |= (uint32_t)!notice_is_wanted(kind, job) << kind;
     if (!alerter->lookup_error)
         store_read_marks(alerter->store, job_id, alerter->now_ms, &policy.acknowledged,
                          &policy.silenced, &alerter->lookup_error);

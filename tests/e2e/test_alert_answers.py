@@ -239,3 +239,18 @@ def test_a_slow_manual_run_recovers_by_its_success_and_a_killed_one_is_not_recal
     wait_until(lambda: told("failed") == {marker}, lambda: f"the marker after {hook.requests[-3:]}")
     count = len(hook.requests)
     stays(lambda: len(hook.requests) == count, 5, "the silence")
+
+
+def test_trouble_that_is_taken_out_of_alert_on_is_not_recalled(node, rig):
+    hook = rig.server()
+    app = node.add_app(alert=[add_channel(node, url=hook.url)])
+    rig.stock(node, app)
+    job = node.add_job(app, handler="fail", remind_every="2s")
+    node.trigger(job)
+    wait_until(lambda: hook.requests, "the alert")
+    node.cli("job", "edit", job, "--alert-on", "lost")
+    marker = node.add_job(app, handler="fail", remind_every="1h")
+    node.trigger(marker)
+    wait_until(lambda: marker in hook.requests[-1].json["text"], "the marker")
+    count = len(hook.requests)
+    stays(lambda: len(hook.requests) == count, 5, "the silence")

@@ -15,13 +15,6 @@ struct NoticeState {
     int64_t quiet_until_at[NOTICE_KIND_COUNT];
 };
 
-/* What `alert_on` must hold. The other kinds are asked for by fields of their own. */
-static const AlertOn required[NOTICE_KIND_COUNT] = {
-    [NOTICE_FAILED] = ALERT_ON_FAILED,   [NOTICE_TIMED_OUT] = ALERT_ON_TIMED_OUT,
-    [NOTICE_LOST] = ALERT_ON_LOST,       [NOTICE_MISSED] = ALERT_ON_MISSED,
-    [NOTICE_STALLED] = ALERT_ON_STALLED, [NOTICE_UNHEARD] = ALERT_ON_LOST,
-};
-
 static NoticeState *notice_state_of(LiveJob *job) {
     if (!job->activity->notices) {
         activity_of(job)->notices = g_new0(NoticeState, 1);
@@ -91,8 +84,7 @@ static void raise_trouble(Engine *engine, LiveJob *job, NoticeKind kind, const R
             post(engine, job, NOTICE_UNREADABLE, &(Run){ 0 });
         return;
     }
-    if ((required[kind] && !(job->job->spec->alert_on & required[kind])) ||
-        !may_repeat(engine, job, kind))
+    if (!notice_is_wanted(kind, job->job) || !may_repeat(engine, job, kind))
         return;
     post_if_wanted(engine, job, kind, run);
     set_trouble(engine, job, json_string(notice_kind_name(kind)));

@@ -2,6 +2,7 @@
  * stepped. Alerts are made of these. A job that goes on failing in the same way adds at most one a
  * minute, and a job with no channel none. */
 #pragma once
+#include "model/job/job.h"
 #include "model/run/run.h"
 
 /* The store keeps these as numbers: add at the end only, with a row in store/alerts/notices.c. */
@@ -32,6 +33,7 @@ typedef struct {
 } Notice;
 
 const char *notice_kind_name(NoticeKind kind);
+bool notice_is_wanted(NoticeKind kind, const Job *job); /* By the job's `alert_on`. */
 
 /* Notices of one subject belong to one alert. A job's runs are a subject, whose number is the job's
  * id. Its definition and the clock are others, whose numbers are no job's. */
