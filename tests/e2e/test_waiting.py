@@ -27,3 +27,14 @@ def test_an_executor_that_runs_scripts_but_no_commands_is_offered_none(node, rig
     run = node.wait_run(job)
     assert (run["state"], run.get("reason")) == ("failed", "no-executor")
     assert not executor.runs
+
+
+def test_a_workflow_that_skips_keeps_no_stale_firings_for_a_late_executor(node, app):
+    node.add_job(app, "step", start_within="2s")
+    flow = {"app": app, "name": "flow", "every": "1s", "overlap": "skip"}
+    node.apply({"workflows": [flow | {"steps": [{"job": "step"}]}]})
+    node.wait_until(
+        lambda: sum(run["state"] == "failed" for run in node.runs(f"{app}/flow")) >= 2,
+        "two firings to fail",
+    )
+    assert sum(run["state"] in ("pending", "running") for run in node.runs(f"{app}/flow")) <= 1
