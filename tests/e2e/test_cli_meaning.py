@@ -29,6 +29,26 @@ def test_an_export_does_not_make_a_pause_to_come_begin(node, app):
     assert "paused" not in node.cli_json("export", "--app", app)["jobs"][0]
 
 
+def test_an_export_names_the_one_off_jobs_that_a_second_node_would_refuse(rig, node, app):
+    past = f"{app}/过去"
+    node.cli("job", "add", past, "--at", "2020-01-01", "--paused", "--handler", "h")
+    node.add_job(app, "to-come", at="2060-01-01")
+    assert node.cli("export", "--app", app).stderr == ""
+    node.cli("job", "resume", past)
+    exported = node.cli("export", "--app", app)
+    assert past in exported.stderr and "to-come" not in exported.stderr
+
+    second = rig.node()
+    assert "`paused: true`" in second.apply(exported.stdout, status=1).stderr
+    second.apply(exported.stdout, "--paused")
+
+
+def test_a_pause_from_a_time_that_has_passed_is_told_as_from_now(node, app):
+    done = node.cli("job", "pause", node.add_job(app), "--at", "2020-06-06")
+    assert "begins now" in done.stderr
+    assert "2020" not in done.stdout
+
+
 def test_an_export_with_secrets_as_env_applies_to_a_second_node(rig, node, app):
     node.api("PUT", f"/channels/{app}", {"type": "webhook", "url": "https://example.com/hook"})
     fields = {"command": ["printenv", "DB"], "secret_keys": ["env.DB"], "description": MASK}

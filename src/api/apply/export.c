@@ -3,12 +3,18 @@
 #include "api/apply/operations.h"
 #include "api/view/view.h"
 
+enum {
+    JOBS_NAMED_MAX = 10 /* In a warning, which has to fit a header. */
+};
+
 typedef struct {
     const Call *call;
     json_t *file;
     bool everything;              /* Else only the channels and calendars that are named. */
     json_t *channels, *calendars; /* Sets of those names. */
     int pauses_left_out, unreadable;
+    int past_count; /* Of the jobs whose `at` has passed. */
+    GString *past_names;
 } Export;
 
 /* Without ids, the file also applies to an installation that has other jobs. */
@@ -23,6 +29,18 @@ static void note_pause(Export *export, const Pause *pause) {
     int64_t now_ms = export->call->now_ms;
     if (pause && (!pause->until_ms || pause->until_ms > now_ms) && !file_can_hold(pause, now_ms))
         export->pauses_left_out++;
+}
+
+/* A node that lacks such a job refuses it, unless it is paused. */
+static void note_past(Export *export, const Job *job, const json_t *written) {
+    if (!job->spec->at_ms || job->spec->at_ms > export->call->now_ms ||
+        json_is_true(json_object_get(written, "paused")))
+        return;
+    if (++export->past_count <= JOBS_NAMED_MAX)
+        g_string_append_printf(export->past_names, "%s%s/%s", export->past_count > 1 ? ", " : "",
+                               job->app, job->name);
+    else if (export->past_count == JOBS_NAMED_MAX + 1)
+        g_string_append(export->past_names, " and more");
 }
 
 static void note_channels(Export *export, GStrv names) {
@@ -57,8 +75,9 @@ static bool export_jobs(Export *export, GError **error) {
             const Job *job = g_array_index(page, JobEntry, i).job;
             if (job->spec->workflow)
                 continue;
-            add(export, job->spec->steps ? "workflows" : "jobs",
-                view_job_for_file(export->call, job));
+            json_t *written = view_job_for_file(export->call, job);
+            note_past(export, job, written);
+            add(export, job->spec->steps ? "workflows" : "jobs", written);
             note_pause(export, job->pause);
             note_channels(export, job->spec->alert);
             if (job->spec->calendar)
@@ -93,7 +112,12 @@ json_t *file_export(Call *call, GError **error) {
         json_pack("{s[] s[] s[] s[] s[]}", "apps", "jobs", "workflows", "channels", "calendars");
     json_auto_t *channels = json_object();
     json_auto_t *calendars = json_object();
-    Export export = { .call = call, .file = file, .channels = channels, .calendars = calendars };
+    g_autoptr(GString) past_names = g_string_new(NULL);
+    Export export = { .call = call,
+                      .file = file,
+                      .channels = channels,
+                      .calendars = calendars,
+                      .past_names = past_names };
     if (!export_apps(&export, error) || !export_jobs(&export, error) ||
         !export_named(&export, error) || !groups_export(call, file, error))
         return NULL;
@@ -107,6 +131,11 @@ json_t *file_export(Call *call, GError **error) {
                   "the file leaves out the pause of %d job(s), which is their app's or has a set "
                   "time; to create them paused elsewhere, apply it with --paused",
                   export.pauses_left_out);
+    if (export.past_count)
+        call_warn(call,
+                  "the `at` of %d job(s) has passed, so a node that lacks them refuses the file; "
+                  "there, leave them out or give them `paused: true`: %s",
+                  export.past_count, past_names->str);
     const char *key = NULL;
     json_t *list = NULL;
     void *next = NULL;

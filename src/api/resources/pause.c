@@ -133,12 +133,14 @@ static json_t *perform(Call *call, const Switch *how, GError **error) {
         if (how == &resume_switch && entry_outcome(entry).job->paused)
             json_array_append_new(paused, json_string(entry->name));
     }
-    json_t *reply = json_pack("{so* so so so}", "at", json_time(request.at_ms), "changed", changed,
-                              "unchanged", unchanged, "left_paused", paused);
     char at[INSTANT_TEXT_SIZE];
-    if (how == &pause_switch && request.at_ms && request.at_ms < call->now_ms - SECOND_MS)
+    if (how == &pause_switch && request.at_ms && request.at_ms < call->now_ms - SECOND_MS) {
         warn(warnings, "%s has passed, so the pause begins now",
              instant_format_in(request.at_ms, call->host->zone, at));
+        request.at_ms = call->now_ms;
+    }
+    json_t *reply = json_pack("{so* so so so}", "at", json_time(request.at_ms), "changed", changed,
+                              "unchanged", unchanged, "left_paused", paused);
     json_set_unless_empty(reply, "warnings", warnings);
     return reply;
 }

@@ -211,7 +211,9 @@ static Job *revise(const Job *stored, const json_t *written, const ReviseContext
 
     bool new_at = job->spec->at_ms && (!stored || stored->spec->at_ms != job->spec->at_ms);
     if (new_at && job->spec->at_ms <= context->now_ms && !job->paused) {
-        error_set_at(error, "at", "has passed, so the job would never fire");
+        error_set_at(error, "at",
+                     "has passed, so the job would never fire; give a time to come, leave the job "
+                     "out, or keep it with `paused: true`");
         return NULL;
     }
     *changed = settle_marks(job, stored, context->set, workflow);
