@@ -16,6 +16,7 @@ enum {
 typedef enum {
     NOTE_WORKING,
     NOTE_WORKING_WEEKDAY,
+    NOTE_NO_WORK,
     NOTE_OBSERVANCE,
     NOTE_PARTIAL,
     NOTE_COUNT
@@ -24,6 +25,7 @@ typedef enum {
 static const char *const notes[NOTE_COUNT] = {
     [NOTE_WORKING] = "taken as make-up working days, by their names",
     [NOTE_WORKING_WEEKDAY] = "named like working days but not on a weekend, so taken as days off",
+    [NOTE_NO_WORK] = "taken as days off, since their names deny work or put it on another day",
     [NOTE_OBSERVANCE] = "left out, since the file does not mark them as days off",
     [NOTE_PARTIAL] = "left out where they take only part of a day",
 };
@@ -150,13 +152,52 @@ static bool add_occurrence(Reader *reader, const Event *event, int64_t start_s, 
     return true;
 }
 
+static const Zone *zone_of_start(icalcomponent *event) {
+    icalparameter *tzid = ical.property_get_first_parameter(
+        ical.component_get_first_property(event, ICAL_DTSTART_PROPERTY), ICAL_TZID_PARAMETER);
+    const char *name = tzid ? ical.parameter_get_tzid(tzid) : NULL;
+    return name ? zone_find(name, NULL) : NULL;
+}
+
+/* UNTIL is in UTC also where the repeats, which libical compares it with, are on other clocks. */
+static bool put_on_event_clocks(const Reader *reader, const Event *event, icaltimetype start,
+                                icaltimetype *until, GError **error) {
+    if (until->year == 0 || !ical.time_is_utc(*until) || ical.time_is_utc(start))
+        return true;
+    Reader on_clocks = { .zone = zone_of_start(event->component) };
+    /* For an event that has only dates, a day's first or last second in UTC stands for that date.
+     */
+    bool is_a_date = start.is_date && ((until->hour == 0 && until->minute == 0) ||
+                                       (until->hour == 23 && until->minute == 59));
+    if (!on_clocks.zone && !is_a_date)
+        on_clocks.zone = reader->zone;
+    int64_t wall_s = 0;
+    if (!wall_time(&on_clocks, *until, &wall_s, error))
+        return false;
+    int day = (int)floor_divide(wall_s, DAY_S);
+    int time_s = (int)(wall_s - (int64_t)day * DAY_S);
+    Date date = date_from_day(day);
+    *until = (icaltimetype){ .year = date.year,
+                             .month = date.month,
+                             .day = date.day,
+                             .hour = time_s / 3600,
+                             .minute = time_s / 60 % 60,
+                             .second = time_s % 60 };
+    return true;
+}
+
 static bool add_repeats(Reader *reader, const Event *event, icalproperty *property,
                         icaltimetype start, GError **error) {
     struct icalrecurrencetype rule = ical.property_get_rrule(property);
+    if (rule.rscale && g_ascii_strcasecmp(rule.rscale, "GREGORIAN") != 0)
+        return error_set(error, BELFRY_ERROR_INVALID,
+                         "an RSCALE other than GREGORIAN is not read; list the days with RDATE");
     if (rule.freq < ICAL_DAILY_RECURRENCE) {
         note(reader, NOTE_PARTIAL, event->name);
         return true;
     }
+    if (!put_on_event_clocks(reader, event, start, &rule.until, error))
+        return false;
     int this_year = reader->holidays->this_year;
     bool endless = rule.count == 0 && rule.until.year == 0;
     int last_year =
@@ -215,14 +256,32 @@ static bool check_whole(icalcomponent *event, GError **error) {
            error_set(error, BELFRY_ERROR_INVALID, "it has no DTSTART");
 }
 
-static bool is_marked_working(icalcomponent *event) {
-    return matches("WORKDAY", x_value(event, "X-APPLE-SPECIAL-DAY")) ||
-           matches("补班|補班|(?<!不)上班|(（|[(\\[]|【)班|^班", name_of(event));
+#define WORK "(?:补班|補班|上班)"
+
+/* A name without the work that it denies, or puts on another day than `day` of the month. The
+ * caller owns it. */
+static char *without_other_work(const char *name, int day) {
+    g_autofree char *pattern = g_strdup_printf(
+        "(?:不|无|無|毋|免|停|勿)(?:用|需|需要|须|須|必|要|止)?" WORK "|"
+        /* These stay: the day that is made up for, and a list that has the event's own day. */
+        "(?:补|補)\\d+月\\d+(*SKIP)(*FAIL)|"
+        "(?<!\\d)0?%d(?:日|号|號)(?:、|和|至|月|日|号|號|[-\\d])*+(*SKIP)(*FAIL)|"
+        "(?<!\\d)\\d++(?:日|号|號)(?:(?!假|\\d).){0,40}?" WORK "|"
+        "放假.{0,60}?(?:周|週|星期|后|後)(?:(?!\\d).){0,20}?" WORK,
+        day);
+    g_autoptr(GRegex) other_work = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    char *rest = g_regex_replace_literal(other_work, name, -1, 0, " ", 0, NULL);
+    return rest ? rest : g_strdup(name);
 }
 
-/* In English, a day off may be named after the working day that makes up for it. */
-static bool sounds_working(icalcomponent *event) {
-    return matches("(?<!non-|non )work(ing)? ?day|make-?up (work|day)", name_of(event));
+static bool is_marked_working(icalcomponent *event, const char *name) {
+    return matches("WORKDAY", x_value(event, "X-APPLE-SPECIAL-DAY")) ||
+           matches(WORK "|(（|[(\\[]|【)班|^班|([-_: ]|　|：|·)班( |$)", name);
+}
+
+/* A day off may be named after the working day that makes up for it. */
+static bool sounds_working(const char *name) {
+    return matches("(?<!non-|non )work(ing)? ?day|make-?up (work|day)|(?<!非)工作日", name);
 }
 
 /* Google's files tell an observance from a public holiday only in its description, which goes on
@@ -236,16 +295,20 @@ static bool is_observance(const Reader *reader, icalcomponent *event) {
 
 static bool add_event(Reader *reader, icalcomponent *component, GError **error) {
     g_autoptr(GHashTable) exceptions = g_hash_table_new(NULL, NULL);
-    Event event = { component, name_of(component), .marked_working = is_marked_working(component),
-                    .sounds_working = sounds_working(component), .exceptions = exceptions };
+    icaltimetype start =
+        time_of(ical.component_get_first_property(component, ICAL_DTSTART_PROPERTY));
+    g_autofree char *own_name = without_other_work(name_of(component), start.day);
+    Event event = { component, name_of(component),
+                    .marked_working = is_marked_working(component, own_name),
+                    .sounds_working = sounds_working(own_name), .exceptions = exceptions };
     if (ical.component_get_status(component) == ICAL_STATUS_CANCELLED)
         return true;
     if (!event.marked_working && is_observance(reader, component)) {
         note(reader, NOTE_OBSERVANCE, event.name);
         return true;
     }
-    icaltimetype start =
-        time_of(ical.component_get_first_property(component, ICAL_DTSTART_PROPERTY));
+    if (!event.marked_working && !event.sounds_working && !g_str_equal(own_name, event.name))
+        note(reader, NOTE_NO_WORK, event.name);
     int64_t start_s = 0;
     if (!wall_time(reader, start, &start_s, error) || !read_length(reader, &event, start_s, error))
         return false;

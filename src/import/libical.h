@@ -23,6 +23,7 @@
     X(property_get_duration)                                                                       \
     X(property_get_rdate)                                                                          \
     X(property_get_rrule)                                                                          \
+    X(parameter_get_tzid)                                                                          \
     X(value_get_datetime)                                                                          \
     X(time_is_utc)                                                                                 \
     X(recur_iterator_new)                                                                          \

@@ -103,6 +103,34 @@ def test_the_days_of_events(rig, events, days):
     assert calendar_of(run_import(rig, ics(*events)))["exclude"] == days.split()
 
 
+@pytest.mark.parametrize(
+    ("start", "until", "head"),
+    [
+        ("TZID=Asia/Shanghai:20371001T000000", "20371006T160000Z", ""),
+        ("TZID=America/New_York:20371001T000000", "20371008T035959Z", ""),
+        ("TZID=China Standard Time:20371001T000000", "20371006T160000Z", "X-WR-TIMEZONE:PRC|"),
+        ("VALUE=DATE:20371001", "20371006T160000Z", "X-WR-TIMEZONE:Asia/Shanghai|"),
+        ("VALUE=DATE:20371001", "20371007T235959Z", "X-WR-TIMEZONE:Asia/Shanghai|"),
+    ],
+)
+def test_a_rule_ends_on_the_clocks_of_its_event(rig, start, until, head):
+    text = ics(f"DTSTART;{start}|RRULE:FREQ=DAILY;UNTIL={until}", head=head)
+    assert calendar_of(run_import(rig, text))["exclude"][-1] == "2037-10-07"
+
+
+WORKING = ["国庆节 班", "国庆节-班", "调休工作日", "国庆节假期 补班", "国庆调休 10月10日上班"]
+WORKING += ["补10月7日上班", "10月10日、11日上班"]
+WORKING += ["补10月7日上班", "10月10日、11日上班"]
+OFF = ["非工作日", "不用上班", "无需上班", "颱風停止上班", "不补班", "国庆节放假(10月9日上班)"]
+
+
+@pytest.mark.parametrize("name", WORKING + OFF)
+def test_a_name_tells_a_make_up_day_from_a_day_off(rig, name):
+    done = run_import(rig, ics(START, f"SUMMARY:{name}|DTSTART;VALUE=DATE:20371010"))  # Saturday.
+    assert ("include" in calendar_of(done)) == (name in WORKING)
+    assert name in done.stderr or name == "非工作日"
+
+
 def test_what_is_left_out_or_cut_off_is_told(rig):
     early = "SUMMARY:Early close|DTSTART:20270702T130000|DTEND:20270702T160000"
     done = run_import(rig, ics("DTSTART:19701225|RRULE:FREQ=YEARLY", early))
@@ -151,6 +179,8 @@ def test_a_later_file_overrules_an_earlier_one(rig):
         (ics("SUMMARY:Undated"), "no DTSTART"),
         (ics(START + "|DTEND:soon"), "DTEND"),
         (ics(START + "|RRULE:FREQ=SOMETIMES"), "RRULE"),
+        (ics(START + "|RRULE:RSCALE=CHINESE;FREQ=YEARLY"), "RSCALE"),
+        (ics(START + "|RRULE:FREQ=DAILY;UNTIL=20370106T160000Z"), "give --zone"),
         (ics(START + "|DTEND;VALUE=DATE:20360101"), "ends before it starts"),
         (ics(START + "|DTEND;VALUE=DATE:21360101"), "at most 10000 dates"),
     ],
