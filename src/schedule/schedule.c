@@ -5,7 +5,8 @@
 #include "schedule/schedule_private.h"
 
 enum {
-    CLOSED_STRETCHES_MAX = 2 * CALENDAR_DATES_MAX
+    CLOSED_STRETCHES_MAX = 2 * CALENDAR_DATES_MAX,
+    FEW_DAYS = 7,
 };
 
 static bool check_spec(const ScheduleSpec *spec, GError **error) {
@@ -112,10 +113,15 @@ static int64_t month_start_ms(const Zone *zone, int64_t instant_ms, int months_o
     return zone_day_start_ms(zone, date_to_day(date_add_months(date, months_on)));
 }
 
-static bool has_one_day(const Schedule *schedule, int64_t from_ms, int64_t end_ms) {
-    int64_t first_ms = plain_next(schedule, from_ms - 1);
-    int next_day = zone_day(schedule->zone, first_ms) + 1;
-    return plain_next(schedule, zone_day_start_ms(schedule->zone, next_day) - 1) >= end_ms;
+/* Counts in four weeks and not to the month's end, just before which a daily job may begin. */
+static bool has_few_days(const Schedule *schedule, int64_t from_ms) {
+    int64_t due_ms = plain_next(schedule, from_ms - 1);
+    int64_t end_ms = due_ms + 27 * DAY_MS;
+    for (int days = 0; days < FEW_DAYS && due_ms < end_ms; days++) {
+        int next_day = zone_day(schedule->zone, due_ms) + 1;
+        due_ms = plain_next(schedule, zone_day_start_ms(schedule->zone, next_day) - 1);
+    }
+    return due_ms >= end_ms;
 }
 
 bool schedule_find_emptied_month(const Schedule *schedule, const Calendar *calendar,
@@ -130,7 +136,7 @@ bool schedule_find_emptied_month(const Schedule *schedule, const Calendar *calen
         after_ms = end_ms - 1;
         /* A month that `starts` or `ends` cuts short may well lack the chosen day. */
         bool whole = start_ms >= schedule->first_ms && end_ms - 1 <= schedule->last_ms;
-        if (chooses ? !whole : !has_one_day(schedule, start_ms, end_ms))
+        if (chooses ? !whole : !has_few_days(schedule, start_ms))
             continue;
         int64_t open_ms;
         if (!schedule_next_open(schedule, calendar, start_ms - 1, &open_ms) || open_ms >= end_ms) {

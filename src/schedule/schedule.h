@@ -38,7 +38,7 @@ bool schedule_next_open(const Schedule *schedule, const Calendar *calendar, int6
                         int64_t *out_ms);
 
 /* Finds an instant in (after_ms, until_ms] of a month in which the calendar lets nothing fire,
- * though the schedule has a single day in it or the day rule chooses days. */
+ * where the schedule has at most seven days a month or the day rule chooses days. */
 bool schedule_find_emptied_month(const Schedule *schedule, const Calendar *calendar,
                                  int64_t after_ms, int64_t until_ms, int64_t *out_ms);
 

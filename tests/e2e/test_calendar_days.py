@@ -82,6 +82,37 @@ def test_a_calendar_that_removes_a_months_only_instant_is_warned_of(node, app):
     assert "nothing fires in" in said
 
 
+def test_a_calendar_that_removes_all_of_a_months_few_days_is_warned_of(node, app):
+    for days in ("1,15", "1,8,15,22", "1-2"):
+        assert "month is skipped" in apply_job(
+            node, app, cron=f"0 9 {days} * *", calendar="workdays"
+        )
+    for fields in (
+        {"cron": "0 9 1,4 * *"},
+        {"cron": "0 9 1,15 * *", "calendar_roll": "next"},
+        {"every": "1h", "starts": "2038-01-30"},  # A Saturday.
+    ):
+        assert "closed on" not in apply_job(node, app, calendar="workdays", **fields)
+
+
+def test_include_without_weekdays_is_warned_of(rig, node):
+    calendar = {"name": unique("calendar"), "include": ["2037-10-10"]}
+    path = rig.folder / "calendar.yaml"
+    path.write_text(f"calendars: [{calendar}]")
+    for done in (node.cli("apply", path), rig.belfry("check", path)):
+        assert "include: has no effect" in done.stderr and "`weekdays: []`" in done.stderr
+    assert node.apply({"calendars": [calendar | {"weekdays": []}]}).stderr == ""
+
+
+def test_a_fixed_delay_jobs_next_firing_is_on_an_open_day(node, app):
+    zone, today = noon_zone()
+    calendar, day = unique("calendar"), today + timedelta(3)
+    node.apply({"calendars": [{"name": calendar, "weekdays": [], "include": [str(day)]}]})
+    job = node.add_job(app, fixed_delay="1h", initial_delay="1h", zone=zone, calendar=calendar)
+    shown = node.wait_until(lambda: node.job(job)["status"].get("next"), "the next firing")
+    assert 0 <= parse_ms(shown) - parse_ms(f"{day}T00:00:00{zone}") < 3600_000
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

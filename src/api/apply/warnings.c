@@ -42,6 +42,12 @@ static void warn_of_last_day(const Plan *plan, const Entry *entry, json_t *warni
              entry->name, ends, instant_format_in(missed_ms, endless->spec->zone, text), ends);
 }
 
+static void warn_of_idle_include(const Entry *entry, json_t *warnings) {
+    const char *doubt = named_calendar_doubt(entry_outcome(entry).calendar);
+    if (doubt)
+        warn(warnings, "calendar '%s': %s", entry->name, doubt);
+}
+
 /* Next year's holidays may remove an instant of a job that the request does not hold. */
 static void warn_of_calendar_users(const Plan *plan, const Entry *entry, json_t *warnings) {
     const Call *call = plan->call;
@@ -73,8 +79,10 @@ void warn_of_request(const Plan *plan, json_t *warnings) {
             warn_of_last_day(plan, entry, warnings);
         } else if (kind == DEFINITION_APP && is_update) {
             json_decref(warn_of_cut_off(plan->call, entry->before.app, entry->after.app, warnings));
-        } else if (kind == DEFINITION_CALENDAR && is_update) {
-            warn_of_calendar_users(plan, entry, warnings);
+        } else if (kind == DEFINITION_CALENDAR) {
+            warn_of_idle_include(entry, warnings);
+            if (is_update)
+                warn_of_calendar_users(plan, entry, warnings);
         }
     }
 }

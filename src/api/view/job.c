@@ -3,6 +3,10 @@
 #include "model/batch/backfill.h"
 #include "schedule/instant.h"
 
+enum {
+    CLOSURES_MAX = 1000 /* That are passed in search of the next firing. */
+};
+
 int64_t instant_later_that_day(const Job *job, const Calendar *calendar, const char *text) {
     int64_t start_ms = 0, due_ms = 0;
     bool is_date =
@@ -32,26 +36,39 @@ static int64_t first_open_instant(const Job *job, const Calendar *calendar, cons
     return schedule_next_open(job->schedule, calendar, after_ms, &next_ms) ? next_ms : 0;
 }
 
-/* While a `fixed_delay` job is paused, each delay starts where the one before ended. */
-static int64_t next_after_delay(const Job *job, int64_t next_ms) {
-    if (!next_ms || !job_is_paused_at(job, next_ms))
-        return next_ms;
-    if (!job->pause->until_ms)
-        return 0;
-    int64_t skipped = (job->pause->until_ms - 1 - next_ms) / job->spec->fixed_delay_ms + 1;
-    next_ms += skipped * job->spec->fixed_delay_ms;
-    return job->spec->ends_ms && next_ms > job->spec->ends_ms ? 0 : next_ms;
+/* The end of the pause or the closed days that from_ms lies in, or else from_ms. 0 for no end. */
+static int64_t closure_end_ms(const Job *job, const Calendar *calendar, int64_t from_ms) {
+    if (job_is_paused_at(job, from_ms))
+        return job->pause->until_ms;
+    int64_t open_ms = from_ms;
+    return !calendar || calendar_next_open(calendar, job->spec->zone, from_ms, &open_ms) ? open_ms
+                                                                                         : 0;
+}
+
+/* While a `fixed_delay` job is paused or its calendar closed, each delay starts where the one
+ * before ended. */
+static int64_t next_after_delay(const Job *job, const Calendar *calendar, int64_t next_ms) {
+    int64_t delay_ms = job->spec->fixed_delay_ms;
+    for (int i = 0; next_ms && i < CLOSURES_MAX; i++) {
+        int64_t open_ms = closure_end_ms(job, calendar, next_ms);
+        if (!open_ms || open_ms == next_ms)
+            return open_ms;
+        next_ms += ((open_ms - 1 - next_ms) / delay_ms + 1) * delay_ms;
+        if (job->spec->ends_ms && next_ms > job->spec->ends_ms)
+            return 0;
+    }
+    return 0;
 }
 
 int64_t next_firing_ms(Viewer *viewer, const Job *job, const JobState *state) {
     const NamedCalendar *named = viewer_calendar_of(viewer, job);
     if (job->unreadable || (named && named->unreadable))
         return 0;
+    const Calendar *calendar = named ? named->calendar : NULL;
     if (job->when == WHEN_FIXED_DELAY)
-        return next_after_delay(job, state->next_ms);
+        return next_after_delay(job, calendar, state->next_ms);
     if (!job->schedule)
         return 0;
-    const Calendar *calendar = named ? named->calendar : NULL;
     int64_t next_ms = first_open_instant(job, calendar, state, viewer->call->now_ms);
     if (!job_is_paused_at(job, next_ms))
         return next_ms;

@@ -80,13 +80,17 @@ static bool check_channel(Check *check, const Place *place G_GNUC_UNUSED, const 
     return channel != NULL;
 }
 
-static bool check_calendar(Check *check, const Place *place G_GNUC_UNUSED, const json_t *written,
+static bool check_calendar(Check *check, const Place *place, const json_t *written,
                            GError **error) {
     bool changed = false;
     NamedCalendar *named = named_calendar_revise(NULL, written, &check->context, &changed, error);
-    if (named)
-        g_hash_table_replace(check->calendars, named->name, named);
-    return named != NULL;
+    if (!named)
+        return false;
+    g_hash_table_replace(check->calendars, named->name, named);
+    const char *doubt = named_calendar_doubt(named);
+    if (doubt)
+        warn_at(check, place, NULL, doubt);
+    return true;
 }
 
 static bool check_app(Check *check, const Place *place, const json_t *written, GError **error) {

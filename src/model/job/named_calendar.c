@@ -96,3 +96,10 @@ NamedCalendar *named_calendar_revise(const NamedCalendar *stored, const json_t *
     calendar->revision = base->revision;
     return calendar;
 }
+
+const char *named_calendar_doubt(const NamedCalendar *calendar) {
+    if (!calendar->include || calendar->weekdays)
+        return NULL;
+    return "include: has no effect, since without weekdays all seven are open; to open only those "
+           "dates, write `weekdays: []`";
+}

@@ -24,3 +24,6 @@ json_t *named_calendar_to_json(const NamedCalendar *calendar, View view);
 NamedCalendar *named_calendar_revise(const NamedCalendar *stored, const json_t *written,
                                      const ReviseContext *context, bool *changed, GError **error);
 json_t *named_calendar_diff(const NamedCalendar *before, const NamedCalendar *after);
+
+/* Where it may not do what its author meant, as a sentence that begins with a field. Or NULL. */
+const char *named_calendar_doubt(const NamedCalendar *calendar);

@@ -23,8 +23,8 @@ static void warn_of_emptied_month(const Job *job, const Calendar *calendar, int6
                  day, job->spec->calendar);
     else
         job_warn(warnings,
-                 "calendar: '%s' is closed on %s, the only day of that month on which the job is "
-                 "due, so that month is skipped; set calendar_roll to previous or next to move it",
+                 "calendar: '%s' is closed on %s, and the job is due on no open day of that month, "
+                 "so that month is skipped; set calendar_roll to previous or next to move it",
                  job->spec->calendar, day);
 }
 
