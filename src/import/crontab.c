@@ -74,7 +74,7 @@ static bool is_secret(const char *name, const char *value) {
     bool names_a_file =
         *value == '/' && g_regex_match_simple("(FILE|PATH|DIR|SOCK|HOME)$", name, 0, 0);
     return *value && !names_a_file &&
-           (key_sounds_secret(name) ||
+           (key_sounds_secret(name) || crontab_holds_secret(value) ||
             g_regex_match_simple("_PWD?$|WEBHOOK", name, G_REGEX_CASELESS, 0) ||
             g_regex_match_simple("://[^\\s/:@]*:[^\\s/@]+@|pass(word)?=", value, G_REGEX_CASELESS,
                                  0));
@@ -208,6 +208,26 @@ static void add_job(Crontab *crontab, json_t *job) {
         json_array_append_new(crontab->hidden, json_copy(crontab->references));
 }
 
+/* An account that is no program; one that is both, before a path; or any word before a builtin. */
+static bool begins_with_user(const char *command) {
+    return g_regex_match_simple(
+        "^((root|www-data|www|wwwrun|nobody|daemon|apache|postgres|ubuntu|ec2-user|centos|debian|"
+        "admin|"
+        "deploy|tomcat|jenkins|oracle|munin|zabbix|nagios|clamav|logcheck)\\s|"
+        "(mysql|nginx|redis|git|mail|list|news|backup)\\s+/|"
+        "(?!(if|while|until|time|sudo|nice|env|exec|command|echo)\\s)[a-z][-\\w]*\\s+(cd /|test "
+        "-|\\[ |if |command -v))",
+        command, G_REGEX_RAW, 0);
+}
+
+static void warn_of_system_path(Crontab *crontab) {
+    const CrontabImport *options = crontab->options;
+    if (!options->system && options->path &&
+        g_regex_match_simple("/etc/crontab$|/cron\\.d/[^/]+$", options->path, G_REGEX_RAW, 0))
+        draft_warn(&crontab->draft,
+                   "in /etc/crontab and cron.d each line names a user; is --system missing?");
+}
+
 static bool read_entry(Crontab *crontab, const char *line, GError **error) {
     line += *line == '-'; /* Asks cronie not to log the run. */
     bool system = crontab->options->system;
@@ -223,9 +243,9 @@ static bool read_entry(Crontab *crontab, const char *line, GError **error) {
                    crontab->place);
         return true;
     }
-    if (!system && g_str_has_prefix(command, "root") && command[4] && strchr(BLANKS, command[4]))
-        draft_warn(&crontab->draft, "%s: the command begins with 'root'; is --system missing?",
-                   crontab->place);
+    if (!system && begins_with_user(command))
+        draft_warn(&crontab->draft, "%s: the command begins with '%.*s'; is --system missing?",
+                   crontab->place, (int)strcspn(command, BLANKS), command);
     if (system && memchr(user, '/', strcspn(user, BLANKS)))
         draft_warn(&crontab->draft, "%s: the user looks like a program; is --system one too many?",
                    crontab->place);
@@ -341,6 +361,7 @@ json_t *import_crontab(const CrontabImport *options, GPtrArray *warnings, GError
     };
     if (!name_check(options->app, error) || !read_lines(&crontab, error))
         return NULL;
+    warn_of_system_path(&crontab);
     if (json_array_size(crontab.draft.jobs) == 0)
         draft_warn(&crontab.draft, "the crontab has no job to import");
     else
@@ -348,7 +369,7 @@ json_t *import_crontab(const CrontabImport *options, GPtrArray *warnings, GError
                    "the jobs have when_cut_off: continue, since cron never stops a command; that "
                    "needs a new agent, of this release or later: an older one is offered none of "
                    "their runs");
-    json_array_append_new(crontab.draft.apps, json_pack("{s:s}", "name", options->app));
+    draft_add_bare_app(&crontab.draft, options->app);
     json_t *file = draft_finish(&crontab.draft);
     size_t i;
     json_t *job;

@@ -4,6 +4,9 @@
 
 #include "schedule/pasted.h"
 
+/* In an outline, an & that puts a command in the background. */
+#define BACKGROUND "(?<![&<>|;])&(?![&>])"
+
 static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
@@ -119,15 +122,89 @@ static void read_input(const char *text, GString *input) {
         g_string_append_c(input, '\n');
 }
 
+/* An outline that also hides what setsid starts, since an agent leaves that alone. */
+static char *outline_without_daemons(const char *command) {
+    char *outline = g_strchomp(outline_of(command));
+    g_autofree char *searched = g_strdup(outline);
+    g_autoptr(GRegex) daemon =
+        g_regex_new("\\bsetsid\\b(?:[<>]&|&>|[^;&|()])*+(?:&(?!&))?", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0, end = 0;
+    for (g_regex_match(daemon, searched, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        if (g_match_info_fetch_pos(match, 0, &start, &end))
+            memset(outline + start, '_', (size_t)(end - start));
+    return outline;
+}
+
+/* Whether a subshell, or with `also_outermost` the shell itself, ends without waiting for an &. */
+static bool leaves_background(const char *outline, bool also_outermost) {
+    g_autoptr(GRegex) token = g_regex_new(BACKGROUND "|[()]|\\bwait\\b", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GString) pending = g_string_new("-"); /* For each open shell, & if it has any. */
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(token, outline, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 0);
+        char *innermost = &pending->str[pending->len - 1];
+        if (*word == '(')
+            g_string_append_c(pending, '-');
+        else if (*word != ')')
+            *innermost = *word;
+        else if (pending->len > 1 && *innermost == '&')
+            return true;
+        else if (pending->len > 1)
+            g_string_truncate(pending, pending->len - 1);
+    }
+    return also_outermost && *pending->str == '&';
+}
+
+/* For a quoted script, as in sh -c '...', unless it runs on another host or in a container. */
+static bool inner_shell_leaves_background(const char *command, const char *outline) {
+    g_autoptr(GRegex) call =
+        g_regex_new("\\b(?:ssh|docker|podman|kubectl|systemd-run)\\s[^;&|]*+(*SKIP)(*FAIL)|"
+                    "(?<![\\w.-])(?:(?:ba|da|k|z|a)?sh|su|runuser|flock)\\s[^;&|]{0,200}?(?<=\\s)-["
+                    "a-z]*c\\s+(?=_)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(call, outline, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int at = 0;
+        g_match_info_fetch_pos(match, 0, NULL, &at);
+        g_autofree char *quoted = g_strndup(command + at, strspn(outline + at, "_"));
+        g_autofree char *script = g_shell_unquote(quoted, NULL);
+        g_autofree char *inner = script ? outline_without_daemons(script) : NULL;
+        if (inner && leaves_background(inner, true))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `wait`, at the shell's exit, would miss some of what the command puts in the background.
+ */
+static bool escapes_wait(const char *command, const char *outline) {
+    bool is_detached = matches("\\bdisown\\b|[;&]\\s*exec\\s+[^\\s\\d<>]", outline) &&
+                       leaves_background(outline, true);
+    bool is_in_pipe = matches("(?<!\\|)\\|\\s*(while|for|\\{)\\s[^|]*?" BACKGROUND, outline) &&
+                      !matches("\\bwait\\b", outline);
+    return is_detached || is_in_pipe || leaves_background(outline, false) ||
+           inner_shell_leaves_background(command, outline);
+}
+
 /* Cron leaves a background process alone, but an agent ends it with the run. */
 static void wait_for_background(Draft *draft, const char *place, const char *shell,
                                 GString *command) {
-    g_autofree char *outline = g_strchomp(outline_of(command->str));
+    g_autofree char *outline = outline_without_daemons(command->str);
     bool is_plain_sh = matches("(^|/)(da)?sh$", shell);
     bool redirects = is_plain_sh && matches("(?<![&<>])&>", outline);
-    bool backgrounds =
-        matches("(?<![&<>|;])&(?![&>])", outline) || matches("\\s&\\s*['\"]", command->str);
-    if ((!redirects && !backgrounds) || matches("\\bsetsid\\b", outline))
+    bool escapes = escapes_wait(command->str, outline);
+    if (escapes)
+        draft_warn(
+            draft,
+            "%s: what the command puts in the background is killed when the command ends, "
+            "since its shell cannot wait for an & in a subshell or in sh -c, or after disown "
+            "or exec; remove that &, or start a daemon with setsid",
+            place);
+    if (!redirects && !matches(BACKGROUND, outline))
         return;
     const char *done = "the run waits for what it puts in the background";
     if (!redirects && matches("^([<>]&|&&|&>|[^&])*+(?<![&<>|;])&$", outline)) {
@@ -139,10 +216,38 @@ static void wait_for_background(Draft *draft, const char *place, const char *she
     } else {
         done = "have it wait for what it puts in the background";
     }
-    draft_warn(draft,
-               "%s: %s%s. An agent kills what a command leaves behind, also from a subshell; start "
-               "a daemon with setsid",
-               place, redirects ? "to Debian's sh, &> is & and then >, so " : "", done);
+    if (!escapes)
+        draft_warn(
+            draft,
+            "%s: %s%s. An agent kills what a command leaves behind; start a daemon with setsid",
+            place, redirects ? "to Debian's sh, &> is & and then >, so " : "", done);
+}
+
+/* The start of a value that is written out: no variable, substitution, path or further option. */
+#define LITERAL "['\"]?[^\\s$`'\"/<>|;&-]"
+/* The rest of one simple command, up to an option. */
+#define THEN_OPTION " [^;&|]{0,200}(?<!\\S)"
+
+bool crontab_holds_secret(const char *text) {
+    static const char *const forms[] = {
+        "(?i)(pass(word|wd)?|pwd|secret|token|api[-_]?key)=['\"]?[^\\s$`'\"/]",
+        "(?i)--([a-z]+-){0,3}(pass(word|wd|phrase)?|secret|token|(api|access|secret)-?key)"
+        "\\s+" LITERAL,
+        "(?i)(authorization:\\s*+(\\w+\\s+)?+|(token|api-?key|secret|cookie):\\s*)" LITERAL,
+        "(?i)[?&](\\w+[-_])?(key|sig|sign|signature|auth)=" LITERAL,
+        "://[^\\s/:@]*:[^\\s/@$]+@",
+        "(hooks\\.slack\\.com/\\w+|/open-apis/bot/v2/hook|discord(app)?\\.com/api/webhooks|"
+        "webhook\\.office\\.com/\\w+)/\\w|api\\.telegram\\.org/bot\\d",
+        "\\b(mysql|mariadb)[-\\w]* .{0,200}(?<!\\S)-p[^\\s$]",
+        "\\bcurl" THEN_OPTION "(-[a-zA-Z]*[uU]|--(proxy-)?user[ =])\\s*[^\\s:]+:" LITERAL,
+        "\\b(redis|valkey)-cli" THEN_OPTION "-a\\s+" LITERAL,
+        "\\bmongo\\w*" THEN_OPTION "-p\\s*" LITERAL,
+        "\\bsshpass\\s+-p\\s*" LITERAL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (matches(forms[i], text))
+            return true;
+    return false;
 }
 
 static void warn_of_text(Draft *draft, const char *place, const char *command) {
@@ -156,15 +261,12 @@ static void warn_of_text(Draft *draft, const char *place, const char *command) {
             draft,
             "%s: the command has an HTML entity such as &amp; or &gt;; type the character itself",
             place);
-    if (matches("(?i)(pass(word|wd)?|pwd|secret|token|api_?key)=['\"]?[^\\s$`'\"/]|://[^\\s/"
-                ":@]*:[^\\s/@$]+@|"
-                "\\b(mysql|mariadb)[-\\w]* .{0,200}(?<!\\S)-p[^\\s$]",
-                command))
-        draft_warn(
-            draft,
-            "%s: the command seems to hold a password, which this file shows and every viewer "
-            "of the job can read; move it to env, as ${env.NAME}",
-            place);
+    if (crontab_holds_secret(command))
+        draft_warn(draft,
+                   "%s: the command seems to hold a password or a token, which this file shows and "
+                   "every viewer "
+                   "of the job can read; move it to env, as ${env.NAME}",
+                   place);
 }
 
 void crontab_set_command(Draft *draft, json_t *job, const char *place,

@@ -14,3 +14,6 @@ void crontab_set_command(Draft *draft, json_t *job, const char *place, const Cro
 /* A name after the program that a command is about: not its guard, wrapper or interpreter. The
  * caller owns it. */
 char *crontab_command_name(const char *text);
+
+/* Whether a command or a variable's value seems to have a password or a token written out. */
+bool crontab_holds_secret(const char *text);

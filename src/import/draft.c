@@ -136,6 +136,15 @@ bool draft_add_job(Draft *draft, json_t *job, const char *place) {
     }
 }
 
+void draft_add_bare_app(Draft *draft, const char *name) {
+    json_array_append_new(draft->apps, json_pack("{s:s}", "name", name));
+    draft_warn(draft,
+               "if the app '%s' exists, take `apps` out of the file, or applying it resets the "
+               "app's settings. It also replaces that app's jobs of the same names, such as those "
+               "of another import: check with `apply --dry-run`",
+               name);
+}
+
 static void set_list(json_t *file, const char *key, json_t *list) {
     if (json_array_size(list) > 0)
         json_object_set(file, key, list);

@@ -26,6 +26,9 @@ void draft_hold(Draft *draft, json_t *job, const char *place, const char *cause)
  * refuse, or left out (false) if it cannot do without them. */
 bool draft_add_job(Draft *draft, json_t *job, const char *place);
 
+/* Adds an app with only a name, and warns of what that does to one that exists. */
+void draft_add_bare_app(Draft *draft, const char *name);
+
 /* The job file, ready to print: escaped, and without its empty lists. The caller owns it. */
 json_t *draft_finish(const Draft *draft);
 

@@ -18,6 +18,7 @@ enum {
 typedef struct {
     const char *text; /* As text_file_read gives it, so with no byte order mark. */
     size_t size;
+    const char *path; /* Absolute, and only for a warning. May be NULL. */
     const char *app;
     const char *executor; /* NULL: any of the app's. */
     bool system;          /* Each line names a user, as in /etc/crontab. */

@@ -88,6 +88,37 @@ def test_commands(rig, text, command, warning):
     assert "hunter2" not in warnings
 
 
+KILLED = [
+    'bash -c "cd /a; ./slow&"',
+    "bash -lc './slow &'",
+    "su app -c 'nohup ./slow >/dev/null 2>&1 & echo started'",
+    "nohup ./slow & disown",
+    "(./slow &)",
+    "ls | while read f; do ./slow $f & done",
+    "./slow & exec ./other",
+]
+NOT_KILLED = [
+    "(a & b & wait)",
+    "sh -c 'a & b & wait'",
+    "sh -c 'a 2>&1 && curl \"h?a&b\"'",
+    "sh -c 'setsid a &'",
+    "setsid sh -c 'a &'",
+    "(setsid a &)",
+    "ssh host 'a &'",
+    "docker exec box sh -c 'a &'",
+    "(a; b) &",
+    "a & setsid b",
+]
+
+
+@pytest.mark.parametrize("text", KILLED + NOT_KILLED)
+def test_background_work_that_no_wait_reaches_is_told_as_killed(rig, text):
+    [job], warnings = imported(rig, f"SHELL=/bin/bash\n@daily {text}")
+    assert ("is killed" in warnings) == (text in KILLED)
+    assert not (text in KILLED and "the run waits" in warnings)
+    assert text != "a & setsid b" or job["command"][2].startswith("trap wait")
+
+
 @pytest.mark.parametrize("ending", ["&", "& true"])
 def test_a_command_in_the_background_runs_to_its_end(rig, node, app, ending):
     text = f"@yearly sh -c 'sleep 2; echo the end' {ending}"
@@ -96,6 +127,47 @@ def test_a_command_in_the_background_runs_to_its_end(rig, node, app, ending):
     [job] = node.list("/jobs", app=app)
     node.trigger(f"{app}/{job['name']}")
     assert node.run_log(node.wait_run(f"{app}/{job['name']}", "succeeded")["id"]) == "the end\n"
+
+
+SECRET_COMMANDS = [
+    "curl -s -u app:hunter2 http://h",
+    "curl --user 'app:hunter2' http://h",
+    'curl -H "Authorization: Bearer hunter2" http://h',
+    "curl -H 'X-Api-Key: hunter2' http://h",
+    "curl 'http://h/send?key=hunter2'",
+    "curl -d x https://hooks.slack.com/services/T0/B0/hunter2",
+    "mongodump --password hunter2",
+    "redis-cli -h db -a hunter2 save",
+    "sshpass -p hunter2 ssh h a",
+]
+PLAIN_COMMANDS = [
+    'curl -u "app:$PASS" -H "Authorization: Bearer $TOKEN" http://h',
+    "docker run -u 1000:1000 image",
+    "a --password-file /etc/a --token $T --password --verbose",
+    "redis-cli save && ls -a b",
+    "sshpass -f /etc/a ssh -p 22 h a",
+]
+
+
+def test_a_secret_in_a_command_is_warned_of(rig):
+    commands = SECRET_COMMANDS + PLAIN_COMMANDS
+    _, warnings = imported(rig, "\n".join(f"@daily {text}" for text in commands))
+    told = [
+        text for n, text in enumerate(commands, 1) if f"line {n}: the command seems" in warnings
+    ]
+    assert told == SECRET_COMMANDS
+    assert "hunter2" not in warnings
+
+
+def test_a_variable_is_secret_by_its_value_too(rig):
+    text = """API_URL=https://x/?token=hunter2
+        SLACK=https://hooks.slack.com/services/T0/B0/hunter2
+        ROBOT=https://open.feishu.cn/open-apis/bot/v2/hook/hunter2
+        SITE=https://x/?page=2
+        @daily a"""
+    [job], _ = imported(rig, text)
+    assert "hunter2" not in str(job)
+    assert job["env"]["SITE"] == "https://x/?page=2"
 
 
 def test_secrets_stay_out_of_the_file(rig, node, app):

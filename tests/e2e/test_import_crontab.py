@@ -73,6 +73,31 @@ def test_a_system_crontab_names_users(rig):
     assert "--system" in imported(rig, text).stderr
 
 
+def test_a_forgotten_system_flag_is_noticed(rig):
+    for command in ("www-data php cron.php", "mysql /opt/dump", "alice cd /srv && make"):
+        assert "is --system missing?" in imported(rig, f"@daily {command}").stderr
+    for command in ("mysql -e 'select 1'", "php /srv/cron.php", "rooted a"):
+        assert "--system" not in imported(rig, f"@daily {command}").stderr
+    for name in ("etc/crontab", "cron.d/app"):
+        path = rig.folder / name
+        path.parent.mkdir()
+        path.write_text("@daily alice report")
+        command = ("import", "crontab", path, "--app", "ops")
+        assert "is --system missing?" in rig.belfry(*command).stderr
+        assert "--system" not in rig.belfry(*command, "--system").stderr
+
+
+def test_an_import_into_an_app_that_exists_says_what_it_replaces(rig, node):
+    app = node.add_app(title="Operations")
+    done = imported(rig, "@daily a", app=app)
+    assert "take `apps` out of the file" in done.stderr
+    assert "jobs of the same names" in done.stderr
+    assert "has only its name" in node.apply(done.stdout, "--dry-run").stderr
+    node.apply({"jobs": jobs_of(done)})
+    assert node.get(f"/apps/{app}")["title"] == "Operations"
+    assert "has only its name" not in node.apply({"apps": [{"name": node.add_app()}]}).stderr
+
+
 def test_a_file_as_editors_save_it(rig):
     clean = imported(rig, CRONTAB).stdout
     for text in (CRONTAB.replace("\n", "\r\n"), CRONTAB.replace("\n", "\r"), "\ufeff" + CRONTAB):

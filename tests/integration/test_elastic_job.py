@@ -145,8 +145,9 @@ def test_the_jobs_of_2_1_are_imported(rig, node, zookeeper):
     script = {"command": ["/opt/tidy", "--all"], "overlap": "skip", "paused": True}
     assert flow.items() <= found.jobs["com.example.Flow"].items()
     assert script.items() <= found.jobs["script"].items()
-    assert len(found.warnings.splitlines()) == 1, found.warnings
+    assert len(found.warnings.splitlines()) == 2, found.warnings
     assert "turn failover off" in found.warnings
+    assert "take `apps` out of the file" in found.warnings
     node.apply(found.text, "--dry-run")
 
 
@@ -229,7 +230,7 @@ def test_nodes_that_were_saved_by_hand_give_the_same_jobs(rig, zookeeper):
             client.set(f"/{app}/call", save(word("HTTP")).encode())
             client.set(f"/{app}/old/servers/10.0.0.1", save(word("DISABLED")).encode())
         found = Import(rig, zookeeper, app)
-        return found.text.replace(app, "app"), found.warnings
+        return found.text.replace(app, "app"), found.warnings.replace(app, "app")
 
     clean = imported(str, str)
     assert "body: a=1" in clean[0] and "paused: true" in clean[0] and "/bin/a" in clean[0]

@@ -87,6 +87,19 @@ void warn_of_request(const Plan *plan, json_t *warnings) {
     }
 }
 
+/* An import names its app so, only in order that it exists. */
+static void warn_of_bare_app(const Entry *entry, json_t *warnings) {
+    if (!entry->before.app || !entry->after.app || json_object_size(entry->written) > 1)
+        return;
+    json_auto_t *before = app_to_json(entry->before.app, VIEW_BRIEF);
+    json_auto_t *after = app_to_json(entry->after.app, VIEW_BRIEF);
+    if (!json_equal(before, after))
+        warn(warnings,
+             "app '%s' has only its name in the file, which resets its other fields; to keep "
+             "them, leave it out of `apps`",
+             entry->name);
+}
+
 /* A viewer that sees the definitions as the plan leaves them, also in a dry run. */
 static Viewer *viewer_after(const Plan *plan) {
     Viewer *viewer = viewer_new(plan->call);
@@ -106,10 +119,12 @@ void warn_of_plan(const Plan *plan, json_t *warnings) {
     g_autoptr(Viewer) viewer = viewer_after(plan);
     for (guint i = 0; i < plan->written->len; i++) {
         Definition outcome = entry_outcome(plan->written->pdata[i]);
-        if (outcome.kind == DEFINITION_APP)
+        if (outcome.kind == DEFINITION_APP) {
+            warn_of_bare_app(plan->written->pdata[i], warnings);
             warn_of_app(plan->call, outcome.app, warnings);
-        else if (outcome.kind == DEFINITION_JOB)
+        } else if (outcome.kind == DEFINITION_JOB) {
             warn_of_job(viewer, outcome.job, warnings);
+        }
     }
     for (guint i = 0; i < plan->changes->len; i++) {
         Definition after = ((const Entry *)plan->changes->pdata[i])->after;

@@ -29,6 +29,8 @@ static bool from_crontab(Cli *cli, GError **error) {
     g_autoptr(GString) text = text_file_read(cli_argument(cli, 0), CRONTAB_BYTES_MAX, error);
     if (!text)
         return false;
+    g_autofree char *path = g_canonicalize_filename(cli_argument(cli, 0), NULL);
+    options.path = path;
     options.text = text->str;
     options.size = text->len;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

@@ -253,7 +253,7 @@ json_t *import_elastic_job(const ElasticImport *options, GPtrArray *warnings, GE
     if (!any_lives)
         draft_warn(&draft,
                    "no instance is running, so retired jobs cannot be told from the others");
-    json_array_append_new(draft.apps, json_pack("{s:s}", "name", options->app));
+    draft_add_bare_app(&draft, options->app);
     json_t *file = draft_finish(&draft);
     g_auto(GStrv) variables = job_file_secrets_as_env(file);
     for (char **name = variables; *name; name++)
