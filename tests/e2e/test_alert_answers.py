@@ -64,6 +64,12 @@ ANSWERS = [
     ("slack", [{"ok": True}], DELIVERED),
     ("slack", [{"success": True}], DELIVERED),
     ("slack", [Reply("", 204)], DELIVERED),
+    ("slack", [{"errcode": 0}], DELIVERED),
+    ("slack", [{"code": 200}], DELIVERED),
+    ("slack", [{"ok": True, "code": 1}], DELIVERED),
+    ("slack", [{"errcode": 40008, "errmsg": "invalid message type"}, "ok"], AGAIN),
+    ("slack", [{"errcode": "300001"}, "ok"], AGAIN),
+    ("slack", [{"code": 19002, "msg": "params error, msg_type need"}, "ok"], AGAIN),
     ("slack", [{"ok": False, "error": "ratelimited"}, "ok"], AGAIN),
     ("webhook", [Reply("too large", 413), {}], AGAIN),
 ]
@@ -231,5 +237,20 @@ def test_a_slow_manual_run_recovers_by_its_success_and_a_killed_one_is_not_recal
     marker = node.add_job(app, handler="fail", remind_every="1h")
     node.trigger(marker)
     wait_until(lambda: told("failed") == {marker}, lambda: f"the marker after {hook.requests[-3:]}")
+    count = len(hook.requests)
+    stays(lambda: len(hook.requests) == count, 5, "the silence")
+
+
+def test_trouble_that_is_taken_out_of_alert_on_is_not_recalled(node, rig):
+    hook = rig.server()
+    app = node.add_app(alert=[add_channel(node, url=hook.url)])
+    rig.stock(node, app)
+    job = node.add_job(app, handler="fail", remind_every="2s")
+    node.trigger(job)
+    wait_until(lambda: hook.requests, "the alert")
+    node.cli("job", "edit", job, "--alert-on", "lost")
+    marker = node.add_job(app, handler="fail", remind_every="1h")
+    node.trigger(marker)
+    wait_until(lambda: marker in hook.requests[-1].json["text"], "the marker")
     count = len(hook.requests)
     stays(lambda: len(hook.requests) == count, 5, "the silence")
