@@ -212,11 +212,10 @@ static void add_job(Crontab *crontab, json_t *job) {
 static bool begins_with_user(const char *command) {
     return g_regex_match_simple(
         "^((root|www-data|www|wwwrun|nobody|daemon|apache|postgres|ubuntu|ec2-user|centos|debian|"
-        "admin|"
-        "deploy|tomcat|jenkins|oracle|munin|zabbix|nagios|clamav|logcheck)\\s|"
+        "admin|deploy|tomcat|jenkins|oracle|munin|zabbix|nagios|clamav|logcheck)\\s|"
         "(mysql|nginx|redis|git|mail|list|news|backup)\\s+/|"
-        "(?!(if|while|until|time|sudo|nice|env|exec|command|echo)\\s)[a-z][-\\w]*\\s+(cd /|test "
-        "-|\\[ |if |command -v))",
+        "(?!(if|while|until|time|sudo|nice|env|exec|command|echo)\\s)[a-z][-\\w]*\\s+"
+        "(cd /|test -|\\[ |if |command -v))",
         command, G_REGEX_RAW, 0);
 }
 

@@ -162,8 +162,8 @@ static bool leaves_background(const char *outline, bool also_outermost) {
 static bool inner_shell_leaves_background(const char *command, const char *outline) {
     g_autoptr(GRegex) call =
         g_regex_new("\\b(?:ssh|docker|podman|kubectl|systemd-run)\\s[^;&|]*+(*SKIP)(*FAIL)|"
-                    "(?<![\\w.-])(?:(?:ba|da|k|z|a)?sh|su|runuser|flock)\\s[^;&|]{0,200}?(?<=\\s)-["
-                    "a-z]*c\\s+(?=_)",
+                    "(?<![\\w.-])(?:(?:ba|da|k|z|a)?sh|su|runuser|flock)\\s[^;&|]{0,200}?"
+                    "(?<=\\s)-[a-z]*c\\s+(?=_)",
                     G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(call, outline, 0, &match); g_match_info_matches(match);
@@ -179,8 +179,7 @@ static bool inner_shell_leaves_background(const char *command, const char *outli
     return false;
 }
 
-/* Whether `wait`, at the shell's exit, would miss some of what the command puts in the background.
- */
+/* Whether `wait`, at the shell's exit, would miss some of what is put in the background. */
 static bool escapes_wait(const char *command, const char *outline) {
     bool is_detached = matches("\\bdisown\\b|[;&]\\s*exec\\s+[^\\s\\d<>]", outline) &&
                        leaves_background(outline, true);
@@ -264,8 +263,7 @@ static void warn_of_text(Draft *draft, const char *place, const char *command) {
     if (crontab_holds_secret(command))
         draft_warn(draft,
                    "%s: the command seems to hold a password or a token, which this file shows and "
-                   "every viewer "
-                   "of the job can read; move it to env, as ${env.NAME}",
+                   "every viewer of the job can read; move it to env, as ${env.NAME}",
                    place);
 }
 
