@@ -48,7 +48,7 @@ bool executor_is_same(const Executor *a, const Executor *b) {
     return a->source == b->source && a->position == b->position && a->capacity == b->capacity &&
            a->weight == b->weight && a->cpu_millis == b->cpu_millis &&
            a->memory_bytes == b->memory_bytes && executor_has_same_abilities(a, b) &&
-           a->draining == b->draining && a->names_app == b->names_app &&
+           a->draining == b->draining && a->quiet == b->quiet && a->names_app == b->names_app &&
            a->token_mark == b->token_mark && g_str_equal(a->name, b->name) &&
            lists_are_same(a->labels, b->labels) && lists_are_same(a->handlers, b->handlers);
 }
@@ -79,6 +79,6 @@ Executor *member_settle(Member *member, bool drained, int64_t now_ms) {
     if (!member->shown)
         return NULL;
     Executor *placeable = executor_copy(member->shown);
-    placeable->draining |= member->quiet;
+    placeable->quiet = member->quiet;
     return placeable;
 }

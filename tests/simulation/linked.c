@@ -251,6 +251,7 @@ void linked_kill(Worker *worker) {
 
 void linked_stop(Worker *worker) {
     Process *process = worker->process;
+    worker->drained_lives |= UINT64_C(1) << worker->life % 64;
     sdk_core_stop(process->core, SDK_STOP_IN_GRACE, time_of(process));
     follow_core(process);
 }

@@ -45,6 +45,13 @@ FAULTS = [
         "twins:",
     ),
     Fault(
+        "a quiet executor counts as draining",
+        "roster/member.c",
+        "placeable->quiet = member->quiet;",
+        "placeable->draining |= member->quiet;",
+        "a drain that never was",
+    ),
+    Fault(
         "backfills run an instant twice",
         "engine/time/backfills.c",
         "if (command->force || ",

@@ -14,6 +14,13 @@ static bool was_calm_since(const World *world, const Worker *worker, int64_t at)
     return MAX(world->last_trouble_at, worker ? worker->last_trouble_at : 0) + RECOVERY_MS < at;
 }
 
+static void check_drain(World *world, const Run *run) {
+    const Attempt *attempt = attempt_of(world, run->id);
+    if (attempt && g_strcmp0(run->message, "its executor is draining") == 0 &&
+        !(attempt->worker->drained_lives >> attempt->life % 64 & 1))
+        world_violate(world, run->id, "3: the run is stopped for a drain that never was");
+}
+
 void promises_check_change(World *world, const RunChange *change) {
     const Run *run = &change->run;
     const Row *before = g_hash_table_lookup(world->database->rows, id_key(run->id));
@@ -36,6 +43,8 @@ void promises_check_change(World *world, const RunChange *change) {
     if (run_state_is_final(was) && (was != RUN_LOST || !run_state_is_final(run->state)))
         world_violate(world, run->id, "3: the run went from %s to %s", run_state_name(was),
                       run_state_name(run->state));
+    if (run->state == RUN_KILLED)
+        check_drain(world, run);
     const Attempt *attempt = run->state == RUN_LOST ? attempt_of(world, run->id) : NULL;
     if (attempt && !attempt->ended_at && was_calm_since(world, attempt->worker, attempt->began_at))
         world_violate(world, run->id, "3: the run is lost, but its executor is at work");

@@ -85,7 +85,8 @@ struct Worker {
     int home;             /* The machine that it calls first. */
     bool knows_only_home; /* As the agent of `serve --agent`. */
     bool is_up;
-    int life; /* Rises when its process ends. */
+    int life;               /* Rises when its process ends. */
+    uint64_t drained_lives; /* Bit n, modulo 64: it was told to stop in life n. */
 
     /* The network between it and each machine. */
     int64_t mute_until_at[NODES_MAX]; /* What it sends is lost. */

@@ -81,7 +81,8 @@ static void confirm_workflows(Engine *engine, const Batch *batch) {
 
 static bool executor_still_suits(const LiveRun *run) {
     const Executor *executor = run->executor->executor;
-    return !executor || (run->executor->presence == EXECUTOR_LISTED && !executor->draining);
+    return !executor ||
+           (run->executor->presence == EXECUTOR_LISTED && executor_takes_runs(executor));
 }
 
 static bool confirm(Engine *engine, Effect *start) {

@@ -64,7 +64,8 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
 }
 
 bool pools_can_run(const LiveExecutor *executor, const Job *job) {
-    return executor->presence == EXECUTOR_LISTED && !misfit(executor, job);
+    return executor->presence == EXECUTOR_LISTED && !misfit(executor, job) &&
+           !executor->executor->quiet;
 }
 
 Reason pools_shortage(const Pool *pool) {
@@ -87,9 +88,11 @@ char *pools_explain(const LiveRun *run) {
     g_autoptr(GString) examples = g_string_new(NULL);
     for (guint i = 0, shown = 0; i < app->listed->len && shown < EXAMPLES_MAX; i++) {
         const LiveExecutor *executor = app->listed->pdata[i];
-        if (!name || executors_is_named(executor, name))
-            g_string_append_printf(examples, "%s%s %s", shown++ ? "; " : "",
-                                   executor->executor->name, misfit(executor, job));
+        if (name && !executors_is_named(executor, name))
+            continue;
+        const char *why = misfit(executor, job);
+        g_string_append_printf(examples, "%s%s %s", shown++ ? "; " : "", executor->executor->name,
+                               why ? why : "has stopped polling");
     }
     if (examples->len && job->spec->handler)
         return g_strdup_printf("no executor of app '%s' can run handler '%s': %s", job->app,
@@ -137,12 +140,23 @@ Pool *pools_for_job(LiveJob *job) {
     if (job->activity->generation == app->generation)
         return job->activity->pool;
     g_autoptr(GPtrArray) executors = g_ptr_array_new();
-    for (guint i = 0; i < app->listed->len; i++)
-        if (pools_can_run(app->listed->pdata[i], job->job))
-            g_ptr_array_add(executors, app->listed->pdata[i]);
+    bool lacks_quiet = false;
+    for (guint i = 0; i < app->listed->len; i++) {
+        LiveExecutor *executor = app->listed->pdata[i];
+        if (pools_can_run(executor, job->job))
+            g_ptr_array_add(executors, executor);
+        else if (executor->executor->quiet && !misfit(executor, job->job))
+            lacks_quiet = true;
+    }
+    activity_of(job)->pool_lacks_quiet = lacks_quiet;
     activity_of(job)->pool = intern(app, executors, job->job);
     activity_of(job)->generation = app->generation;
     return job->activity->pool;
+}
+
+bool pools_await_quiet(LiveJob *job) {
+    pools_for_job(job);
+    return job->activity->pool_lacks_quiet;
 }
 
 Pool *pools_for_run(const LiveRun *run) {

@@ -11,6 +11,10 @@ Pool *pools_for_job(LiveJob *job);
 Pool *pools_for_run(const LiveRun *run); /* Narrowed, if the run names its executor. */
 Pool *pools_of_one(LiveExecutor *executor, const Job *job);
 
+/* Whether the job's pool lacks an executor only because that is quiet. It will soon be back or
+ * gone, and until then the pool is no ground for moving a shard that runs. */
+bool pools_await_quiet(LiveJob *job);
+
 /* REASON_NO_EXECUTOR, REASON_UNREACHABLE or, if any of the pool's executors answers, REASON_NONE.
  */
 Reason pools_shortage(const Pool *pool);

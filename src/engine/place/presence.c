@@ -67,7 +67,7 @@ LiveExecutor *presence_up(Engine *engine, Executor *executor) {
         set_presence(engine, live, EXECUTOR_LISTED);
     }
     move_into_order(app->listed, live);
-    if (executor->draining)
+    if (!executor_takes_runs(executor))
         bindings_displace_pending(engine, live);
     return is_new ? live : NULL;
 }

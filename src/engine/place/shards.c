@@ -104,7 +104,7 @@ static void review(Engine *engine, LiveRun *run) {
     /* The executors that are announced after a takeover are no news. */
     if (!firing->signature && engine->steady < settled_at(engine, run))
         return;
-    if (signature == firing->signature)
+    if (signature == firing->signature || pools_await_quiet(firing->job))
         return;
     run->told_to_reshard = true;
     changes_add_effect(engine, EFFECT_RESHARD, run, 0);

@@ -119,9 +119,10 @@ typedef struct {
     int32_t firings;      /* How many are in memory. */
     int32_t waiting_scheduled, waiting_other; /* Firings of which no run has started. */
     uint32_t generation;
-    Pool *pool;          /* Valid while `generation` equals the app's. */
-    Firing *open_record; /* The `skipped` or `missed` record that can still grow. */
-    GList *deferred;     /* Its link in one of its pool's `deferred`, or NULL. */
+    bool pool_lacks_quiet; /* An executor is left out of `pool` only because it is quiet. */
+    Pool *pool;            /* Valid while `generation` equals the app's. */
+    Firing *open_record;   /* The `skipped` or `missed` record that can still grow. */
+    GList *deferred;       /* Its link in one of its pool's `deferred`, or NULL. */
     uint8_t rank, deferred_instants, backlog; /* See backlog.h. */
     int64_t queued_again; /* The id of the firing that a retry last put into `queue`. */
     GHashTable *uses;     /* Executor's key to its mark, for lfu and lru. */

@@ -37,7 +37,7 @@ static void fail_pending(Engine *engine, const Residence *residence, const char 
 }
 
 /* Deals only when the executors have changed, since `shuffle` would move every shard each time.
- * Just after a takeover they are not all announced yet. */
+ * Just after a takeover they are not all announced yet, and a quiet one may come back. */
 static void deal(Engine *engine, Residence *residence, const LiveRun *example) {
     LiveJob *job = residence->job;
     const Pool *pool = pools_for_job(job);
@@ -45,7 +45,7 @@ static void deal(Engine *engine, Residence *residence, const LiveRun *example) {
     bool was_dealt = detail_get(&job->detail, "shards");
     if (!pool->executors->len || signature == residence->dealt ||
         signature == (uint64_t)number_in(job->detail.json, "dealt") ||
-        (was_dealt && engine->steady < settled_at(engine, example)))
+        (was_dealt && (engine->steady < settled_at(engine, example) || pools_await_quiet(job))))
         return;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) candidates = g_ptr_array_copy(pool->executors, NULL, NULL);
@@ -108,7 +108,7 @@ static bool bring_home(Engine *engine, const ResidentShard *shard) {
     }
     if (!shard->home || g_str_equal(shard->home, run->executor->key))
         return true;
-    if (!is_outdated(run) && home_with_room(engine, shard))
+    if (!is_outdated(run) && !run->executor->executor->quiet && home_with_room(engine, shard))
         kills_stop_run(engine, run, RUN_KILLED, REASON_REPLACED, "it moves to another executor");
     return false;
 }
@@ -135,7 +135,7 @@ static void replace_next(Engine *engine, const Residence *residence) {
         LiveRun *run = residence->shards[i].run;
         if (!run)
             continue;
-        if (!resident_is_at_work(run) ||
+        if (!resident_is_at_work(run) || run->executor->executor->quiet ||
             (!is_outdated(run) && !resident_has_lasted(engine, run, PROBATION_MS)))
             return;
         if (!next && is_outdated(run))

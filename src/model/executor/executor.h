@@ -34,6 +34,7 @@ typedef struct Executor {
     bool requires_sandbox; /* It takes only runs in a sandbox. */
 
     bool draining;      /* It keeps its runs, and gets no new ones. */
+    bool quiet;         /* Its poll is overdue, so it gets no new runs for now. Never stored. */
     bool names_app;     /* It registered as XXL-JOB 3.5 does, so it serves /trigger. */
     int32_t token_mark; /* The app_key_mark of the token that it registered with, or 0. */
 } Executor;
@@ -43,6 +44,10 @@ Executor *executor_copy(const Executor *executor); /* To change and then share. 
 Executor *executor_ref(Executor *executor);
 void executor_unref(Executor *executor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, executor_unref)
+
+static inline bool executor_takes_runs(const Executor *executor) {
+    return !executor->draining && !executor->quiet;
+}
 
 /* The JSON never gains a key, since the first release ignores a record with one that it does not
  * know. There, `runs_scripts` stands for commands too. The caller owns the results. */

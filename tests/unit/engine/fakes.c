@@ -91,6 +91,11 @@ void fake_drain(Fake *fake) {
     fake_announce(fake);
 }
 
+void fake_set_quiet(Fake *fake, bool quiet) {
+    describe_anew(fake)->quiet = quiet;
+    fake_announce(fake);
+}
+
 /* Interned, since an event on its way owns no text. */
 static const char *outputs_of(World *world, const Start *start) {
     const char *outputs = behaviour_of(world, start->run.job_id)->outputs;

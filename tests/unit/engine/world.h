@@ -180,6 +180,7 @@ void fake_free(void *fake);
 void fake_announce(Fake *fake);
 void fake_depart(Fake *fake, Departure why);
 void fake_drain(Fake *fake);
+void fake_set_quiet(Fake *fake, bool quiet);
 void fake_kill(Fake *fake); /* Its process; it is listed until its heartbeats expire. */
 void fake_hang(Fake *fake);
 void fake_recover(Fake *fake); /* From either. */

@@ -17,14 +17,15 @@ typedef struct {
     bool is_deaf;
 } Scene;
 
-/* "+name" for up, "~name" for up and draining, "-name:why" for down. */
+/* "+name" for up, "~name" for up and draining, "+name?" for up and quiet, "-name:why" for down. */
 static void assert_news(Scene *scene, const char *expected) {
     static const char *const words[] = { "left", "expired", "dead" };
     g_autoptr(GString) text = g_string_new(NULL);
     for (MemberNews news; members_next_news(scene->members, &news);) {
         g_autoptr(Executor) executor = news.executor;
         if (news.kind == MEMBER_UP)
-            g_string_append_printf(text, "%c%s ", executor->draining ? '~' : '+', executor->name);
+            g_string_append_printf(text, "%c%s%s ", executor->draining ? '~' : '+', executor->name,
+                                   executor->quiet ? "?" : "");
         else if (news.kind == MEMBER_DOWN)
             g_string_append_printf(text, "-%s:%s ", executor->name, words[news.why]);
     }
@@ -151,7 +152,7 @@ static void one_that_stops_polling_gets_no_runs(void **state) {
     members_expect(scene->members, APP, "1", 1000, scene->now);
     pass(scene, 2000);
     beat(scene, executor, 2, 20000);
-    assert_news(scene, "+a ~a +a");
+    assert_news(scene, "+a +a? +a");
 }
 
 static void an_overtaken_poll_changes_nothing(void **state) {

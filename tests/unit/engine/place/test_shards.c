@@ -73,6 +73,22 @@ static void joins_take_effect_at_the_next_firing(void **state) {
                     "\"shards\":[\"a\",\"a\",\"b\",\"b\",\"c\",\"c\",\"a\",\"b\"]");
 }
 
+static void no_shard_is_asked_to_end_while_an_executor_is_only_quiet(void **state) {
+    World *world = *state;
+    Fake *a = fake_add(world, FAKE_LINKED, "a"), *b = fake_add(world, FAKE_LINKED, "b");
+    int32_t job = put_job(world, "j", "{'shards': {'count': 4}}");
+    behaviour_of(world, job)->takes_ms = HOUR_MS;
+    fire(world, job);
+    for (int step = 0; step < 3; step++) {
+        fake_set_quiet(b, step != 1);
+        world_run(world, 10 * SECOND_MS);
+    }
+    assert_int_equal(a->reshards + b->reshards, 0);
+    fake_kill(b);
+    world_run(world, 2 * MINUTE_MS);
+    assert_int_equal(a->reshards, 2);
+}
+
 static int moves_between(const char *before, const char *after) {
     int moves = 0;
     for (; *before; before++, after++)
@@ -291,6 +307,7 @@ int main(void) {
         cmocka_unit_test(average_gives_the_worked_examples),
         cmocka_unit_test(the_name_strategies_give_the_worked_examples),
         scene(joins_take_effect_at_the_next_firing),
+        scene(no_shard_is_asked_to_end_while_an_executor_is_only_quiet),
         scene(sticky_moves_the_fewest_even_after_a_restart),
         scene(shuffle_is_even_and_differs_between_firings),
         scene(shards_take_turns_on_a_stock_executor),

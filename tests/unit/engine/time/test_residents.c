@@ -46,6 +46,41 @@ static void shards_follow_executors_that_join_drain_and_die(void **state) {
     assert_described(places, world, job, "cccc");
 }
 
+static void executors_that_go_quiet_and_return_in_turn_keep_their_shards(void **state) {
+    World *world = *state;
+    Fake *fakes[] = { fake_add(world, FAKE_LINKED, "a"), fake_add(world, FAKE_LINKED, "b") };
+    int32_t job = put_resident(world, "");
+    world_run(world, 10 * SECOND_MS);
+    for (int step = 0; step < 4; step++) {
+        fake_set_quiet(fakes[step % 2], step < 2);
+        if (step == 1)
+            restart_node(world, 8 * SECOND_MS);
+        world_run(world, 10 * SECOND_MS);
+        assert_described(places, world, job, "aabb");
+    }
+    assert_int_equal(start_count(world, job), 4);
+}
+
+static void a_quiet_executor_gets_no_shard_and_holds_up_a_deal_and_an_edit(void **state) {
+    World *world = *state;
+    Fake *a = fake_add(world, FAKE_LINKED, "a");
+    fake_set_quiet(a, true);
+    int32_t job = put_resident(world, "");
+    world_run(world, 10 * SECOND_MS);
+    assert_described(places, world, job, "----");
+    fake_set_quiet(a, false);
+    world_run(world, 10 * SECOND_MS);
+    fake_set_quiet(a, true);
+    fake_add(world, FAKE_LINKED, "b");
+    put_resident(world, ", 'params': 'new'");
+    world_run(world, 10 * SECOND_MS);
+    assert_int_equal(start_count(world, job), 4);
+    fake_set_quiet(a, false);
+    world_run(world, 30 * SECOND_MS);
+    assert_described(places, world, job, "aabb");
+    assert_int_equal(start_count(world, job), 8);
+}
+
 static void a_restart_of_the_node_moves_nothing(void **state) {
     World *world = *state;
     fake_add(world, FAKE_LINKED, "a");
@@ -300,6 +335,8 @@ static void only_something_new_to_fetch_slows_an_edit_and_once_for_each_agent(vo
 int main(void) {
     const struct CMUnitTest tests[] = {
         scene(shards_follow_executors_that_join_drain_and_die),
+        scene(executors_that_go_quiet_and_return_in_turn_keep_their_shards),
+        scene(a_quiet_executor_gets_no_shard_and_holds_up_a_deal_and_an_edit),
         scene(a_restart_of_the_node_moves_nothing),
         scene(a_shard_that_keeps_failing_waits_ever_longer),
         scene(quick_successes_are_told_of_too),
