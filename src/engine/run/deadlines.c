@@ -16,12 +16,16 @@ int64_t deadlines_lost_after_ms(const LiveRun *run) {
     return may_be_cut_off ? MAX(lost_after_ms, LINKED_LOST_AFTER_MIN_MS) : lost_after_ms;
 }
 
-int64_t deadlines_retry_delay_ms(const Job *job, int64_t failures) {
-    double delay_ms = (double)job->spec->retry_delay_ms;
-    double longest_ms = (double)MAX(job->spec->retry_delay_ms, RETRY_DELAY_MAX_MS);
+int64_t deadlines_back_off_ms(const Job *job, int64_t first_ms, int64_t failures) {
+    double delay_ms = (double)first_ms;
+    double longest_ms = (double)MAX(first_ms, RETRY_DELAY_MAX_MS);
     for (int64_t i = 1; i < failures && delay_ms < longest_ms; i++)
         delay_ms *= job->spec->retry_backoff;
     return (int64_t)MIN(delay_ms, longest_ms);
+}
+
+int64_t deadlines_retry_delay_ms(const Job *job, int64_t failures) {
+    return deadlines_back_off_ms(job, job->spec->retry_delay_ms, failures);
 }
 
 void deadlines_expect_news(Engine *engine, LiveRun *run) {

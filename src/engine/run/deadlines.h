@@ -18,6 +18,8 @@ void deadlines_restart(Engine *engine, LiveRun *run);
 int64_t deadlines_lost_after_ms(const LiveRun *run);
 /* How long a retry waits after so many failures. */
 int64_t deadlines_retry_delay_ms(const Job *job, int64_t failures);
+/* The same, with `first_ms` in place of the job's `retry_delay`. */
+int64_t deadlines_back_off_ms(const Job *job, int64_t first_ms, int64_t failures);
 
 /* The run is given up unless there is news of it within that time. */
 void deadlines_expect_news(Engine *engine, LiveRun *run);

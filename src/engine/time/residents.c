@@ -15,7 +15,9 @@
 #define REVIEW_EVERY_MS SECOND_MS
 #define REVIEW_SOON_MS 50   /* Many shards that end together share one review. */
 #define STABLE_MS MINUTE_MS /* A run that has lasted this long was no failure to start. */
+#define DELAY_MIN_MS 100    /* Back-off could not raise a delay of 0. */
 #define DELAY_MAX_MS (5 * MINUTE_MS)
+#define SUCCESS_EVERY_MS MINUTE_MS /* How often a healthy job's last success is stored anew. */
 #define EXITS_TOLD 3 /* So many quick exits are worth an alert, even if each was a success. */
 
 static void review_in(Engine *engine, Residence *residence, int64_t delay_ms) {
@@ -115,9 +117,10 @@ static bool is_stalled(const Engine *engine, const ResidentShard *shard) {
  * and an acknowledgement would cover all later trouble too. */
 static void count_as_success(Engine *engine, LiveJob *job) {
     JobState *state = &job->state;
-    if (recent_last(state->recent) == RUN_SUCCEEDED && !detail_get(&job->detail, "trouble"))
+    if (recent_last(state->recent) != RUN_SUCCEEDED || detail_get(&job->detail, "trouble"))
+        job_state_add_outcome(state, RUN_SUCCEEDED);
+    else if (ABS(engine->now_ms - state->last_success_ms) < SUCCESS_EVERY_MS)
         return;
-    job_state_add_outcome(state, RUN_SUCCEEDED);
     state->last_success_ms = engine->now_ms;
     changes_store_job(engine, job);
 }
@@ -241,8 +244,8 @@ static int64_t delay_after(const Job *job, const Run *run, ResidentShard *shard)
     if (run->reason == REASON_NO_EXECUTOR || run->reason == REASON_UNREACHABLE)
         return SECOND_MS; /* It has waited for `start_within`. */
     shard->exits++;
-    return MIN(deadlines_retry_delay_ms(job, shard->exits),
-               MAX(job->spec->retry_delay_ms, DELAY_MAX_MS));
+    int64_t first_ms = MAX(job->spec->retry_delay_ms, DELAY_MIN_MS);
+    return MIN(deadlines_back_off_ms(job, first_ms, shard->exits), MAX(first_ms, DELAY_MAX_MS));
 }
 
 void residents_firing_ended(Engine *engine, const Firing *firing) {

@@ -115,6 +115,15 @@ static void a_shard_that_keeps_failing_waits_ever_longer(void **state) {
     assert_described(notices, world, job, "recovered");
 }
 
+static void a_delay_of_nothing_grows_too(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_LINKED, "a");
+    int32_t job = put_job(world, "j", "{'resident': true, 'retry_delay': '0s'}");
+    *behaviour_of(world, job) = (Behaviour){ .takes_ms = 1, .failures = 10000 };
+    world_run(world, MINUTE_MS);
+    assert_in_range(start_count(world, job), 8, 12);
+}
+
 static void quick_successes_are_told_of_too(void **state) {
     World *world = *state;
     put_app(world, "app", "{'alert': ['ops']}");
@@ -244,7 +253,9 @@ static void a_minute_of_health_counts_as_a_success(void **state) {
 
     int64_t writes = world->state_writes;
     world_run(world, 5 * MINUTE_MS);
-    assert_int_equal(world->state_writes, writes);
+    assert_in_range(world_clock(world) - stored_state(world, job)->last_success_ms, 0, MINUTE_MS);
+    assert_int_equal(stored_state(world, job)->recent, RUN_FAILED << 4 | RUN_SUCCEEDED);
+    assert_in_range(world->state_writes - writes, 4, 5);
 }
 
 static void a_run_from_before_is_waited_for_and_told_of(void **state) {
@@ -339,6 +350,7 @@ int main(void) {
         scene(a_quiet_executor_gets_no_shard_and_holds_up_a_deal_and_an_edit),
         scene(a_restart_of_the_node_moves_nothing),
         scene(a_shard_that_keeps_failing_waits_ever_longer),
+        scene(a_delay_of_nothing_grows_too),
         scene(quick_successes_are_told_of_too),
         scene(a_run_that_lasted_is_followed_at_once),
         scene(an_edit_replaces_one_shard_at_a_time),
