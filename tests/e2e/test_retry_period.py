@@ -35,22 +35,22 @@ def broken_executor(rig, node, app):
 def test_each_failure_is_retried_once_and_nothing_that_has_since_succeeded(node, app, rig):
     _, mend = broken_executor(rig, node, app)
     job = node.add_job(app, handler="work", cron="0 0 1 1 *", retries=1, retry_delay="1ms")
-    dues = [instant(now_ms() - hours * HOUR_MS) for hours in (20, 5, 4, 3, 2)]
+    dues = [instant(now_ms() - hours * HOUR_MS) for hours in (5, 4, 3, 2)]
     for due in dues:
         node.trigger(job, due=due)
     settle(node, app)
-    node.trigger(job, due=dues[3])  # It fails again, and only one of the two may be retried.
+    node.trigger(job, due=dues[2])  # It fails again, and only one of the two may be retried.
     settle(node, app)
     done = mend()
-    node.trigger(job, due=dues[1])
+    node.trigger(job, due=dues[0])
     settle(node, app)
-    node.cli("run", "retry", node.runs(job, since=dues[2], until=dues[3])[-1]["id"])
+    node.cli("run", "retry", node.runs(job, since=dues[1], until=dues[2])[-1]["id"])
     settle(node, app)
     done.clear()
 
     before = node.runs(job)
     planned = retry(node, "--job", job, "--dry-run")
-    assert sorted(parse_ms(item["due"]) for item in planned["items"]) == [*map(parse_ms, dues[3:])]
+    assert sorted(parse_ms(item["due"]) for item in planned["items"]) == [*map(parse_ms, dues[2:])]
     assert {"succeeded", "repeated"} == set(planned["left_out"])
     assert node.runs(job) == before
 
@@ -60,6 +60,22 @@ def test_each_failure_is_retried_once_and_nothing_that_has_since_succeeded(node,
     assert len(made) == 2
     assert "runs retried: 0" in node.cli("run", "retry", "--app", app, "--since", "12h").stdout
     assert [entry["action"] for entry in node.list("/audit", app=app)].count("retry") == 3
+
+
+def test_a_period_takes_what_was_due_in_it_or_failed_in_it(node, app, rig):
+    rig.stock(node, app)
+    job = node.add_job(app, handler="fail")
+    early, due, ahead = (
+        node.trigger(job, due=instant(now_ms() + hours * HOUR_MS))["firing"]
+        for hours in (-20, -2, 5)
+    )
+    settle(node, app)
+
+    def taken(*flags):
+        return [item["run"] for item in retry(node, "--job", job, "--dry-run", *flags)["items"]]
+
+    assert taken() == taken("--until", "now+1h") == [early, due, ahead]
+    assert taken("--until", "1h") == [due]
 
 
 def test_retries_take_turns_oldest_first_and_a_repeat_adds_none(node, app, rig):

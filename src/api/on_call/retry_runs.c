@@ -1,6 +1,7 @@
 /* retry_runs.c: repeating all that failed or was missed in a period. What has become of each firing
  * is read just before its commands are sent, so the request is safe to repeat. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "api/call/audit.h"
 #include "api/on_call/operations.h"
@@ -72,6 +73,37 @@ static GArray *operated_app_ids(const Call *call, GError **error) {
     return ids;
 }
 
+static int by_id_falling(const void *a, const void *b) {
+    const Run *first = a, *second = b;
+    return (first->id < second->id) - (first->id > second->id);
+}
+
+/* Of Run, newest first: those that were due in the period, and those that ended in it. A `missed`
+ * record counts only by its instants. */
+static GArray *query_period(Store *store, const RunQuery *by_due, GError **error) {
+    RunQuery by_end = *by_due;
+    by_end.states &= ~(1U << RUN_MISSED);
+    by_end.ended_since_ms = by_due->since_ms;
+    by_end.ended_until_ms = by_due->until_ms;
+    by_end.since_ms = by_end.until_ms = 0;
+    g_autoptr(GArray) runs = store_query_runs(store, by_due, error);
+    if (!runs || !by_end.states)
+        return g_steal_pointer(&runs);
+    g_autoptr(GArray) ended = store_query_runs(store, &by_end, error);
+    if (!ended)
+        return NULL;
+    guint due_count = runs->len;
+    for (guint i = 0; i < ended->len; i++) {
+        const Run *run = &g_array_index(ended, Run, i);
+        if (due_count && bsearch(run, runs->data, due_count, sizeof(Run), by_id_falling))
+            continue;
+        Run copy = run_copy(run);
+        g_array_append_val(runs, copy);
+    }
+    g_array_sort(runs, by_id_falling);
+    return g_steal_pointer(&runs);
+}
+
 /* Of Run, newest first. */
 static GArray *find_matches(Sweep *sweep, GError **error) {
     const Call *call = sweep->call;
@@ -92,7 +124,7 @@ static GArray *find_matches(Sweep *sweep, GError **error) {
     whole.app_ids = app_ids;
     whole.job_id = job ? job->id : 0;
     whole.limit = MATCHES_MAX + 1;
-    g_autoptr(GArray) runs = store_query_runs(call->store, &whole, error);
+    g_autoptr(GArray) runs = query_period(call->store, &whole, error);
     if (!runs || runs->len <= MATCHES_MAX)
         return g_steal_pointer(&runs);
     error_set(error, BELFRY_ERROR_INVALID,

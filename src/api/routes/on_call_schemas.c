@@ -71,7 +71,7 @@ const Schema retry_runs_body = { "RetryRunsRequest", MEMBERS(
     { "app", TYPE_TEXT, .help = "Only this app's. By default, all that the caller operates." },
     { "state", TYPE_TEXT,
       .help = "Of failed (the default), timed-out, lost, killed and missed, with commas between" },
-    { "since", TYPE_TIME, .required = true, .help = "Those due from this time" },
+    { "since", TYPE_TIME, .required = true, .help = "Those that were due or ended from this time" },
     { "until", TYPE_TIME, .help = "And before this one" },
     { "dry_run", .type = TYPE_BOOLEAN },
     { "cursor", TYPE_TEXT, .help = "The `next` of the reply before" },
