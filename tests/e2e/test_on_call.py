@@ -34,6 +34,16 @@ def alerts(node, app):
     return {alert["job"]: alert for alert in node.cli_json("alert", "list", "--app", app)}
 
 
+def test_status_finds_the_one_job_that_needs_an_executor_among_many(rig):
+    node = rig.node()
+    app = node.add_app()
+    call = {"app": app, "http": {"url": rig.server().url}}
+    node.apply({"jobs": [call | {"name": f"call{i}"} for i in range(1100)]})
+    assert node.cli_json("status")["ok"]
+    node.add_job(app, "work", handler="work")
+    assert f"no executor: {app}" in node.cli("status", status=1).stdout
+
+
 def test_status_tells_each_problem_and_exits_by_them(rig):
     node = rig.node()
     assert node.cli("status").stdout.startswith("OK")

@@ -25,11 +25,17 @@ static bool is_idle(const Call *call, const App *app) {
                        .now_ms = call->now_ms,
                        .order = JOBS_UNSORTED,
                        .limit = JOBS_SAMPLED };
-    g_autoptr(GArray) jobs = store_query_jobs(call->store, &query, NULL);
-    for (guint i = 0; jobs && i < jobs->len; i++)
-        if (needs_executor(g_array_index(jobs, JobEntry, i).job))
-            return true;
-    return false;
+    /* A sample is quick to find, and settles it for most apps. Others are read whole, in order. */
+    for (;; query.order = JOBS_BY_ID, query.limit = PAGE_MAX) {
+        g_autoptr(GArray) jobs = store_query_jobs(call->store, &query, NULL);
+        for (guint i = 0; jobs && i < jobs->len; i++)
+            if (needs_executor(g_array_index(jobs, JobEntry, i).job))
+                return true;
+        if (!jobs || jobs->len < (guint)query.limit)
+            return false;
+        if (query.order == JOBS_BY_ID)
+            query.after_id = g_array_index(jobs, JobEntry, jobs->len - 1).job->id;
+    }
 }
 
 static bool describe_apps(const Call *call, json_t *overview, GError **error) {
