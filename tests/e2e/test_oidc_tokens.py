@@ -1,7 +1,10 @@
 """OpenID Connect, with tokens and faults that no real provider gives on request."""
 
+import hashlib
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 import pytest
 
@@ -63,7 +66,13 @@ def assert_refused(node, attempt, words):
         ({"nbf": int(time.time()) + 86400}, "not valid yet"),
         ({"sub": ""}, "no subject"),
         ({"preferred_username": None}, "--oidc-name-claim"),
-        ({"preferred_username": "token:ci"}, "name: must start"),
+        ({"preferred_username": "token:ci"}, "name: must"),
+        ({"preferred_username": ""}, "name: must"),
+        ({"preferred_username": ".."}, "name: must"),
+        ({"preferred_username": "admin "}, "name: must"),
+        ({"preferred_username": "ad\u200bmin"}, "name: must"),
+        ({"preferred_username": "ann\nadmin"}, "name: must"),
+        ({"preferred_username": "a" * 201}, "name: must"),
         ({"groups": ["Staff", 7]}, 'they are ["Staff"]'),
     ],
 )
@@ -120,6 +129,32 @@ def test_a_name_stays_with_its_first_holder(node, provider):
     assert try_sign_in(node, name, "").status == 401
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        "sean.o'brien@example.com",
+        "John Smith",
+        "राम",
+        "علی\u200cرضا",
+        "bob_x.com#EXT#@t.onmicrosoft.com",
+        "CORP\\_svc/a?b=100%",
+    ],
+)
+def test_a_name_need_not_suit_a_local_user(node, provider, given):
+    name = given.lower()
+    path = f"/api/v1/users/{quote(name, safe='')}"
+    browser, _ = sign_in(node, provider, person(preferred_username=given))
+    assert browser.caller(node).json.get("name") == name
+    assert node.request("GET", path).json["provider"] == "oidc"
+    assert name in node.cli("user", "list").stdout
+    assert "sign-in" in node.cli("audit", "--by", name).stdout
+    assert "signs in through" in node.cli("user", "edit", name, "--role", "admin", status=1).stderr
+
+    node.cli("user", "remove", name)
+    assert browser.caller(node).status == 401
+    assert node.request("PUT", path, {"roles": {}}).status == 400
+
+
 def test_claims_may_have_other_names(rig, provider):
     flags = "--oidc-name-claim", "email", "--oidc-groups-claim", "realm.roles"
     node = start_node(rig, provider, *flags)
@@ -153,6 +188,31 @@ def test_a_hanging_provider_lets_roles_lapse_and_holds_up_nothing_else(rig):
     assert unrenewed.caller(node).status == 401
     leaver.cookies = cookies
     assert "the session has ended" in leaver.caller(node).text
+
+
+def log_in(node, provider, claims):
+    query = f"?cli={hashlib.sha256(b'verifier').hexdigest()}"
+    page = sign_in(node, provider, claims, query=query)[1]
+    body = {"code": re.search(r"^\w{20}$", page.text, re.M)[0], "verifier": "verifier"}
+    return node.request("POST", "/api/v1/login", body)
+
+
+def test_a_sign_in_with_no_refresh_token_keeps_the_last_or_else_warns(rig):
+    provider = MockProvider(rig)
+    node = start_node(rig, provider, *EXPIRY)
+    claims = person()
+    first = log_in(node, provider, claims)
+    provider.gives_refresh_tokens = False
+    second, stranger = log_in(node, provider, claims), log_in(node, provider, person())
+    assert "no refresh token" in stranger.headers.get("Belfry-Warning", "")
+    assert "Belfry-Warning" not in {*first.headers, *second.headers}
+
+    def caller():
+        return node.request("GET", "/api/v1/session", token=first.json["token"]).json
+
+    node.api("PUT", "/groups/ops", {"roles": {"*": "operator"}})
+    claims["groups"] = ["ops"]
+    wait_until(lambda: caller().get("roles") == {"*": "operator"}, "a check")
 
 
 def test_a_refresh_token_is_encrypted_and_outlasts_a_change_of_the_store_key(rig, provider):

@@ -142,7 +142,7 @@ static Principal *add_provider_user(const Call *call, const SignInMethod *method
     g_autoptr(Caller) node = caller_new(CALLER_NODE, method->name, none);
     Call by_node = *call;
     by_node.caller = node;
-    g_autoptr(Principal) user = principal_new(&by_node, PRINCIPAL_USER, name, none, error);
+    g_autoptr(Principal) user = principal_new_provided(&by_node, name, error);
     if (!user)
         return NULL;
     user->hash = g_strdup(hash);

@@ -6,6 +6,8 @@
 #include "api/call/service.h"
 #include "api/people/operations.h"
 #include "schedule/duration.h"
+#include "schedule/instant.h"
+#include "store/people/memberships.h"
 #include "store/people/personal_tokens.h"
 
 #define CODE_LIFE_MS (5 * MINUTE_MS)
@@ -70,6 +72,21 @@ static json_t *view_token(const PersonalToken *token) {
                      "expires", json_time(token->expires_ms));
 }
 
+/* With no proof the provider cannot be asked again, so the owner's groups lapse. */
+static bool warn_of_lapse(Call *call, const PersonalToken *token, GError **error) {
+    g_autoptr(Membership) membership = NULL;
+    if (!store_find_membership(call->store, token->user, &membership, error))
+        return false;
+    char until[INSTANT_TEXT_SIZE];
+    if (membership && !membership->proof && membership->until_ms < token->expires_ms)
+        call_warn(call,
+                  "the provider gave no refresh token, so this login works only until %s, and "
+                  "then needs a new sign-in; an admin can let Belfry's client have refresh tokens",
+                  instant_format_in(membership->until_ms / SECOND_MS * SECOND_MS, call->host->zone,
+                                    until));
+    return true;
+}
+
 json_t *personal_token_create(Call *call, GError **error) {
     int64_t expires_ms = call->now_ms + USUAL_LIFE_MS;
     if (!call_time(call, "expires", NULL, &expires_ms, error))
@@ -86,7 +103,7 @@ json_t *personal_token_create(Call *call, GError **error) {
     PersonalToken token = { hash, admission.caller->name, (char *)call_text(call, "label"),
                             call->now_ms, expires_ms };
     if (!store_add_personal_token(call->store, &token, error) ||
-        !admission_commit(call, &admission, "login", error))
+        !warn_of_lapse(call, &token, error) || !admission_commit(call, &admission, "login", error))
         return NULL;
     json_t *view = view_token(&token);
     json_object_set_new(view, "token", json_string(secret));

@@ -11,6 +11,9 @@
 
 enum {
     PRINCIPAL_NAME_MAX = 100,
+    PROVIDED_NAME_MAX = 200,
+    ZERO_WIDTH_NON_JOINER = 0x200C, /* Persian and Indic names are spelled with these two. */
+    ZERO_WIDTH_JOINER = 0x200D,
     VERSION_DIGITS = 7, /* In hex, they fit the 31 bits of an If-Match. */
 };
 
@@ -33,10 +36,28 @@ static bool check_name(const char *name, GError **error) {
     return !g_str_equal(name, ADMIN_TOKEN_NAME) || error_set_at(error, "name", "is reserved");
 }
 
-Principal *principal_new(const Call *call, PrincipalKind kind, const char *name, json_t *roles,
-                         GError **error) {
-    if (!check_name(name, error))
-        return NULL;
+/* Nobody here chooses a provider's names, so only those are refused that could pass for another in
+ * the records, as "token:ci" or "admin " would, or that no path can hold, as "..". */
+static bool check_provided_name(const char *name, GError **error) {
+    bool valid = strlen(name) <= PROVIDED_NAME_MAX && name[strspn(name, ".")];
+    for (const char *at = name; valid && *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        bool is_within = at != name && *g_utf8_next_char(at);
+        if (g_unichar_isspace(letter))
+            valid = is_within && g_unichar_type(letter) == G_UNICODE_SPACE_SEPARATOR;
+        else if (letter == ZERO_WIDTH_NON_JOINER || letter == ZERO_WIDTH_JOINER)
+            valid = at != name && (guchar)at[-1] >= 0x80; /* Not after an ASCII letter. */
+        else
+            valid = letter != ':' && g_unichar_isprint(letter);
+    }
+    return valid || error_set_at(error, "name",
+                                 "must hold more than dots, no colon, no invisible character and "
+                                 "no space at either end, and be at most %d bytes",
+                                 PROVIDED_NAME_MAX);
+}
+
+static Principal *make_principal(const Call *call, PrincipalKind kind, const char *name,
+                                 json_t *roles) {
     Principal *principal = g_new(Principal, 1);
     *principal = (Principal){
         .kind = kind,
@@ -46,6 +67,17 @@ Principal *principal_new(const Call *call, PrincipalKind kind, const char *name,
         .created_ms = call->now_ms,
     };
     return principal;
+}
+
+Principal *principal_new(const Call *call, PrincipalKind kind, const char *name, json_t *roles,
+                         GError **error) {
+    return check_name(name, error) ? make_principal(call, kind, name, roles) : NULL;
+}
+
+Principal *principal_new_provided(const Call *call, const char *name, GError **error) {
+    json_auto_t *none = json_object();
+    return check_provided_name(name, error) ? make_principal(call, PRINCIPAL_USER, name, none)
+                                            : NULL;
 }
 
 bool principal_find(Store *store, PrincipalKind kind, const char *name, Principal **out,
@@ -256,19 +288,20 @@ static bool put_user(const Call *call, const Principal *stored, Principal *user,
 }
 
 json_t *user_put(Call *call, GError **error) {
-    g_autoptr(Principal) user = principal_new(call, PRINCIPAL_USER, call->name,
-                                              json_object_get(call->input, "roles"), error);
+    g_autoptr(Principal) user =
+        make_principal(call, PRINCIPAL_USER, call->name, json_object_get(call->input, "roles"));
     const char *given = call_text(call, "password");
     g_autofree char *made = given ? NULL : secret_new_password();
     /* The password is hashed before the edit, which others wait for, even if it goes unused. */
-    g_autofree char *hash = user ? password_hash(given ? given : made, error) : NULL;
+    g_autofree char *hash = password_hash(given ? given : made, error);
     g_autoptr(Edit) edit =
         hash ? store_edit(call->store, call->caller->by, call->now_ms, error) : NULL;
     g_autoptr(Principal) stored = NULL;
     g_auto(Census) census = { 0 };
     if (!edit || !principal_find(call->store, PRINCIPAL_USER, call->name, &stored, error) ||
-        !check_user_version(call, stored, error) || !check_is_local(stored, error) ||
-        !census_take(call->store, &census, error) || !check_roles(stored, user, &census, error))
+        (!stored && !check_name(call->name, error)) || !check_user_version(call, stored, error) ||
+        !check_is_local(stored, error) || !census_take(call->store, &census, error) ||
+        !check_roles(stored, user, &census, error))
         return NULL;
     if (!user->roles)
         user->roles = stored ? json_incref(stored->roles) : json_object();

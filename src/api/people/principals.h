@@ -7,6 +7,9 @@
 Principal *principal_new(const Call *call, PrincipalKind kind, const char *name, json_t *roles,
                          GError **error);
 
+/* The same for a provider's user, who has no roles, and whose name may hold much more. */
+Principal *principal_new_provided(const Call *call, const char *name, GError **error);
+
 /* Where there is none, *out is NULL and there is no error. */
 bool principal_find(Store *store, PrincipalKind kind, const char *name, Principal **out,
                     GError **error);

@@ -45,7 +45,11 @@ bool rechecks_enrol(const Call *call, const SignInMethod *method, const char *us
     Membership membership = { (char *)user, (char *)method->name, identity->groups,
                               .proof = identity->proof };
     renew(call, &membership);
-    return store_put_membership(call->store, &membership, error);
+    /* Some providers give a refresh token only at the first sign-in. */
+    bool keeps_proof = false;
+    if (!identity->proof && !store_renew_membership(call->store, &membership, &keeps_proof, error))
+        return false;
+    return keeps_proof || store_put_membership(call->store, &membership, error);
 }
 
 /* Ends the user's sessions and personal tokens. With no cause, they have ended already. */

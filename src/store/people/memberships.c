@@ -48,6 +48,20 @@ bool store_put_membership(Store *store, const Membership *membership, GError **e
                      error);
 }
 
+bool store_renew_membership(Store *store, const Membership *membership, bool *out_renewed,
+                            GError **error) {
+    g_autofree char *groups = json_dumps(membership->groups, JSON_COMPACT);
+    if (!sql_exec(store,
+                  "UPDATE memberships SET group_names = ?, checked_ms = ?, until_ms = ? "
+                  "WHERE user_name = ? AND proof IS NOT NULL",
+                  SQL_ARGS(sql_text(groups), sql_int(membership->checked_ms),
+                           sql_int(membership->until_ms), sql_text(membership->user)),
+                  error))
+        return false;
+    *out_renewed = sql_changed(store) == 1;
+    return true;
+}
+
 bool store_remove_membership(Store *store, const char *user, GError **error) {
     return sql_exec(store, "DELETE FROM memberships WHERE user_name = ?", SQL_ARGS(sql_text(user)),
                     error);

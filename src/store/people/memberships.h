@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Membership, membership_free)
 /* Where there is none, *out is NULL and there is no error. */
 bool store_find_membership(Store *store, const char *user, Membership **out, GError **error);
 bool store_put_membership(Store *store, const Membership *membership, GError **error);
+/* Stores only the groups and their dates, and only if the stored membership has a proof. That and
+ * `due_ms` stay, so a check that is under way can still store the proof that it gets. */
+bool store_renew_membership(Store *store, const Membership *membership, bool *out_renewed,
+                            GError **error);
 bool store_remove_membership(Store *store, const char *user, GError **error);
 
 /* Of Membership: some that are due, or that a wrong clock has put off beyond latest_ms. */
