@@ -8,6 +8,17 @@ enum {
     TAGS_MAX = 4096,
 };
 
+/* How long a lookup may take, and how long when there is a digest to go on with. */
+#define PATIENCE "30s"
+#define SHORT_PATIENCE "4s"
+
+/* How skopeo tells that a registry has said no. Each follows a ": ", which no image's name holds.
+ * A bare 404 is not among them, since a proxy gives one while its registry is away. */
+#define REFUSALS                                                                                   \
+    "(: |\\n)(manifest unknown|name unknown|unknown: (artifact|repository) \\S+ not found"         \
+    "|unauthorized|authentication required|invalid username/password"                              \
+    "|denied|requested access to the resource is denied|invalid status code from registry 40[13])"
+
 /* A name that is unknown here is left to skopeo, which may reach it through a proxy. */
 static bool check_address(const Fetcher *fetcher, const ImageName *name, GError **error) {
     g_autofree char *host = g_strndup(name->registry, strcspn(name->registry, ":"));
@@ -53,7 +64,7 @@ bool registry_pull(const Fetcher *fetcher, const ImageName *name, const char *la
 
 /* What the registry last said of a tag. */
 typedef struct {
-    char *digest;  /* NULL until it has answered. */
+    char *digest;  /* NULL until it has answered, and once it has refused. */
     char *failure; /* Of the last question, or NULL. */
     int64_t asked_us;
     bool is_being_asked;
@@ -96,16 +107,15 @@ static void note_answer_locked(Tag *tag, GBytes *manifest, const GError *trouble
     tag->asked_us = g_get_monotonic_time();
     g_free(tag->failure);
     tag->failure = trouble ? g_strdup(trouble->message) : NULL;
-    if (!manifest)
+    if (trouble && !g_regex_match_simple(REFUSALS, trouble->message, G_REGEX_CASELESS, 0))
         return;
     g_free(tag->digest);
-    tag->digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, manifest);
+    tag->digest = manifest ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, manifest) : NULL;
 }
 
 /* Gives the digest, a failure, or both. Neither if the run is cancelled. */
 static char *look_up(const Fetcher *fetcher, ImageName *name, BelfryRun *run, Tool watch) {
     g_autofree char *reference = g_strdup_printf("docker://%s:%s", name->repository, name->tag);
-    const char *words[] = { "inspect", "--raw", "--command-timeout", "30s", reference, NULL };
     int64_t since_us = g_get_monotonic_time();
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&known.lock);
     while (!belfry_run_cancelled(run)) {
@@ -120,13 +130,18 @@ static char *look_up(const Fetcher *fetcher, ImageName *name, BelfryRun *run, To
                                   CACHE_CANCEL_CHECK_MS * G_TIME_SPAN_MILLISECOND);
             continue;
         }
+        const char *patience = tag->digest ? SHORT_PATIENCE : PATIENCE;
+        const char *words[] = {
+            "inspect", "--raw", "--command-timeout", patience, reference, NULL
+        };
         tag->is_being_asked = true;
         g_mutex_unlock(&known.lock);
         g_autoptr(GError) trouble = NULL;
         g_autoptr(GBytes) manifest = skopeo(fetcher, name, words, watch, &trouble);
         g_mutex_lock(&known.lock);
         tag->is_being_asked = false;
-        if (!belfry_run_cancelled(run))
+        /* A try that outlasts its run counts too, or each run with a short timeout would wait. */
+        if (tag->digest || !belfry_run_cancelled(run))
             note_answer_locked(tag, manifest, trouble);
         g_cond_broadcast(&known.answered);
     }

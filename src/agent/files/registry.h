@@ -7,7 +7,7 @@
 /* In both, `watch` is a Tool without arguments. */
 
 /* Sets the name's digest by its tag. An answer serves all threads for a minute, and for longer
- * while the registry cannot be asked, which the run's output then says. */
+ * while the registry cannot be asked, which the run's output then says. A refusal ends it. */
 bool registry_resolve(const Fetcher *fetcher, ImageName *name, BelfryRun *run, Tool watch,
                       GError **error);
 /* Copies the image of that digest to `layout`, a PATH:TAG. */
