@@ -96,10 +96,9 @@ bool artifact_copy(const Fetcher *fetcher, const json_t *artifact, BelfryRun *ru
     g_autofree char *sha256 = g_ascii_strdown(digest, -1);
     g_autofree char *file_name = file_name_of(url);
     Order order = { fetcher, run, url, sha256, naming_of(file_name) };
-    g_autofree char *key =
-        g_strconcat(order.naming == NAMED_OTHER ? "file-" : "artifact-", sha256, NULL);
+    g_autofree char *content = g_strconcat("artifact-", sha256, NULL);
     g_autoptr(CacheEntry) entry =
-        cache_acquire(fetcher->cache, &(CacheWish){ key, url, run, fill, &order }, error);
+        cache_acquire(fetcher->cache, &(CacheWish){ content, url, run, fill, &order }, error);
     if (entry && copy_entry(entry, file_name, folder, name, owner, error))
         return true;
     g_prefix_error(error, "artifact %.200s: ", file_name);

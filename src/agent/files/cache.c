@@ -11,7 +11,7 @@
 
 struct CacheEntry {
     Cache *cache;
-    char *key, *folder, *source;
+    char *key, *folder;
     int64_t size, used_us;
     unsigned users; /* Those that wait count too. */
     bool is_filling;
@@ -32,7 +32,6 @@ static void entry_free(void *data) {
     CacheEntry *entry = data;
     g_free(entry->key);
     g_free(entry->folder);
-    g_free(entry->source);
     g_clear_error(&entry->failure);
     g_free(entry);
 }
@@ -169,23 +168,27 @@ static void fill(CacheEntry *entry, const CacheWish *wish) {
     g_mutex_unlock(&cache->lock);
 }
 
+static char *key_of(const CacheWish *wish) {
+    g_autofree char *source = g_compute_checksum_for_string(G_CHECKSUM_SHA256, wish->source, -1);
+    return g_strdup_printf("%s-%.16s", wish->content, source);
+}
+
 /* Returns with the entry settled, unless the run is cancelled. */
 static CacheEntry *join(Cache *cache, const CacheWish *wish, bool *out_is_ready, GError **error) {
+    g_autofree char *key = key_of(wish);
     g_mutex_lock(&cache->lock);
     if (!cache->is_read)
         read_folder_locked(cache);
-    CacheEntry *entry = g_hash_table_lookup(cache->entries, wish->key);
+    CacheEntry *entry = g_hash_table_lookup(cache->entries, key);
     bool is_new = !entry;
     if (is_new)
-        entry = add_locked(cache, wish->key);
+        entry = add_locked(cache, key);
     entry->users++;
     entry->used_us = g_get_real_time();
     /* Somebody may have deleted an entry's folder, to free the disk. */
     if (is_new || (!entry->is_filling && utimensat(AT_FDCWD, entry->folder, NULL, 0) != 0)) {
         entry->is_filling = true;
         entry->size = 0;
-        g_free(entry->source);
-        entry->source = g_strdup(wish->source);
         g_mutex_unlock(&cache->lock);
         fill(entry, wish);
         g_mutex_lock(&cache->lock);
@@ -194,7 +197,7 @@ static CacheEntry *join(Cache *cache, const CacheWish *wish, bool *out_is_ready,
         g_cond_wait_until(&cache->changed, &cache->lock,
                           g_get_monotonic_time() + CACHE_CANCEL_CHECK_MS * G_TIME_SPAN_MILLISECOND);
     *out_is_ready = !entry->is_filling && !entry->is_dropped;
-    if (entry->failure && g_str_equal(entry->source, wish->source))
+    if (entry->failure)
         g_propagate_error(error, g_error_copy(entry->failure));
     g_mutex_unlock(&cache->lock);
     return entry;

@@ -19,10 +19,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 
 int64_t cache_size_limit(const Cache *cache);
 
+/* Each source has an entry of its own, even for the same content. So none is believed to have what
+ * another gave, and a slow one holds up no other. */
 typedef struct {
-    const char *key;    /* A file name that stands for the content. */
-    const char *source; /* Runs that wait for the same source share a failure too. */
-    BelfryRun *run;     /* Waiting ends when it is cancelled. */
+    const char *content; /* A file name that stands for it. */
+    const char *source;
+    BelfryRun *run; /* Waiting ends when it is cancelled. */
     bool (*fill)(const char *folder, void *data, GError **error); /* The folder is empty. */
     void *data;
 } CacheWish;

@@ -94,9 +94,9 @@ static CacheEntry *find_entry(const Fetcher *fetcher, const char *text, BelfryRu
     if (!image_name_parse(text, &name, error) ||
         (!name.digest && !registry_resolve(fetcher, &name, run, watch, error)))
         return NULL;
-    g_autofree char *key = g_strconcat("image-", name.digest, NULL);
-    return cache_acquire(fetcher->cache, &(CacheWish){ key, name.repository, run, fill, &order },
-                         error);
+    g_autofree char *content = g_strconcat("image-", name.digest, NULL);
+    return cache_acquire(fetcher->cache,
+                         &(CacheWish){ content, name.repository, run, fill, &order }, error);
 }
 
 Image *image_acquire(const Fetcher *fetcher, const char *text, BelfryRun *run, GError **error) {

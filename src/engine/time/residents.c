@@ -181,7 +181,7 @@ static void note_files(Residence *residence, const Job *job) {
     const Artifact *artifact = job->spec->artifact;
     const char *image = job->spec->image;
     char *files =
-        artifact || image ? g_strjoin(" ", artifact ? artifact->sha256 : "", image, NULL) : NULL;
+        artifact ? g_strjoin(" ", artifact->url, artifact->sha256, image, NULL) : g_strdup(image);
     if (g_strcmp0(files, residence->files) != 0)
         residence->files_version = job->version;
     g_free(residence->files);
