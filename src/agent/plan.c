@@ -48,6 +48,21 @@ static GStrv list_arguments(const Plan *plan, const Invocation *invocation, cons
     return g_strv_builder_end(arguments);
 }
 
+static char *working_dir_of(const Image *image) {
+    const char *dir = image ? text_if_any(image->config, "WorkingDir") : NULL;
+    return dir ? g_canonicalize_filename(dir, "/") : NULL;
+}
+
+static bool check_artifact_dir(const json_t *task, const char *folder, GError **error) {
+    const char *dir = text_if_any(task, "dir");
+    if (!dir || g_path_is_absolute(dir) || !json_object_get(task, "artifact"))
+        return true;
+    g_autofree char *copy = g_canonicalize_filename(RUN_FOLDER_WORK, folder);
+    g_autofree char *reached = g_canonicalize_filename(dir, copy);
+    return tree_contains(copy, reached) ||
+           error_set(error, BELFRY_ERROR_INVALID, "dir: '%s' leads out of the artifact", dir);
+}
+
 static char *choose_dir(const Plan *plan, const json_t *task, const char *folder,
                         bool is_sandboxed) {
     const char *dir = text_if_any(task, "dir");
@@ -56,9 +71,8 @@ static char *choose_dir(const Plan *plan, const json_t *task, const char *folder
         return g_canonicalize_filename(dir ? dir : ".", copy);
     }
     if (is_sandboxed) {
-        const char *usual = plan->image ? text_if_any(plan->image->config, "WorkingDir") : NULL;
-        g_autofree char *base = g_canonicalize_filename(usual ? usual : "/tmp", "/");
-        return g_canonicalize_filename(dir ? dir : ".", base);
+        g_autofree char *usual = working_dir_of(plan->image);
+        return g_canonicalize_filename(dir ? dir : ".", usual ? usual : "/tmp");
     }
     if (dir || !plan->account)
         return g_strdup(dir);
@@ -84,6 +98,7 @@ static bool confine(Plan *plan, const BelfryRun *run, const Host *host, GError *
     const Account *account = plan->account;
     Visitor visitor =
         account ? (Visitor){ account->uid, account->groups, account->group_count } : (Visitor){ 0 };
+    g_autofree char *image_dir = working_dir_of(plan->image);
     SandboxOrder order = {
         .wishes = json_object_get(run->offer.task, "sandbox"),
         .arguments = plan->arguments,
@@ -91,6 +106,7 @@ static bool confine(Plan *plan, const BelfryRun *run, const Host *host, GError *
         .dir = plan->dir,
         .run_folder = plan->folder->path,
         .image_root = plan->image ? plan->image->root : NULL,
+        .image_dir = image_dir && tree_contains(image_dir, plan->dir) ? image_dir : NULL,
         .visitor = account && account->uid != geteuid() ? &visitor : NULL,
         .memory = run->memory,
         .first_fd = KEEPER_FIRST_PASSED_FD,
@@ -135,7 +151,8 @@ bool plan_make(Plan *plan, BelfryRun *run, const Host *host, const Invocation *i
     plan->dir = choose_dir(plan, task, folder, is_sandboxed);
     plan->environment = environment_new(
         run, host, &(Surroundings){ plan->account, plan->image, folder, is_sandboxed });
-    return fill_folder(plan->folder, run, host, invocation, error) &&
+    return check_artifact_dir(task, folder, error) &&
+           fill_folder(plan->folder, run, host, invocation, error) &&
            (!is_sandboxed || confine(plan, run, host, error));
 }
 

@@ -100,6 +100,33 @@ def test_modes_times_and_links_are_kept_and_dir_is_within_the_copy(scripted, she
     assert scripted.perform(task)[2] == "755 1700000000\ndata /bin/sh\n"
 
 
+def test_a_relative_dir_cannot_leave_the_copy(scripted, shelf):
+    artifact = shelf.put("a.tgz", tar(FILES))
+    for outside in ("../..", "bin/../..", "../work2"):
+        state, message, _ = scripted.perform(using(artifact, dir=outside))
+        assert state == "failed" and "leads out of the artifact" in message
+    assert scripted.perform(using(artifact, "cat two", dir="bin/.."))[1] == "two"
+    assert scripted.perform(using(artifact, "pwd", dir="/"))[1] == "/"
+
+
+def test_a_new_url_with_the_old_digest_fails_though_the_old_is_cached(scripted, shelf):
+    old = shelf.put("1.tgz", tar({"version": b"1"}))
+    assert scripted.perform(using(old))[0] == "succeeded"
+    for name, query in (("2.tgz", ""), ("1.tgz", "?version=2")):
+        url = shelf.put(name, tar({"version": b"2"}))["url"] + query
+        state, message, _ = scripted.perform(using(old | {"url": url}))
+        assert state == "failed" and "its SHA-256 is" in message
+
+
+def test_a_slow_download_holds_up_no_other_url_of_the_same_content(scripted, shelf):
+    content = tar({"mirrored": b"here"})
+    slow = scripted.start(using(shelf.put("slow.tgz", content, HANG)))
+    wait_until(lambda: shelf.downloads("slow.tgz"), "the download")
+    assert scripted.perform(using(shelf.put("quick.tgz", content), "cat mirrored"))[1] == "here"
+    scripted.send(cancels=[{"id": slow, "why": "killed"}])
+    assert scripted.wait_result(slow)[0] == "killed"
+
+
 def test_runs_share_one_download_and_each_has_its_own_copy(scripted, shelf):
     content, release = tar({"count": b"x"}), threading.Event()
     artifact = shelf.put("a.tgz", content, lambda _: release.wait() and Reply(content))

@@ -66,6 +66,34 @@ def test_a_script_sees_the_image_and_not_the_machine(scripted, image, user):
     assert scripted.reported("results", run)[0]["outputs"] == {"out": "1"}
 
 
+@pytest.mark.parametrize(
+    ("folder", "files", "seen"),
+    [
+        ("/srv/absent", {}, []),
+        ("/etc/absent", {"etc/release": "one"}, []),
+        ("/linked", {"linked": Path("/app"), "app/main": ""}, ["main"]),
+        ("/tmp/absent/too", {}, ["new"]),
+        ("/tmp/app", {"tmp/app/main": ""}, ["main"]),
+        ("/tmp/linked", {"tmp/linked": Path("/etc")}, ["new"]),
+        ("/run/app", {"run/app/main": ""}, ["main"]),
+    ],
+)
+def test_the_images_working_dir_is_always_there(scripted, registry, folder, files, seen):
+    image = registry.push(f"dir{folder}", files, f"--config.workingdir={folder}")[0]
+    task = shell("(echo > new) 2>/dev/null; pwd -P; ls") | {"image": image}
+    for user in [None, "nobody"] if os.geteuid() == 0 else [None]:
+        state, message, output = scripted.perform(task | {"user": user})
+        assert state == "succeeded", message
+        assert output.split() == ["/app" if folder == "/linked" else folder, *seen]
+
+
+def test_a_cached_digest_does_not_stand_in_for_another_repository(scripted, registry):
+    exact = registry.push("first:1", {"first": ""})[1]
+    assert scripted.perform(shell("true") | {"image": exact})[0] == "succeeded"
+    elsewhere = exact.replace("/first:", "/second:")
+    assert scripted.perform(shell("true") | {"image": elsewhere})[0] == "failed"
+
+
 def test_inputs_body_artifact_and_outputs_work_as_outside(rig, scripted, image):
     source = 'echo "all=$BELFRY_RUN_INPUTS $(cat $BELFRY_RUN_BODY file)" > $BELFRY_RUN_OUTPUTS'
     task = shell(source) | {

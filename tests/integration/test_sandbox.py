@@ -180,6 +180,18 @@ def test_resources_bound_memory_and_tmp(scripted):
     assert scripted.polls[0]["limits"] == "cgroup" or output.startswith("65536\n")
 
 
+@USERS
+def test_dev_holds_no_files_but_in_a_bounded_shm(scripted, how):
+    source = """
+        echo > /dev/null; echo shared > /dev/shm/file; cat /dev/shm/file
+        touch /dev/new || echo read-only
+    """
+    task = boxed(f"exec 2>/dev/null; {source}") | how
+    assert scripted.perform(task)[2].split() == ["shared", "read-only"]
+    task = boxed("echo $(( $(stat -f -c '%b * %S' /dev/shm) ))") | how
+    assert scripted.perform(task | {"resources": {"memory": 64 << 20}})[1] == str(64 << 20)
+
+
 def test_an_agent_can_require_a_sandbox(rig, node, app):
     rig.agent(node, app, "--require-sandbox")
     plain = node.add_job(app, command=["true"], start_within="1s")

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Without --new-session and --die-with-parent, the keeper's signals reach the run as they do
@@ -101,6 +102,32 @@ static void show_machine(Builder *builder) {
         hidden_list((const char *const *)builder->rules->secrets, builder->order->visitor);
 }
 
+typedef enum {
+    IMAGE_DIR_ABSENT,
+    IMAGE_DIR_EMPTY,
+    IMAGE_DIR_FILLED,
+    IMAGE_DIR_OTHER, /* Its path holds a file, or a link, which must not be followed out here. */
+} ImageDir;
+
+static ImageDir find_image_dir(const SandboxOrder *order) {
+    g_autoptr(GString) path = g_string_new(order->image_root);
+    g_auto(GStrv) parts = g_strsplit(order->image_dir, "/", -1);
+    for (char **part = parts; *part; part++) {
+        struct stat status;
+        g_string_append_printf(path, "/%s", *part);
+        if (lstat(path->str, &status) != 0)
+            return IMAGE_DIR_ABSENT;
+        if (!S_ISDIR(status.st_mode))
+            return IMAGE_DIR_OTHER;
+    }
+    g_autoptr(GDir) dir = g_dir_open(path->str, 0, NULL);
+    return dir && g_dir_read_name(dir) ? IMAGE_DIR_FILLED : IMAGE_DIR_EMPTY;
+}
+
+static const char *image_source(const SandboxOrder *order) {
+    return order->visitor ? SANDBOX_VISITORS_IMAGE : order->image_root;
+}
+
 static bool show_image(Builder *builder, GError **error) {
     static const char *const own[] = { "/tmp", "/run", "/proc", "/dev", "/sys" };
     const SandboxOrder *order = builder->order;
@@ -111,10 +138,10 @@ static bool show_image(Builder *builder, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         g_ptr_array_add(points, (char *)own[i]);
     g_ptr_array_extend(points, builder->writes, NULL, NULL);
+    if (order->image_dir && find_image_dir(order) == IMAGE_DIR_ABSENT)
+        g_ptr_array_add(points, (char *)order->image_dir);
     g_autofree char *etc = g_build_filename(order->image_root, "etc", NULL);
-    if (!options_add_image(builder->options, order->image_root,
-                           order->visitor ? SANDBOX_VISITORS_IMAGE : order->image_root, points,
-                           error))
+    if (!options_add_image(builder->options, order->image_root, image_source(order), points, error))
         return false;
     options_add(builder->options, "--ro-bind-try", "/sys", "/sys", NULL);
     if (!g_file_test(etc, G_FILE_TEST_IS_SYMLINK))
@@ -131,14 +158,20 @@ static bool is_file(const Builder *builder, const char *cover) {
     return !builder->order->image_root && !g_file_test(cover, G_FILE_TEST_IS_DIR);
 }
 
-static void add_covers(const Builder *builder) {
+static void add_temporary(const Builder *builder, const char *path) {
     g_autofree char *size = g_strdup_printf("%" G_GINT64_FORMAT, builder->order->memory);
+    if (builder->order->memory > 0)
+        options_add(builder->options, "--size", size, NULL);
+    options_add(builder->options, "--tmpfs", path, NULL);
+}
+
+static void add_covers(const Builder *builder) {
     for (unsigned i = 0; i < builder->covers->len; i++) {
         const char *cover = builder->covers->pdata[i];
-        if (stays_writable(cover) && builder->order->memory > 0)
-            options_add(builder->options, "--size", size, NULL);
         if (is_file(builder, cover))
             options_add(builder->options, "--ro-bind", "/dev/null", cover, NULL);
+        else if (stays_writable(cover))
+            add_temporary(builder, cover);
         else
             options_add(builder->options, "--tmpfs", cover, NULL);
     }
@@ -149,10 +182,27 @@ static void add_covers(const Builder *builder) {
         options_add(builder->options, "--ro-bind", resolver, resolver, NULL);
 }
 
+/* An image need not hold its WorkingDir, and one in /tmp or /run has just been covered. */
+static void add_image_dir(const Builder *builder) {
+    const SandboxOrder *order = builder->order;
+    if (!order->image_dir ||
+        g_ptr_array_find_with_equal_func(builder->covers, order->image_dir, g_str_equal, NULL))
+        return;
+    ImageDir found = find_image_dir(order);
+    bool is_covered = lies_in_any(builder->covers, order->image_dir);
+    g_autofree char *source = g_build_filename(image_source(order), order->image_dir, NULL);
+    if (is_covered && found == IMAGE_DIR_FILLED)
+        options_add(builder->options, "--ro-bind", source, order->image_dir, NULL);
+    else if (is_covered || found == IMAGE_DIR_ABSENT)
+        options_add(builder->options, "--dir", order->image_dir, NULL);
+}
+
 static void add_mounts(const Builder *builder) {
     GString *options = builder->options;
     add_covers(builder);
+    add_image_dir(builder);
     options_add(options, "--proc", "/proc", "--dev", "/dev", NULL);
+    add_temporary(builder, "/dev/shm");
     options_add(options, "--bind", builder->order->run_folder, SANDBOX_RUN_FOLDER, NULL);
     for (unsigned i = 0; i < builder->writes->len; i++) {
         g_autofree char *fd = g_strdup_printf("%d", builder->order->first_fd + (int)i);
@@ -164,13 +214,17 @@ static void add_mounts(const Builder *builder) {
             !lies_in_any(builder->writes, cover) && !tree_contains("/dev", cover))
             options_add(options, "--remount-ro", cover, NULL);
     }
+    /* bubblewrap's /dev lies in memory too, and takes no size. Its devices stay writable. */
+    if (!lies_in_any(builder->writes, "/dev"))
+        options_add(options, "--remount-ro", "/dev", NULL);
     if (builder->order->image_root)
         options_add(options, "--remount-ro", "/", NULL);
 }
 
 static bool add_surroundings(const Builder *builder, GError **error) {
     const SandboxOrder *order = builder->order;
-    if (lies_in_any(builder->covers, order->dir) && !stays_writable(order->dir) &&
+    bool is_images = order->image_dir && lies_in_any(builder->covers, order->image_dir);
+    if (lies_in_any(builder->covers, order->dir) && !is_images && !stays_writable(order->dir) &&
         !tree_contains(SANDBOX_RUN_FOLDER, order->dir) && !lies_in_any(builder->writes, order->dir))
         return error_set(error, BELFRY_ERROR_INVALID,
                          "cannot enter '%s': it is hidden, unless `write` lists it", order->dir);

@@ -32,6 +32,7 @@ typedef struct {
     const char *dir; /* As the run sees it. */
     const char *run_folder;
     const char *image_root; /* NULL for the machine's own. */
+    const char *image_dir;  /* The image's WorkingDir, if `dir` lies in it; else NULL. */
     const Visitor *visitor; /* May be NULL. */
     int64_t memory;         /* Bounds each temporary folder; 0 for half of the machine's. */
     int first_fd;           /* The number that bubblewrap will have for the first of `fds`. */
