@@ -19,8 +19,11 @@ bool store_format(Store *store, int64_t *out, GError **error);
 /* Whether the store has every table and column that a node of this release adds at its start. */
 bool store_is_migrated(Store *store, bool *out, GError **error);
 
-/* Call it in the transaction that stores `what`, such as "a delayed firing". It raises the store's
- * format, or gives BELFRY_ERROR_CONFLICT with the names of the nodes that are behind. */
+/* BELFRY_ERROR_CONFLICT, with their names, if nodes are too old for `what`, such as "a delayed
+ * firing". */
+bool store_check_nodes(Store *store, int64_t format, const char *what, GError **error);
+
+/* The same, and raises the store's format. Call it in the transaction that stores `what`. */
 bool store_require_format(Store *store, int64_t format, const char *what, GError **error);
 
 /* The same, in a transaction of its own, for what an owner is about to store. */

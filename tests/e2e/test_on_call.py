@@ -164,3 +164,33 @@ def test_the_log_of_a_sharded_job_is_that_of_the_shard_that_failed(node, app, ri
     job = node.add_job(app, script={"source": source}, shards={"count": 3})
     node.cli("job", "trigger", job, "--wait", status=1)
     assert node.cli("run", "log", job).stdout == "shard 1\n"
+
+
+def test_a_cancelled_firing_is_not_retried_and_is_no_outcome(rig, node, app):
+    rig.linked(node, app)
+    job = node.add_job(app, handler="fail", alert_on=[])
+    workflow = f"{app}/flow"
+    node.apply({"workflows": [{"app": app, "name": "flow", "steps": [{"job": job}]}]})
+    failed = fire(node, workflow, "failed")
+    for name in job, workflow:
+        keyed = node.trigger(name, at="+1h", key="k")["firing"]
+        node.cli("job" if name == job else "workflow", "cancel", name, "--key", "k")
+        plain = node.trigger(name, at="+1h")["firing"]
+        node.cli("run", "kill", plain)
+        assert node.run(keyed)["cancelled"] and node.run(plain)["cancelled"]
+        assert node.job(name)["status"]["recent"] == ["failed"]
+
+    swept = node.cli_json("run", "retry", "--app", app, "--since", "1h", "--state", "killed")
+    assert (swept["items"], swept["left_out"]) == ([], {"cancelled": 4})
+    assert ": failed" in node.cli("run", "log", job).stderr
+    assert node.cli_json("workflow", "retry", workflow)["firing"] == failed
+
+
+def test_the_newest_log_is_that_of_the_run_which_started_last(rig, node, app):
+    rig.linked(node, app)
+    job = node.add_job(app, paused=True)
+    delayed = node.trigger(job, at="+100ms")["firing"]
+    fire(node, job, "succeeded")
+    node.cli("job", "resume", job)
+    wait_until(lambda: node.job(job)["status"]["last_firing"] == delayed, "the delayed firing")
+    assert f"run {delayed}," in node.cli("run", "log", job).stderr

@@ -164,6 +164,21 @@ def test_a_missing_output_fails_the_step_that_needs_it(node, app, executor, plac
     assert len(executor.runs) == 1
 
 
+@pytest.mark.parametrize("reader", [{"for_each": "a.l"}, {"params": "{{outputs.a.l}}"}])
+def test_a_step_that_is_read_goes_only_to_an_executor_that_gives_outputs(rig, node, app, reader):
+    old = rig.linked(node, app, start=False)
+    old.handlers["give"] = old.handlers["succeed"]
+    old.start()
+    steps = giving("a", l=[1]), {"job": "b", "handler": "succeed", "needs": "a"} | reader
+    node.add_job(app, "a", handler="give", start_within="100ms")
+    workflow = add_workflow(node, app, {"job": "a", "params": steps[0]["params"]}, steps[1])
+    assert "is too old to give outputs" in run_through(node, workflow)["message"]
+
+    player(rig, node, app)
+    node.wait_executors(app, 2)
+    assert [run_through(node, workflow)["state"] for _ in range(2)] == ["succeeded"] * 2
+
+
 def test_an_empty_list_succeeds(node, app, executor):
     run = run_through(node, add_workflow(node, app, *split_map_reduce([])))
     assert states_of(run) == "succeeded succeeded succeeded"

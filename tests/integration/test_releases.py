@@ -89,9 +89,14 @@ def test_a_new_field_is_refused_until_no_node_is_behind(rig, database):
     for body in {"at": "+1h"}, {"key": "k"}:
         refusal = new.request("POST", f"/api/v1{job_path(plain)}/trigger", body)
         assert refusal.status == 409 and "laggard" in str(refusal)
+    assert "laggard" in new.cli("job", "backfill", plain, "--cancel", status=1).stderr
 
     old.kill()
     wait_shares(new, new=64)
+    new.cli("job", "backfill", plain, "--cancel")
+    assert (
+        "no firing with the key" in new.cli("job", "cancel", plain, "--key", "k", status=1).stderr
+    )
     new.apply(file, "--dry-run")
     assert new.get("/cluster")["format"] == 1
     new.apply(file)

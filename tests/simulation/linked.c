@@ -24,6 +24,7 @@ typedef struct {
 
 static const char *const server_names[] = { "first", "second", "third", NULL };
 static const char *handlers[] = { "work" };
+static const char *abilities[] = { "outputs" };
 static const RunState states[] = {
     [LINK_SUCCEEDED] = RUN_SUCCEEDED, [LINK_FAILED] = RUN_FAILED, [LINK_TIMED_OUT] = RUN_TIMED_OUT,
     [LINK_KILLED] = RUN_KILLED,       [LINK_LOST] = RUN_LOST,
@@ -235,6 +236,8 @@ void linked_start(Worker *worker) {
                          .capacity = worker->capacity,
                          .handlers = handlers,
                          .handler_count = G_N_ELEMENTS(handlers),
+                         .abilities = abilities,
+                         .ability_count = G_N_ELEMENTS(abilities),
                          .heeds_cut_off = true },
         .servers = server_names + NODES_MAX - (worker->knows_only_home ? 1 : world->machine_count),
         .grace_ms = GRACE_MS,

@@ -110,6 +110,7 @@ export const leftOutCauses = catalog({
   open: ["a later run for that time runs or waits", "同一计划时间已有运行在进行或等待"],
   repeated: ["a later run for that time has taken its place", "已被同一计划时间的后续运行取代"],
   step: ["a step of a workflow that has ended", "属于已结束的工作流的步骤"],
+  cancelled: ["it was cancelled before it started", "已在开始前取消"],
   paused: ["the job is paused", "任务已暂停"],
   removed: ["the job is gone", "任务已删除"],
   resident: ["the job restarts by itself", "常驻任务会自动重启"],

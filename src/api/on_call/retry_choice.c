@@ -8,6 +8,7 @@ const char *retry_choice_name(RetryChoice choice) {
         [CHOICE_SUCCEEDED] = "succeeded", [CHOICE_STEP] = "step",
         [CHOICE_PAUSED] = "paused",       [CHOICE_REMOVED] = "removed",
         [CHOICE_RESIDENT] = "resident",   [CHOICE_TRIMMED] = "trimmed",
+        [CHOICE_CANCELLED] = "cancelled",
     };
     return names[choice];
 }
@@ -71,8 +72,13 @@ static bool is_same_work(const Run *a, const Run *b) {
             has_same_values(a, b));
 }
 
+static bool was_cancelled(const Run *run) {
+    json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
+    return json_object_get(detail, "cancelled");
+}
+
 RetryChoice retry_choose(const Run *run, const Run *same_due, size_t count) {
-    RetryChoice choice = CHOICE_REPEAT;
+    RetryChoice choice = was_cancelled(run) ? CHOICE_CANCELLED : CHOICE_REPEAT;
     for (const Run *first = same_due, *end = same_due + count; first < end;) {
         size_t length = firing_length(first, end);
         RetryChoice by_this = CHOICE_REPEAT;

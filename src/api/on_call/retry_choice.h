@@ -10,6 +10,7 @@ typedef enum {
     CHOICE_OPEN,
     CHOICE_SUCCEEDED,
     CHOICE_STEP, /* Its workflow has ended, and only a retry of that goes on from it. */
+    CHOICE_CANCELLED,
     CHOICE_PAUSED,
     CHOICE_REMOVED,
     CHOICE_RESIDENT,

@@ -6,6 +6,7 @@
 #include "api/resources/shared.h"
 #include "api/view/view.h"
 #include "schedule/instant.h"
+#include "store/format.h"
 #include "store/history/runs.h"
 #include "store/upkeep/upkeep.h"
 
@@ -211,7 +212,9 @@ json_t *job_get_backfill(Call *call, GError **error) {
 json_t *job_cancel_backfill(Call *call, GError **error) {
     g_autoptr(Job) job = call_job(call, error);
     Period period = { .job = job, .from_ms = 1, .to_ms = INT64_MAX };
-    if (!job || !read_period(call, &period, error))
+    /* An owner of the first release would answer that it had done it. */
+    if (!job || !read_period(call, &period, error) ||
+        !store_check_nodes(call->store, 2, "cancelling a backfill", error))
         return NULL;
     Command command = command_for(call, COMMAND_CANCEL_BACKFILL, job);
     command.from_ms = period.from_ms;

@@ -11,6 +11,7 @@ enum {
     UPCOMING_MAX = 10,
     UPCOMING_EXAMINED_MAX = 20000,
     JOBS_SAMPLED = 20,
+    IDLE_EXAMINED_MAX = 5000,
 };
 
 /* Whether the app has jobs that need an executor, and none that could take them. */
@@ -25,8 +26,8 @@ static bool is_idle(const Call *call, const App *app) {
                        .now_ms = call->now_ms,
                        .order = JOBS_UNSORTED,
                        .limit = JOBS_SAMPLED };
-    /* A sample is quick to find, and settles it for most apps. Others are read whole, in order. */
-    for (;; query.order = JOBS_BY_ID, query.limit = PAGE_MAX) {
+    /* A sample is quick to find, and settles it for most apps. Others are read in order. */
+    for (int examined = 0; examined < IDLE_EXAMINED_MAX;) {
         g_autoptr(GArray) jobs = store_query_jobs(call->store, &query, NULL);
         for (guint i = 0; jobs && i < jobs->len; i++)
             if (needs_executor(g_array_index(jobs, JobEntry, i).job))
@@ -35,7 +36,11 @@ static bool is_idle(const Call *call, const App *app) {
             return false;
         if (query.order == JOBS_BY_ID)
             query.after_id = g_array_index(jobs, JobEntry, jobs->len - 1).job->id;
+        examined += query.limit;
+        query.order = JOBS_BY_ID;
+        query.limit = PAGE_MAX;
     }
+    return false;
 }
 
 static bool describe_apps(const Call *call, json_t *overview, GError **error) {

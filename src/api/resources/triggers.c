@@ -165,8 +165,16 @@ json_t *job_cancel(Call *call, GError **error) {
         return NULL;
     Command command = command_for(call, COMMAND_CANCEL, job);
     command.key = call_text(call, "key");
-    return check_key(command.key, error) ? send_command(call, &command, json_object(), error)
-                                         : NULL;
+    int64_t format = STORE_FORMAT;
+    if (!check_key(command.key, error) ||
+        (!call->api->stores_keys && !store_format(call->store, &format, error)))
+        return NULL;
+    if (format > STORE_FIRST_FORMAT)
+        return send_command(call, &command, json_object(), error);
+    /* No key has been stored, and sending the command would raise the format for nothing. */
+    error_set(error, BELFRY_ERROR_NOT_FOUND, "the job has no firing with the key '%s'",
+              command.key);
+    return NULL;
 }
 
 /* A cursor is DUE.ID, since its run may have left the list. */

@@ -93,8 +93,8 @@ const Schema retry_runs_reply = { "RetriedRuns", MEMBERS(
     { "items", TYPE_OBJECT, .required = true, .list = true, .schema = &retried,
       .help = "Oldest first" },
     { "left_out", TYPE_INTEGER, .required = true, .map = true,
-      .help = "How many, by cause: succeeded, open, repeated, step, paused, removed, resident, "
-              "trimmed" },
+      .help = "How many, by cause: succeeded, open, repeated, step, cancelled, paused, "
+              "removed, resident, trimmed" },
     { "next", TYPE_TEXT, .help = "More remain: send the same request with this as `cursor`" },
 ) };
 

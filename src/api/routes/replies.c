@@ -112,6 +112,7 @@ const Schema run_reply = { "Run", MEMBERS(
     { "executor", .type = TYPE_TEXT },
     { "params", .type = TYPE_TEXT },
     { "message", .type = TYPE_TEXT },
+    { "cancelled", TYPE_BOOLEAN, .help = "By its key, or by a kill while it was delayed" },
     { "inputs", TYPE_TEXT, .map = true,
       .help = "Those that it was given; of a workflow that has started, all" },
     { "item", TYPE_TEXT, .help = "Its item of `for_each`" },

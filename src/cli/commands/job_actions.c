@@ -1,5 +1,6 @@
 /* What an operator does to a job or a workflow. */
 #include "cli/commands/jobs.h"
+#include "cli/common/latest_run.h"
 
 json_t *post_to_job(Cli *cli, const char *suffix, const json_t *body, GError **error) {
     g_autofree char *path = rest_job_path(cli, cli_argument(cli, 0), suffix, error);
@@ -116,14 +117,9 @@ static bool settle_run_argument(Cli *cli, GError **error) {
     const char *name = cli_argument(cli, 0);
     if (!strchr(name, '/'))
         return true;
-    json_auto_t *query = json_pack("{ss ss ss}", "job", name, "limit", "1", "state",
-                                   "running,succeeded,failed,timed-out,killed,lost");
-    json_auto_t *page = rest_call(cli, &(RestCall){ .path = "/runs", .query = query }, error);
-    if (!page)
-        return false;
-    const json_t *latest = json_array_get(value_at(page, "items"), 0);
+    json_auto_t *latest = latest_run_of(cli, name, error);
     if (!latest)
-        return error_set(error, BELFRY_ERROR_NOT_FOUND, "%s has not run", name);
+        return false;
     json_object_set_new(
         cli->flags, "",
         json_pack("[o]", json_sprintf("%lld", json_integer_value(value_at(latest, "id")))));

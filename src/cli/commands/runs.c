@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands/jobs.h"
+#include "cli/common/latest_run.h"
 #include "cli/on_call/on_call.h"
 #include "schedule/duration.h"
 #include "schedule/instant.h"
@@ -133,14 +134,8 @@ static json_t *telling_shard(Cli *cli, json_t *run, GError **error) {
     return firing ? json_incref(run) : NULL;
 }
 
-/* Records and runs that wait have no log, so they are passed over. */
 static char *newest_log_path(Cli *cli, const char *job, GError **error) {
-    json_auto_t *query = json_pack("{ss ss ss}", "job", job, "limit", "1", "state",
-                                   "running,succeeded,failed,timed-out,killed,lost");
-    json_auto_t *page = rest_call(cli, &(RestCall){ .path = "/runs", .query = query }, error);
-    json_t *newest = json_array_get(value_at(page, "items"), 0);
-    if (page && !newest)
-        error_set(error, BELFRY_ERROR_NOT_FOUND, "%s has not run", job);
+    json_auto_t *newest = latest_run_of(cli, job, error);
     json_auto_t *run = newest ? telling_shard(cli, newest, error) : NULL;
     if (!run)
         return NULL;

@@ -47,6 +47,7 @@ static void print_summary(const json_t *whole, bool dry_run) {
         "open",      "are running again, or wait to",
         "repeated",  "have since been tried by another firing",
         "step",      "are steps of a workflow that has ended; retrying that goes on from them",
+        "cancelled", "were cancelled before they started",
         "paused",    "are of paused jobs; name one with --job",
         "removed",   "are of removed jobs",
         "resident",  "are of resident jobs",

@@ -7,6 +7,7 @@
 #include "engine/flow/mail_in.h"
 #include "engine/run/events.h"
 #include "engine/state/changes.h"
+#include "engine/state/detail.h"
 #include "engine/state/runs.h"
 
 typedef enum {
@@ -155,7 +156,7 @@ static void load_if_delayed(Engine *engine, const Request *request, GHashTable *
     bool ends = command->kind == COMMAND_KILL || command->kind == COMMAND_CANCEL;
     if (run && request->kind == REQUEST_COMMAND && ends && command->job_id == run->job_id &&
         !runs_find(engine, run->id))
-        loading_delayed_to_end(engine, run);
+        detail_set(&loading_delayed_to_end(engine, run)->detail, "cancelled", json_true());
 }
 
 void requests_committed(Engine *engine, const Batch *batch, const GArray *recalled) {

@@ -104,9 +104,12 @@ void triggers_cancel(Engine *engine, const Command *command, LiveRun *first, Eff
     if (!may_cancel(first->firing, &reply->error))
         return;
     g_autofree char *message = command->by ? g_strdup_printf("cancelled by %s", command->by) : NULL;
-    for (LiveRun *run = first; run; run = run->next)
-        if (run->run.state == RUN_PENDING)
-            lifecycle_end(engine, run, RUN_KILLED, REASON_REQUESTED, message);
+    for (LiveRun *run = first; run; run = run->next) {
+        if (run->run.state != RUN_PENDING)
+            continue;
+        detail_set(&run->detail, "cancelled", json_true());
+        lifecycle_end(engine, run, RUN_KILLED, REASON_REQUESTED, message);
+    }
     batch_free_key(engine->batch, first->run.firing);
     reply->run = (Run){ .id = first->run.firing, .due_ms = first->run.due_ms };
 }

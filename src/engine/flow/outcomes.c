@@ -3,6 +3,7 @@
 #include "engine/flow/mail_out.h"
 #include "engine/flow/notices.h"
 #include "engine/state/changes.h"
+#include "engine/state/detail.h"
 #include "engine/state/firings.h"
 
 #define CROWDED_BATCH_RUNS 64
@@ -41,7 +42,9 @@ void outcomes_end_firing(Engine *engine, Firing *firing) {
     RunState before = firing->outcome;
     firing->outcome = firings_outcome(firing);
     firing->ended = true;
-    if (firing->outcome != RUN_SKIPPED)
+    bool was_cancelled =
+        firing->outcome == RUN_KILLED && detail_get(&firing->first->detail, "cancelled");
+    if (firing->outcome != RUN_SKIPPED && !was_cancelled)
         record_outcome(engine, firing, before == RUN_PENDING);
     notices_firing_ended(engine, firing);
     if (firing->outcome == RUN_SUCCEEDED && before != RUN_SUCCEEDED)

@@ -222,6 +222,34 @@ static const Step *own_work_of(const Job *workflow, const json_t *step) {
     return NULL;
 }
 
+static void add_steps_named(json_t *steps, const char *text) {
+    for (char *name; (name = placeholder_find(&text)); g_free(name)) {
+        const char *output = NULL;
+        g_autofree char *step = placeholder_output_step(name, &output);
+        if (step)
+            json_object_set_new(steps, step, json_true());
+    }
+}
+
+void step_data_note_readers(LiveRun *workflow) {
+    const JobSpec *spec = job_of(workflow)->spec;
+    json_auto_t *read = json_object();
+    for (guint i = 0; i < spec->steps->len; i++) {
+        const Step *step = spec->steps->pdata[i];
+        if (step->for_each)
+            json_object_setn_new(read, step->for_each,
+                                 (size_t)(strrchr(step->for_each, '.') - step->for_each),
+                                 json_true());
+        JobSpec own = { .inputs = step->inputs, .http = step->http, .env = step->env };
+        Job reader = { .params = spec->names_values ? step->params : NULL, .spec = &own };
+        g_autoptr(GPtrArray) texts = placeholder_texts_of(&reader);
+        for (guint j = 0; j < texts->len; j++)
+            add_steps_named(read, texts->pdata[j]);
+    }
+    if (json_object_size(read) > 0)
+        detail_set(&workflow->detail, "read", json_incref(read));
+}
+
 json_t *step_data_write(const LiveRun *workflow, GHashTable *index, const json_t *step,
                         GError **error) {
     const Job *job = job_of(workflow);
@@ -250,6 +278,8 @@ json_t *step_data_write(const LiveRun *workflow, GHashTable *index, const json_t
         put_unless_empty(body, "results", excerpts_of(results));
     if (is_of_same_app(job, step) && !json_object_get(body, "items"))
         copy_from_detail(data, workflow, "body");
+    if (json_object_get(detail_get(&workflow->detail, "read"), text_in(step, "name")))
+        json_object_set_new(data, "is_read", json_true());
     put_unless_empty(data, "passed", json_incref(passed));
     /* Not in "data", since the first release looks for it here. */
     put_unless_empty(body, "needs", messages_of_needs(index, step));

@@ -9,9 +9,14 @@
  *   outer                   for params that were written on a step further out, the value that
  *                           each of their placeholders had there
  *   secrets                 its params are from a stored definition of the job's own app
+ *   is_read                 a later step reads its outputs, so its executor must give some
  *   item, max_parallel      of `for_each` */
 #pragma once
 #include "engine/state/state.h"
+
+/* As a workflow starts: notes the steps whose outputs it names. It does not see the texts of a job
+ * that it does not define. */
+void step_data_note_readers(LiveRun *workflow);
 
 /* At the workflow's owner: the body of the mail that starts the step, which the caller owns. It has
  * "data" (keys of the above), "params", and for `for_each` the "items". */

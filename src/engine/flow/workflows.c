@@ -104,6 +104,7 @@ static void settle_inputs(LiveRun *run) {
 void workflows_start(Engine *engine, LiveRun *run) {
     if (!steps_of(run)) {
         settle_inputs(run);
+        step_data_note_readers(run);
         detail_set(&run->detail, "steps", steps_plan(job_of(run)));
     }
     go_on(engine, run);

@@ -63,6 +63,11 @@ static const char *misfit(const LiveExecutor *live, const Job *job) {
     return executor->draining ? "is draining" : NULL;
 }
 
+static bool lacks_outputs(const LiveExecutor *live, const LiveRun *run) {
+    return detail_get(&run->detail, "is_read") && is_linked(live) && !job_of(run)->spec->http &&
+           !live->executor->gives_outputs;
+}
+
 bool pools_can_run(const LiveExecutor *executor, const Job *job) {
     return executor->presence == EXECUTOR_LISTED && !misfit(executor, job) &&
            !executor->executor->quiet;
@@ -91,6 +96,8 @@ char *pools_explain(const LiveRun *run) {
         if (name && !executors_is_named(executor, name))
             continue;
         const char *why = misfit(executor, job);
+        if (!why && lacks_outputs(executor, run))
+            why = "is too old to give outputs, and needs an upgrade";
         g_string_append_printf(examples, "%s%s %s", shown++ ? "; " : "", executor->executor->name,
                                why ? why : "has stopped polling");
     }
@@ -163,16 +170,18 @@ Pool *pools_for_run(const LiveRun *run) {
     LiveJob *job = run->firing->job;
     Pool *pool = pools_for_job(job);
     const char *name = text_in(run->detail.json, "executor");
-    if (!name)
+    if (!name && !detail_get(&run->detail, "is_read"))
         return pool;
     /* Each run of a broadcast comes here, so a search would cost the square of the executors. */
-    LiveExecutor *stock = executors_find(job->app, name, NULL);
+    LiveExecutor *stock = name ? executors_find(job->app, name, NULL) : NULL;
     if (stock && pools_can_run(stock, job->job))
         return pools_of_one(stock, job->job);
     g_autoptr(GPtrArray) executors = g_ptr_array_new();
-    for (guint i = 0; i < pool->executors->len; i++)
-        if (executors_is_named(pool->executors->pdata[i], name))
-            g_ptr_array_add(executors, pool->executors->pdata[i]);
+    for (guint i = 0; i < pool->executors->len; i++) {
+        LiveExecutor *executor = pool->executors->pdata[i];
+        if ((!name || executors_is_named(executor, name)) && !lacks_outputs(executor, run))
+            g_ptr_array_add(executors, executor);
+    }
     return intern(job->app, executors, job->job);
 }
 

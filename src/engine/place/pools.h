@@ -8,7 +8,7 @@ bool pools_can_run(const LiveExecutor *executor, const Job *job);
 
 /* The app owns these, until its executors change. */
 Pool *pools_for_job(LiveJob *job);
-Pool *pools_for_run(const LiveRun *run); /* Narrowed, if the run names its executor. */
+Pool *pools_for_run(const LiveRun *run); /* Narrowed to its executor, or for its outputs. */
 Pool *pools_of_one(LiveExecutor *executor, const Job *job);
 
 /* Whether the job's pool lacks an executor only because that is quiet. It will soon be back or

@@ -8,10 +8,12 @@
  *   body        of the hook that triggered it
  *   verbatim    its params are such a body, and hold no placeholders
  *   outputs     that its result gave
- *   step_inputs, passed, outer, secrets, item, max_parallel   of a step: see flow/step_data.h
+ *   step_inputs, passed, outer, secrets, is_read, item, max_parallel   see flow/step_data.h
+ *   cancelled   it was called off by its key, or killed while it was delayed
  *   unmet       it lacked an output or an input, and so never ran
  *   results     the outputs of a workflow's steps: see flow/results.h
  *   steps       a workflow's whole state: see flow/workflows.h
+ *   read        the set of those steps whose outputs it names
  *   followed    its workflow's `then` has fired
  *   moves       the attempts that `reassign` gave for free
  *   offers      how often it was taken back from an executor

@@ -56,8 +56,8 @@ LiveRun *runs_add(Engine *engine, Firing *firing, const Run *model) {
 
 LiveRun *runs_add_like(Engine *engine, const LiveRun *sibling) {
     static const char *const shared_keys[] = {
-        "executor",    "needs",  "followed", "key",     "inputs", "body",         "verbatim",
-        "step_inputs", "passed", "outer",    "secrets", "item",   "max_parallel",
+        "executor", "needs", "followed", "key",     "inputs", "body", "verbatim",     "step_inputs",
+        "passed",   "outer", "secrets",  "is_read", "read",   "item", "max_parallel",
     };
     LiveRun *run = runs_add(engine, sibling->firing, &sibling->run);
     run->run.shard = sibling->run.shard;

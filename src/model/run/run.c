@@ -156,7 +156,7 @@ json_t *run_to_json(const Run *run, const char *job) {
     put_instant(record, "ended", run->ended_ms);
 
     json_auto_t *detail = run->detail ? json_loads(run->detail, 0, NULL) : NULL;
-    static const char *const shown[] = { "key", "inputs", "item", "outputs", "steps" };
+    static const char *const shown[] = { "key", "cancelled", "inputs", "item", "outputs", "steps" };
     for (size_t i = 0; detail && i < G_N_ELEMENTS(shown); i++)
         if (json_object_get(detail, shown[i]))
             json_object_set(record, shown[i], json_object_get(detail, shown[i]));

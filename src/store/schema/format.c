@@ -20,7 +20,9 @@ bool store_format(Store *store, int64_t *out, GError **error) {
 }
 
 /* A node that has died still counts, until the others have removed its row. */
-static bool check_nodes(Store *store, int64_t format, const char *what, GError **error) {
+bool store_check_nodes(Store *store, int64_t format, const char *what, GError **error) {
+    if (!store->driver->shared) /* It is locked, so any other node that it lists is dead. */
+        return true;
     g_auto(GStrv) nodes = sql_query_texts(
         store, "SELECT COALESCE(name, '') FROM nodes WHERE format < ? ORDER BY id LIMIT 1000",
         SQL_ARGS(sql_int(format)), error);
@@ -39,8 +41,7 @@ bool store_require_format(Store *store, int64_t format, const char *what, GError
     g_assert(format <= STORE_FORMAT);
     if (format <= STORE_FIRST_FORMAT)
         return true;
-    /* A store that is not shared is locked, so any other node that it lists is dead. */
-    return (!store->driver->shared || check_nodes(store, format, what, error)) &&
+    return store_check_nodes(store, format, what, error) &&
            counter_raise(store, COUNTER_FORMAT, format, error);
 }
 

@@ -42,6 +42,7 @@ Fake *fake_new(World *world, FakeKind kind, const char *name) {
         executor->kind = EXECUTOR_LINKED;
         executor->capacity = 100;
         executor->heeds_cut_off = true;
+        executor->gives_outputs = true;
         executor->handlers = g_strsplit("work", ",", -1);
     }
     g_ptr_array_add(world->fakes, fake);

@@ -1102,6 +1102,7 @@ export interface components {
             executor?: string;
             params?: string;
             message?: string;
+            cancelled?: boolean;
             inputs?: {
                 [key: string]: string;
             };
