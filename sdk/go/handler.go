@@ -158,13 +158,34 @@ func guard(run *Run, call func() error, ended func(error)) {
 
 // describe is the error's text, which by convention ends in its root cause. If not, that is added.
 func describe(err error) string {
-	root := err
-	for errors.Unwrap(root) != nil {
-		root = errors.Unwrap(root)
-	}
-	text, cause := fmt.Sprint(err), fmt.Sprint(root)
+	text, cause := textOf(err), textOf(rootOf(err))
 	if !strings.Contains(text, cause) {
 		return text + ": " + cause
 	}
 	return text
+}
+
+// maxCauses ends a chain of causes that is a circle.
+const maxCauses = 100
+
+// rootOf stops at an error whose Unwrap panics, as that of a nil pointer does.
+func rootOf(err error) (root error) {
+	defer func() { _ = recover() }()
+	root = err
+	for range maxCauses {
+		cause := errors.Unwrap(root)
+		if cause == nil {
+			break
+		}
+		root = cause
+	}
+	return root
+}
+
+// textOf leaves the call of Error to fmt, which survives its panic and prints a nil pointer as <nil>.
+func textOf(err error) string {
+	if text := fmt.Sprint(err); text != "<nil>" {
+		return text
+	}
+	return fmt.Sprintf("the error is a nil %T", err)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -24,8 +25,15 @@ type opaque struct{ cause error }
 func (o opaque) Error() string { return "opaque" }
 func (o opaque) Unwrap() error { return o.cause }
 
+// circle is its own cause.
+type circle struct{}
+
+func (c circle) Error() string { return "circle" }
+func (c circle) Unwrap() error { return c }
+
 func TestAnErrorOrAPanicFailsTheRunWithItsRootCause(t *testing.T) {
 	root := errors.New("the root")
+	var typedNil *url.Error
 	for _, c := range []struct {
 		message  string
 		call     func() error
@@ -34,6 +42,10 @@ func TestAnErrorOrAPanicFailsTheRunWithItsRootCause(t *testing.T) {
 		{"closing: the root", func() error { return fmt.Errorf("closing: %w", root) }, false},
 		{"opaque: the root", func() error { return opaque{root} }, false},
 		{"panic: opaque: the root", func() error { panic(opaque{root}) }, true},
+		{"the error is a nil *url.Error", func() error { return typedNil }, false},
+		{"closing: <nil>: the error is a nil *url.Error", func() error { return fmt.Errorf("closing: %w", typedNil) }, false},
+		{"panic: the error is a nil *url.Error", func() error { panic(typedNil) }, true},
+		{"circle", func() error { return circle{} }, false},
 		{"panic: 7", func() error { panic(7) }, true},
 		{"a\uFFFDb\uFFFD", func() error { return errors.New("a\x00b\xff") }, false},
 	} {
