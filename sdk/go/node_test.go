@@ -3,6 +3,7 @@ package belfry_test
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -139,6 +140,34 @@ func TestAClientDrivesTheJobsThatAnExecutorDeclared(t *testing.T) {
 	if _, err := client.Trigger(background, "demo/work", nil); !errors.As(err, &refusal) ||
 		refusal.Status != http.StatusUnauthorized || !strings.Contains(err.Error(), "BELFRY_TOKEN") {
 		t.Errorf("with an app's token: got %v", err)
+	}
+}
+
+func TestARefusedJobIsNamedAndKeepsNoOtherFromBeingDeclared(t *testing.T) {
+	url := startNode(t)
+	var logged strings.Builder
+	executor := &belfry.Executor{
+		App: "demo", Servers: []string{url}, Token: appToken, Logger: slog.New(slog.NewTextHandler(&logged, nil)),
+	}
+	executor.Handle("work", succeed)
+	executor.Declare(belfry.Job{Name: "first", Handler: "work"})
+	executor.Declare(belfry.Job{Name: "bad", Handler: "work", Cron: "0 0 25 * * ?"})
+	executor.Declare(belfry.Job{Name: "last", Handler: "work"})
+	stopped := make(chan error)
+	go func() { stopped <- executor.Run(background) }()
+	client := &belfry.Client{Servers: []string{url}, Token: adminToken}
+
+	for _, job := range []string{"demo/first", "demo/last"} {
+		eventually(t, func() error {
+			_, err := client.Trigger(background, job, nil)
+			return err
+		})
+	}
+	executor.Abort()
+	must(t, <-stopped)
+
+	if text := logged.String(); strings.Count(text, "refused the declared") != 1 || !strings.Contains(text, "job 'bad'") {
+		t.Errorf("got the log %q", text)
 	}
 }
 

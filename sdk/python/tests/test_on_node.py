@@ -152,3 +152,17 @@ def test_a_second_stop_ends_the_grace_period_and_frees_the_folder(node, client, 
     assert client.firing(firing).state == "lost"
     with belfry.Executor(**node, data_dir=tmp_path):
         pass
+
+
+def test_a_refused_job_is_named_and_keeps_no_other_from_being_declared(node, client, caplog):
+    executor = belfry.Executor(**node)
+    executor.job("first")(lambda run: None)
+    executor.job("bad", cron="0 0 25 * * ?")(lambda run: None)
+    executor.job("last")(lambda run: None)
+
+    with executor:
+        for job in ("demo/first", "demo/last"):
+            assert client.wait(trigger(client, job), timeout=PATIENCE).state == "succeeded"
+
+    [warning] = [line for line in caplog.messages if "refused the declared" in line]
+    assert "job 'bad'" in warning and "cron" in warning

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -61,7 +62,7 @@ func (l *Link) Start(runner Runner, declarations []Declaration) {
 	l.reported = l.spawn(func() { l.reporter.run(l.ctx, l.finish) })
 	for _, declaration := range declarations {
 		if len(declaration.Jobs) > 0 {
-			l.spawn(func() { l.declare(encode(declaration)) })
+			l.spawn(func() { l.declare(declaration) })
 		}
 	}
 }
@@ -77,17 +78,33 @@ func (l *Link) spawn(task func()) <-chan struct{} {
 	return done
 }
 
-func (l *Link) declare(body []byte) {
+// declare halves a call that is refused, since the node stores all of its jobs or none.
+func (l *Link) declare(all Declaration) {
+	refusal := l.sendUntilDecided(encode(all))
+	if refusal == nil {
+		return
+	}
+	if middle := len(all.Jobs) / 2; middle > 0 {
+		l.declare(Declaration{all.App, all.Overwrite, all.Jobs[:middle]})
+		l.declare(Declaration{all.App, all.Overwrite, all.Jobs[middle:]})
+		return
+	}
+	var job struct{ Name string }
+	_ = json.Unmarshal(all.Jobs[0], &job)
+	l.poller.nodes.log.Warn(fmt.Sprintf("belfry: the node refused the declared job '%s': %s", job.Name, refusal.cause))
+}
+
+// sendUntilDecided returns the node's refusal, or nil once the jobs are stored or the link has left.
+func (l *Link) sendUntilDecided(body []byte) *failure {
 	nodes := l.poller.nodes
 	for failures := 0; ; failures++ {
 		_, failed := nodes.post(l.ctx, "declare", body, callTimeout, &struct{}{})
 		if failed == nil || l.ctx.Err() != nil {
-			return
+			return nil
 		}
 		switch failed.status {
 		case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-			nodes.log.Warn("belfry: the node refused the declared jobs: " + failed.cause)
-			return
+			return failed
 		}
 		nodes.turnFrom(failed)
 		Pause(l.ctx, Backoff(failures))

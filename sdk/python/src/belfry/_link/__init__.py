@@ -46,18 +46,29 @@ class Link:
                 spawn("declarer", functools.partial(self._declare, overwrite, group))
 
     def _declare(self, overwrite: bool, jobs: Sequence[Mapping[str, Any]]) -> None:
+        """Halves a call that is refused, since the node stores all of its jobs or none."""
         body = encode({"app": self._profile.app, "overwrite": overwrite, "jobs": jobs})
+        if not (refusal := self._send_until_decided(body)):
+            return
+        if middle := len(jobs) // 2:
+            self._declare(overwrite, jobs[:middle])
+            self._declare(overwrite, jobs[middle:])
+        else:
+            log.warning("the node refused the declared job '%s': %s", jobs[0]["name"], refusal)
+
+    def _send_until_decided(self, body: bytes) -> Failure | None:
+        """Returns the node's refusal, or None once the jobs are stored or the link has left."""
         for failures in itertools.count():
             try:
                 self._nodes.post("declare", body)
-                return
+                break
             except Failure as failure:
                 if failure.status in (400, 413, 422):
-                    log.warning("the node refused the declared jobs: %s", failure)
-                    return
+                    return failure
                 self._nodes.turn_from(failure)
             if self._nodes.closed.wait(backoff(failures)):
-                return
+                break
+        return None
 
     def drain(self) -> None:
         """Tells the node at once, with a poll that overtakes the parked one."""
