@@ -5,6 +5,7 @@ import contextlib
 import os
 import queue
 import subprocess
+import sys
 import threading
 import time
 from datetime import datetime, timedelta, timezone
@@ -166,3 +167,79 @@ def test_a_refused_job_is_named_and_keeps_no_other_from_being_declared(node, cli
 
     [warning] = [line for line in caplog.messages if "refused the declared" in line]
     assert "job 'bad'" in warning and "cron" in warning
+
+
+def test_an_exit_in_a_task_fails_one_run_and_the_loop_goes_on(node, client):
+    executor = belfry.Executor(**node)
+
+    async def part(params):
+        if params == "exit":
+            sys.exit("bad config")
+        asyncio.get_running_loop().stop()
+
+    @executor.job("parts")
+    async def parts(run):
+        await asyncio.gather(part(run.params))
+
+    with executor:
+        [failed], [later] = (
+            client.wait(trigger(client, "demo/parts", params=params), timeout=PATIENCE).runs
+            for params in ("exit", "stop")
+        )
+
+    assert (failed.state, failed.message) == ("failed", "SystemExit: bad config")
+    assert later.state == "succeeded"
+
+
+def test_an_async_run_fails_once_the_callers_loop_is_closed(node, client):
+    executor = belfry.Executor(**node)
+
+    @executor.job("no-loop")
+    async def no_loop(run):
+        pass
+
+    asyncio.run(executor.__aenter__())
+    try:
+        [run] = client.wait(trigger(client, "demo/no-loop"), timeout=PATIENCE).runs
+    finally:
+        executor.stop()
+        executor.wait()
+
+    assert run.state == "failed" and "event loop is closed" in run.message
+
+
+FORKING = """
+import multiprocessing, sys, time
+import belfry
+
+executor = belfry.Executor(sys.argv[1], server=sys.argv[2])
+forking = multiprocessing.get_context("fork")
+
+@executor.job("fork")
+def fork(run):
+    child = forking.Process(target=time.sleep, args=(30,))
+    child.start()
+    child.terminate()  # At once, so that it may come before the child runs any Python.
+    child.join()
+    other = forking.Process(target=lambda: sys.exit(belfry.current_run() is not None))
+    other.start()
+    other.join()
+    return child.exitcode, other.exitcode
+
+executor.run()
+"""
+
+
+def test_a_forked_child_has_neither_the_signal_handlers_nor_the_run(node, client):
+    command = [sys.executable, "-c", FORKING, node["app"], node["server"]]
+    env = {"PYTHONPATH": os.pathsep.join(sys.path), "BELFRY_APP_TOKEN": node["token"]}
+
+    with subprocess.Popen(command, env=env) as process:
+        try:
+            [run] = client.wait(trigger(client, "demo/fork"), timeout=PATIENCE).runs
+            process.terminate()
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()
+
+    assert run.message == "(-15, 0)"

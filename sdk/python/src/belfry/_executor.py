@@ -5,11 +5,10 @@ import contextlib
 import logging
 import os
 import secrets
-import signal
 import socket
 import ssl
 import threading
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Sized
 from concurrent.futures import Future
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -24,8 +23,10 @@ from ._link.folder import Folder
 from ._link.messages import MAX_CAPACITY, MAX_LIST, Cancel, Profile
 from ._link.nodes import Nodes, log
 from ._logging import capturing_logs
+from ._loop import loop_in_thread
 from ._run import Run
 from ._runner import Runner
+from ._signals import on_signals
 from ._state import State
 from ._threads import spawn
 
@@ -172,7 +173,7 @@ class Executor:
         If `logging` has not been configured, it is made to print INFO and above.
         """
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-        with _on_signals(self.stop):
+        with on_signals(self.stop):
             self.start()
             self.wait()
 
@@ -278,7 +279,7 @@ class Executor:
             if self._data_dir is not None:
                 folder = stack.enter_context(Folder(Path(self._data_dir), profile.sender))
             if not loop and any(handler.is_async for handler in self._handlers.values()):
-                loop = stack.enter_context(_loop_in_thread())
+                loop = stack.enter_context(loop_in_thread())
             stack.enter_context(capturing_logs())
             link = Link(nodes, profile, folder)
             runner = Runner(profile, self._handlers, self._hooks, link.outbox, self._threads, loop)
@@ -306,33 +307,3 @@ class Executor:
             idle.wait()
             # Results that cannot be left in a folder are worth a longer wait.
             link.leave(FAREWELL if self._data_dir is not None else max(FAREWELL, self._grace))
-
-
-@contextlib.contextmanager
-def _on_signals(stop: Callable[[], None]) -> Iterator[None]:
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGTERM, signal.SIGINT) if is_main else ()
-    earlier = {number: signal.signal(number, lambda *_: stop()) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-
-
-@contextlib.contextmanager
-def _loop_in_thread() -> Iterator[asyncio.AbstractEventLoop]:
-    ready: SimpleQueue[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = SimpleQueue()
-
-    async def main() -> None:
-        closing = asyncio.Event()
-        ready.put((asyncio.get_running_loop(), closing))
-        await closing.wait()
-
-    thread = spawn("asyncio", lambda: asyncio.run(main()))
-    loop, closing = ready.get()
-    try:
-        yield loop
-    finally:
-        loop.call_soon_threadsafe(closing.set)
-        thread.join()

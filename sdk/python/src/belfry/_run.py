@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
@@ -13,6 +14,10 @@ from ._outputs import Outputs
 _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 
 CURRENT: ContextVar[Run | None] = ContextVar("belfry.run", default=None)
+
+# A forked child has no link, and may find the locks of the run's output held for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: CURRENT.set(None))
 
 
 def current_run() -> Run | None:

@@ -56,9 +56,9 @@ class Runner:
         handler = self._handlers.get(offer.handler)
         if handler is None:
             lack = f"has no handler '{offer.handler}'" if offer.handler else "runs only handlers"
-            message = f"executor '{self._profile.executor}' {lack}"
-            self._outbox.add_result(result_of(offer.id, State.FAILED, message))
-            return True
+            return self._fail(offer, lack)
+        if handler.is_async and self._loop and self._loop.is_closed():
+            return self._fail(offer, "can call no async handler: its event loop is closed")
         run = Run(offer, self._outbox)
         deadline = time.monotonic() + offer.timeout_ms / 1000 if offer.timeout_ms else NEVER
         with self._lock:
@@ -66,12 +66,18 @@ class Runner:
                 return False
             try:
                 self._launch(Performance(run, handler, self._hooks), handler.is_async)
-            except RuntimeError:  # There are no more threads, or the loop was closed.
+            except RuntimeError:  # There are no more threads, or the loop has just closed.
                 return False
             self._places[offer.id] = _Place(offer, run._signals, deadline, not handler.is_async)
             self._cpu += offer.cpu
             self._memory += offer.memory
         self._timeouts.set(deadline)
+        return True
+
+    def _fail(self, offer: Offer, cause: str) -> bool:
+        """Takes the offer, so that the run says why it cannot start."""
+        message = f"executor '{self._profile.executor}' {cause}"
+        self._outbox.add_result(result_of(offer.id, State.FAILED, message))
         return True
 
     def _has_room(self, offer: Offer) -> bool:
