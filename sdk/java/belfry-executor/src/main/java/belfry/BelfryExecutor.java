@@ -89,7 +89,10 @@ public final class BelfryExecutor implements AutoCloseable {
     }
   }
 
-  /** Blocks until it has stopped and every handler has returned. Not for use in a handler. */
+  /**
+   * Blocks until it has stopped and every handler has returned, but for those that {@code
+   * System.exit} or {@link Run#await} holds up. Not for use in a handler.
+   */
   public void awaitTermination() throws InterruptedException {
     awaitTermination(Duration.ofMillis(Long.MAX_VALUE));
   }

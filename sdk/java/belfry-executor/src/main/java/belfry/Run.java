@@ -6,6 +6,8 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
@@ -165,6 +167,26 @@ public final class Run {
    */
   public void disableInterrupt() {
     run.disableInterrupt();
+  }
+
+  /**
+   * For the handler's thread: waits for work that goes on elsewhere, and returns its result. A
+   * cancel does not end the wait, since the run must stay open for as long as its work goes on. A
+   * stop waits for it until 3 s after the grace period.
+   */
+  public <T> T await(Future<T> work) throws ExecutionException {
+    run.setAwaiting(true);
+    try {
+      while (true) {
+        try {
+          return work.get();
+        } catch (InterruptedException e) {
+          // The work learns of the cancel from isCancelled().
+        }
+      }
+    } finally {
+      run.setAwaiting(false);
+    }
   }
 
   /** Whether the job's shards are to be spread anew, which waits for this run to end. */

@@ -26,6 +26,8 @@ public final class Link {
   private static final long SAVE_AFTER_MILLIS = 250;
   private static final long WATCH_MILLIS = 100;
   private static final long IDLE_CHECK_MILLIS = 10;
+  private static final long STUCK_CHECK_MILLIS = 250;
+  private static final long OVERDUE_MILLIS = 3000; // after the grace period
 
   /** One turn of a thread's loop. */
   private interface Step {
@@ -50,6 +52,7 @@ public final class Link {
   private final Declarer declarer;
   private final CountDownLatch stopRequested = new CountDownLatch(1);
   private final CountDownLatch stopped = new CountDownLatch(1);
+  private volatile boolean isOverdue;
 
   /** The performer is called once for each run, on a thread of the link's, and concludes it. */
   public Link(Settings settings, Consumer<OpenRun> performer) {
@@ -89,9 +92,20 @@ public final class Link {
 
   /** The JVM stays alive until the link has stopped. */
   public void start() {
-    Thread life = new Thread(this::live, "belfry");
-    life.setDaemon(false);
-    life.start();
+    Thread keeper = new Thread(this::keepJvmAlive, "belfry");
+    keeper.setDaemon(false);
+    daemons("belfry-life").newThread(this::live).start();
+    keeper.start();
+  }
+
+  private void keepJvmAlive() {
+    while (stopped.getCount() > 0) {
+      try {
+        stopped.await();
+      } catch (InterruptedException e) {
+        stop();
+      }
+    }
   }
 
   public void stop() {
@@ -100,9 +114,11 @@ public final class Link {
   }
 
   /** Stops with no grace period. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The timers end with the link.
   public void stopNow() {
     stop();
     runner.cancelIf(offer -> true, Cancel.STOPPED);
+    timers.schedule(() -> isOverdue = true, OVERDUE_MILLIS, MILLISECONDS);
   }
 
   /** False if it has not stopped within that time. */
@@ -212,7 +228,32 @@ public final class Link {
     Log.info("stopping; runs to finish first: " + runner.count());
     poller.enter(Poller.Phase.DRAINING);
     timers.schedule(this::stopNow, settings.graceMillis, MILLISECONDS);
-    runner.awaitEmpty();
+    while (!runner.awaitEmpty(STUCK_CHECK_MILLIS)) {
+      if (stopped.getCount() > 0 && isStuck()) {
+        releaseStop();
+      }
+    }
+  }
+
+  /** Whether the runs that are left may never end, for all that their handlers could do. */
+  private boolean isStuck() {
+    return runner.holdsOnly(OpenRun::hasCalledExit)
+        || (isOverdue && (runner.holdsOnly(run -> !run.isAtWork()) || Exit.isCalled()));
+  }
+
+  /**
+   * Lets the stop return, and the JVM end. The work of the runs may go on until then, so the link
+   * neither reports them nor leaves: its daemon threads go on polling.
+   */
+  private void releaseStop() throws InterruptedException {
+    Log.warn(
+        "the stop no longer waits for runs that are held up by System.exit() or by a future: "
+            + runner.count()
+            + "; they will be lost if the process ends first");
+    if (!awaitReported()) {
+      saveUndelivered(folder);
+    }
+    stopped.countDown();
   }
 
   /** Results that cannot be left in a folder are worth a longer wait. */
@@ -225,13 +266,17 @@ public final class Link {
     return reporter.isIdle();
   }
 
+  private void saveUndelivered(Folder held) {
+    boolean isSaved = held != null && saver.save();
+    Log.warn(
+        "some results were not delivered; "
+            + (isSaved ? "the next start will send them" : "their runs will be lost"));
+  }
+
   private void close(Thread... threads) {
     try (Folder held = folder) {
       if (!reporter.isIdle()) {
-        boolean isSaved = held != null && saver.save();
-        Log.warn(
-            "some results were not delivered; "
-                + (isSaved ? "the next start will send them" : "their runs will be lost"));
+        saveUndelivered(held);
       }
       for (Thread thread : threads) {
         thread.interrupt();

@@ -17,6 +17,8 @@ public final class OpenRun {
   private final Sink sink;
   private final Outputs outputs = new Outputs();
   private volatile boolean isReshardWanted;
+  private volatile Thread performing; // null until the run begins
+  private volatile boolean isAwaiting;
   private Thread interruptible;
   private Cancel cancel;
   private boolean isTold;
@@ -34,7 +36,8 @@ public final class OpenRun {
   /** Makes the calling thread the one that a cancel interrupts. False if one has come already. */
   public synchronized boolean begin() {
     if (cancel == null) {
-      interruptible = Thread.currentThread();
+      performing = Thread.currentThread();
+      interruptible = performing;
       startedMillis = System.currentTimeMillis();
     }
     return cancel == null;
@@ -42,6 +45,20 @@ public final class OpenRun {
 
   public synchronized void disableInterrupt() {
     interruptible = null;
+  }
+
+  /** Whether the handler only waits for work elsewhere, which no interrupt reaches. */
+  public void setAwaiting(boolean isAwaiting) {
+    this.isAwaiting = isAwaiting;
+  }
+
+  /** Whether its handler has been called, and does more than await. */
+  boolean isAtWork() {
+    return performing != null && !isAwaiting;
+  }
+
+  boolean hasCalledExit() {
+    return performing != null && Exit.isCalledBy(performing);
   }
 
   /** False if the run was cancelled before, or has its state. */

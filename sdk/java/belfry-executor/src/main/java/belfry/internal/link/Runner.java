@@ -154,10 +154,17 @@ final class Runner {
     isDraining = true;
   }
 
-  /** After {@link #drain}. */
-  synchronized void awaitEmpty() throws InterruptedException {
-    while (!runs.isEmpty()) {
-      wait();
+  /** After {@link #drain}. False if runs are left, after that time at the latest. */
+  synchronized boolean awaitEmpty(long millis) throws InterruptedException {
+    long until = Clock.millis() + millis;
+    for (long left = millis; left > 0 && !runs.isEmpty(); left = until - Clock.millis()) {
+      wait(left);
     }
+    return runs.isEmpty();
+  }
+
+  /** Whether there are runs, and each passes the test. */
+  synchronized boolean holdsOnly(Predicate<OpenRun> test) {
+    return !runs.isEmpty() && runs.values().stream().allMatch(test);
   }
 }
