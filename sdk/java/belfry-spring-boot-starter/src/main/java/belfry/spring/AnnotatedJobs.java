@@ -5,16 +5,21 @@ import static java.util.stream.Collectors.toList;
 import belfry.BelfryExecutor;
 import belfry.Handler;
 import belfry.Job;
+import belfry.Run;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.util.ClassUtils;
 
 /** Adds a handler, and perhaps a job, for each {@link BelfryJob}. */
 final class AnnotatedJobs implements BelfryExecutorCustomizer {
@@ -31,6 +36,9 @@ final class AnnotatedJobs implements BelfryExecutorCustomizer {
           if (!listeners.isEmpty()) {
             throw new IllegalArgumentException("listeners are for ElasticJob classes");
           }
+          Class<?> type = AopUtils.getTargetClass(bean);
+          Method handle = ClassUtils.getMethod(Handler.class, "handle", Run.class);
+          MethodHandler.refuseAsync(type, AopUtils.getMostSpecificMethod(handle, type));
           return (Handler) bean;
         }
 
@@ -55,7 +63,8 @@ final class AnnotatedJobs implements BelfryExecutorCustomizer {
         BelfryJob.class,
         (bean, method, annotation) -> {
           if (!AnnotatedElementUtils.hasAnnotation(method, Bean.class)) {
-            Handler handler = new MethodHandler(() -> beans.getBean(bean), method);
+            Class<?> type = AutoProxyUtils.determineTargetClass(beans, bean);
+            Handler handler = new MethodHandler(() -> beans.getBean(bean), type, method);
             add(builder, annotation, method.getName(), handler);
           }
         });

@@ -9,6 +9,8 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
 
 /** Calls a bean's method through the bean's proxy, so that {@code @Transactional} applies. */
@@ -17,7 +19,7 @@ public final class MethodHandler implements Handler {
   private final Method method;
 
   /** The supplier is asked at each run, so that a bean's scope is kept. */
-  public MethodHandler(Supplier<?> bean, Method method) {
+  public MethodHandler(Supplier<?> bean, Class<?> beanClass, Method method) {
     Class<?>[] parameters = method.getParameterTypes();
     if (parameters.length > 1 || (parameters.length == 1 && parameters[0] != Run.class)) {
       throw new IllegalArgumentException("it must take a belfry.Run or nothing");
@@ -29,8 +31,20 @@ public final class MethodHandler implements Handler {
       throw new IllegalArgumentException(
           "nothing would subscribe to the " + type.getSimpleName() + " that it returns");
     }
+    if (!isAwaited) {
+      refuseAsync(beanClass, method);
+    }
     this.bean = bean;
     this.method = method;
+  }
+
+  /** For a method that returns no future. */
+  static void refuseAsync(Class<?> beanClass, Method method) {
+    if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+        || AnnotatedElementUtils.hasAnnotation(beanClass, Async.class)) {
+      throw new IllegalArgumentException(
+          "it is @Async, so its run would end before its work; remove @Async, or return a Future");
+    }
   }
 
   /** Calls a method on a bean or its proxy, and throws what the method throws. */
@@ -53,21 +67,10 @@ public final class MethodHandler implements Handler {
       result = ((CompletionStage<?>) result).toCompletableFuture();
     }
     if (result instanceof Future) {
-      result = await((Future<?>) result);
+      result = run.await((Future<?>) result);
     }
     if (result != null) {
       run.setMessage(result.toString());
-    }
-  }
-
-  /** A cancel does not end the wait: the run must stay open for as long as its work goes on. */
-  private static Object await(Future<?> future) throws Exception {
-    while (true) {
-      try {
-        return future.get();
-      } catch (InterruptedException e) {
-        // The work learns of the cancel from Run.isCancelled().
-      }
     }
   }
 }

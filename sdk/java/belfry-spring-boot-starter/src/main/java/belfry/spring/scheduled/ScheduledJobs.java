@@ -2,16 +2,14 @@ package belfry.spring.scheduled;
 
 import belfry.BelfryExecutor;
 import belfry.Handler;
-import belfry.Job;
 import belfry.spring.BeanScanner;
 import belfry.spring.BelfryExecutorCustomizer;
 import belfry.spring.BelfryProperties;
 import belfry.spring.MethodHandler;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.EnvironmentAware;
 import org.springframework.core.env.Environment;
@@ -25,8 +23,7 @@ import org.springframework.util.StringValueResolver;
 final class ScheduledJobs extends ScheduledAnnotationBeanPostProcessor
     implements BelfryExecutorCustomizer, EnvironmentAware {
   private final ThreadLocal<String> currentBean = new ThreadLocal<>();
-  private final Map<String, Handler> handlers = new LinkedHashMap<>();
-  private final List<Job> jobs = new ArrayList<>();
+  private final Map<String, ScheduledMethod> methods = new LinkedHashMap<>();
   private BelfryProperties.Scheduled properties;
   private StringValueResolver placeholders;
   private boolean hasHandedOver;
@@ -64,13 +61,17 @@ final class ScheduledJobs extends ScheduledAnnotationBeanPostProcessor
     }
     Schedule schedule = new Schedule(scheduled, method, bean, placeholders);
     try {
-      if (schedule.recurs()) {
-        add(name, schedule, new MethodHandler(() -> bean, method));
-      } else { // It is disabled, or runs once after each instance's start.
+      // A disabled one is a job with no schedule, or the stored job would keep its former one.
+      if (schedule.recurs() || schedule.isDisabled()) {
+        add(name, schedule, new MethodHandler(() -> bean, AopUtils.getTargetClass(bean), method));
+      } else { // It runs once after each instance's start.
         super.processScheduled(scheduled, method, bean);
       }
     } catch (IllegalArgumentException e) {
-      String advice = "; add " + name + " to belfry.scheduled.exclude";
+      if (schedule.isDisabled()) { // It is not meant to run anyway.
+        return;
+      }
+      String advice = "; to leave it to Spring, add " + name + " to belfry.scheduled.exclude";
       throw BeanScanner.mistake(
           Scheduled.class,
           ClassUtils.getQualifiedMethodName(method),
@@ -78,23 +79,18 @@ final class ScheduledJobs extends ScheduledAnnotationBeanPostProcessor
     }
   }
 
-  /** A method's further schedules are the jobs NAME-2, NAME-3 and so on. */
   private synchronized void add(String name, Schedule schedule, Handler handler) {
     if (hasHandedOver) {
       throw new IllegalArgumentException("its bean was created after the executor had started");
     }
-    String free = name;
-    for (int number = 2; handlers.containsKey(free); number++) {
-      free = name + "-" + number;
-    }
-    handlers.put(free, handler);
-    jobs.add(schedule.applyTo(Job.named(free).overwrite(properties.isOverwrite())));
+    methods
+        .computeIfAbsent(name, ScheduledMethod::new)
+        .add(schedule, handler, properties.isOverwrite());
   }
 
   @Override
   public synchronized void customize(BelfryExecutor.Builder builder) {
     hasHandedOver = true;
-    handlers.forEach(builder::handler);
-    jobs.forEach(builder::job);
+    methods.values().forEach(method -> method.handOver(builder));
   }
 }

@@ -142,6 +142,30 @@ class BelfryJobTest {
   @BelfryJob
   static class NoHandler {}
 
+  static class AsyncMethod {
+    @Async
+    @BelfryJob
+    public void greet() {}
+  }
+
+  @Async
+  static class AsyncClass extends Jobs {}
+
+  @BelfryJob
+  static class AsyncHandler implements Handler {
+    @Async
+    @Override
+    public void handle(Run run) {}
+  }
+
+  @Test
+  void asyncWorkThatCannotBeWaitedForStopsTheStart() {
+    for (Class<?> bean : new Class<?>[] {AsyncMethod.class, AsyncClass.class, AsyncHandler.class}) {
+      assertThatThrownBy(() -> applications.start(bean), bean.getName())
+          .hasStackTraceContaining("it is @Async, so its run would end before its work");
+    }
+  }
+
   @Test
   void aMistakeStopsTheStartAndNamesItsPlace() {
     assertThatThrownBy(() -> applications.start(WrongParameter.class))

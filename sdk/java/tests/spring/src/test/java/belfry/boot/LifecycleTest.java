@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.BeanWrapperImpl;
@@ -106,6 +107,32 @@ class LifecycleTest {
     context.getBean(Jobs.class).release.countDown();
     context.start();
     assertThat(node.perform(job, "").state()).isEqualTo(RunState.SUCCEEDED);
+  }
+
+  static class Waiting {
+    final CompletableFuture<String> work = new CompletableFuture<>();
+
+    @BelfryJob
+    CompletableFuture<String> hold(Run run) {
+      run.log("holding");
+      return work;
+    }
+  }
+
+  @Test
+  void aStopOutlastsAFutureWhoseRunStaysOpenUntilItCompletes() throws Exception {
+    ConfigurableApplicationContext context = applications.start(Waiting.class);
+    CompletableFuture<String> work = context.getBean(Waiting.class).work;
+    long id = node.startUntilLogged(node.addJob(app, "hold"), "holding");
+
+    try {
+      CompletableFuture.runAsync(context::close).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+      assertThat(node.client.run(id).ended()).isEmpty();
+    } finally {
+      work.complete("at last");
+    }
+
+    assertThat(node.client.await(id, PATIENCE).runs().get(0).message()).endsWith("at last");
   }
 
   private ConfigurableApplicationContext startWithVariable(

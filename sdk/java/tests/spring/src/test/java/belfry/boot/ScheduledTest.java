@@ -2,8 +2,10 @@ package belfry.boot;
 
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import belfry.Run;
+import belfry.RunState;
 import belfry.internal.Json;
 import belfry.testing.Node;
 import java.time.Instant;
@@ -15,10 +17,12 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.config.ScheduledTaskHolder;
@@ -133,8 +137,90 @@ class ScheduledTest {
     assertThat(node.awaitJob(app, "reports.odd").text("zone")).isEqualTo("America/Sao_Paulo");
     assertThat(node.awaitJob(app, "reports.slowly").text("fixed_delay")).isEqualTo("1m30s");
     assertThat(node.awaitJob(app, "reports.slowly").text("initial_delay")).isEqualTo("2h");
-    assertThat(node.call("/apps/" + app + "/jobs/reports.never", null).status).isEqualTo(404);
+    assertThat(node.awaitJob(app, "reports.never").has("cron")).isFalse();
     assertThat(spring.getScheduledTasks()).isEmpty();
+  }
+
+  @Test
+  void aCronThatIsTurnedOffLeavesItsJobWithNoSchedule() {
+    applications.start(Reporting.class, HAND_OVER, "weekdays.cron=0 0 9 * * *");
+    assertThat(node.awaitJob(app, "reports.weekdays").has("cron")).isTrue();
+
+    applications.start(Reporting.class, HAND_OVER, "weekdays.cron=-");
+
+    Node.await("no schedule", () -> !node.awaitJob(app, "reports.weekdays").has("cron"));
+  }
+
+  @Test
+  void aCronThatTheNodeWouldRefuseStopsTheStart() {
+    for (String cron :
+        new String[] {"0 0 9 * * MON#1,FRI#3", "0 0 9 * * 1L,5L", "0 0/60 * * * *"}) {
+      Json request = new Json().put("cron", cron).put("cron_dialect", "spring");
+      assertThat(node.call("/schedule/preview", request.toString()).status).isIn(400, 422);
+      assertThatThrownBy(
+              () -> applications.start(Reporting.class, HAND_OVER, "weekdays.cron=" + cron))
+          .hasStackTraceContaining("Reports.weekdays: Belfry cannot follow '" + cron + "'")
+          .hasStackTraceContaining("add reports.weekdays to belfry.scheduled.exclude");
+    }
+  }
+
+  @EnableScheduling
+  static class TooFrequent {
+    @Scheduled(fixedRate = 9)
+    void tick() {}
+  }
+
+  @EnableScheduling
+  static class Asynchronous {
+    @Async
+    @Scheduled(cron = "@daily")
+    public void send() {}
+  }
+
+  @Test
+  void otherMethodsThatCannotBeJobsStopTheStart() {
+    assertThatThrownBy(() -> applications.start(TooFrequent.class, HAND_OVER))
+        .hasStackTraceContaining("TooFrequent.tick: Belfry's shortest interval is 10 ms");
+    assertThatThrownBy(() -> applications.start(Asynchronous.class, HAND_OVER))
+        .hasStackTraceContaining("Asynchronous.send: it is @Async");
+  }
+
+  static class Mail {
+    final CountDownLatch release = new CountDownLatch(1);
+    final AtomicInteger calls = new AtomicInteger();
+
+    @Scheduled(cron = "0 0 0 30 2 *")
+    @Scheduled(fixedRate = 1000, initialDelay = 1000, timeUnit = TimeUnit.DAYS)
+    void send() throws InterruptedException {
+      calls.incrementAndGet();
+      Run.current().get().log("sending");
+      release.await();
+    }
+  }
+
+  @EnableScheduling
+  static class Mailing {
+    @Bean
+    Mail mail() {
+      return new Mail();
+    }
+  }
+
+  @Test
+  void aMethodNeitherOverlapsItselfNorQueuesItsInstants() throws Exception {
+    Mail mail = applications.start(Mailing.class, HAND_OVER).getBean(Mail.class);
+    for (String name : new String[] {"mail.send", "mail.send-2"}) {
+      assertThat(node.awaitJob(app, name).text("overlap")).isEqualTo("skip");
+      assertThat(node.awaitJob(app, name).text("route")).isEqualTo("first");
+    }
+
+    node.startUntilLogged(app + "/mail.send", "sending");
+    long second = node.startUntilLogged(app + "/mail.send-2", "waiting");
+    assertThat(mail.calls).hasValue(1);
+    mail.release.countDown();
+
+    assertThat(node.client.await(second, Node.PATIENCE).state()).isEqualTo(RunState.SUCCEEDED);
+    assertThat(mail.calls).hasValue(2);
   }
 
   private static final Instant AFTER = Instant.parse("2030-01-01T00:00:00Z");
