@@ -72,15 +72,41 @@ void declared_check(BelfryExecutor *executor) {
     }
 }
 
-char *declared_encode(const BelfryExecutor *executor, bool overwrite) {
-    json_t *jobs = json_array();
+void declaration_free(void *declaration) {
+    json_decref(((Declaration *)declaration)->jobs);
+    g_free(declaration);
+}
+
+/* Takes the jobs. */
+static void put_first(GQueue *calls, bool overwrite, json_t *jobs) {
+    if (json_array_size(jobs) > 0)
+        g_queue_push_head(calls, g_memdup2(&(Declaration){ overwrite, jobs }, sizeof(Declaration)));
+    else
+        json_decref(jobs);
+}
+
+GQueue declared_calls(const BelfryExecutor *executor) {
+    json_t *kept = json_array(), *overwritten = json_array();
     for (unsigned i = 0; i < executor->declared->len; i++) {
         const BelfryJob *job = executor->declared->pdata[i];
-        if (job->overwrite == overwrite)
-            json_array_append(jobs, job->fields);
+        json_array_append(job->overwrite ? overwritten : kept, job->fields);
     }
-    LinkDeclaration declaration = { .app = executor->app, .overwrite = overwrite, .jobs = jobs };
-    char *text = json_array_size(jobs) > 0 ? link_declaration_encode(&declaration) : NULL;
-    json_decref(jobs);
-    return text;
+    GQueue calls = G_QUEUE_INIT;
+    put_first(&calls, false, kept);
+    put_first(&calls, true, overwritten);
+    return calls;
+}
+
+bool declared_halve_first(GQueue *calls) {
+    const Declaration *whole = g_queue_peek_head(calls);
+    size_t middle = json_array_size(whole->jobs) / 2;
+    if (middle == 0)
+        return false;
+    json_t *half = json_array();
+    for (size_t i = 0; i < middle; i++) {
+        json_array_append(half, json_array_get(whole->jobs, 0));
+        json_array_remove(whole->jobs, 0);
+    }
+    put_first(calls, whole->overwrite, half);
+    return true;
 }

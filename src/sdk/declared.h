@@ -4,6 +4,17 @@
 
 GPtrArray *declared_new(void);
 void declared_check(BelfryExecutor *executor);
-/* The declaration of the jobs with this `overwrite`, to be freed with free(); NULL if there are
- * none. */
-char *declared_encode(const BelfryExecutor *executor, bool overwrite);
+
+/* Jobs that go to the node in one call, which stores all of them or none. */
+typedef struct {
+    bool overwrite;
+    json_t *jobs;
+} Declaration;
+
+void declaration_free(void *declaration);
+
+/* Of Declaration, which the caller owns: the jobs that overwrite, and then the others. */
+GQueue declared_calls(const BelfryExecutor *executor);
+
+/* Replaces the first call by its two halves. False if it has only one job. */
+bool declared_halve_first(GQueue *calls);

@@ -2,6 +2,7 @@
  */
 #include "sdk/declared.h"
 #include "sdk/run.h"
+#include "json/json_text.h"
 
 enum {
     DECLARE_TIMEOUT_MS = 15000,
@@ -14,7 +15,7 @@ typedef struct {
 
     LoopTimer *declare_timer;
     unsigned declare_server, declare_failures;
-    bool declaring_overwrites;
+    GQueue declarations; /* Of Declaration: the calls that are still to make. */
 } Link;
 
 typedef struct {
@@ -86,32 +87,34 @@ static void on_declared(const HttpReply *reply, void *data) {
     Link *link = data;
     g_autofree char *cause = describe_failure(reply);
     bool is_hopeless = reply->status == 400 || reply->status == 413 || reply->status == 422;
-    if (is_hopeless)
-        executor_log(link->executor, G_LOG_LEVEL_WARNING, "the node refused the declared jobs: %s",
-                     cause);
     if (cause && !is_hopeless) {
         Servers *servers = &link->executor->parts->servers;
         servers_note_failure(servers, link->declare_server, reply->status, cause);
         loop_timer_start(link->declare_timer,
                          servers_backoff_ms(servers, link->declare_failures++));
-    } else if (link->declaring_overwrites) {
-        link->declaring_overwrites = false;
-        loop_timer_start(link->declare_timer, 0);
+        return;
     }
+    loop_timer_start(link->declare_timer, 0);
+    if (is_hopeless && declared_halve_first(&link->declarations))
+        return;
+    Declaration *done = g_queue_pop_head(&link->declarations);
+    if (is_hopeless)
+        executor_log(link->executor, G_LOG_LEVEL_WARNING,
+                     "the node refused the declared job '%s': %s",
+                     json_text_at(json_array_get(done->jobs, 0), "name"), cause);
+    declaration_free(done);
 }
 
-/* One call for the jobs that overwrite, then one for the others. */
 static void send_declaration(void *data) {
     Link *link = data;
-    g_autofree char *body = declared_encode(link->executor, link->declaring_overwrites);
-    if (!body && link->declaring_overwrites) {
-        link->declaring_overwrites = false;
-        body = declared_encode(link->executor, false);
-    }
+    const Declaration *next = g_queue_peek_head(&link->declarations);
+    if (!next)
+        return;
+    g_autofree char *body = link_declaration_encode(&(LinkDeclaration){
+        .app = link->executor->app, .overwrite = next->overwrite, .jobs = next->jobs });
     link->declare_server = link->executor->parts->servers.current;
-    if (body)
-        post(link, link->declare_server, LINK_DECLARE_PATH, body, DECLARE_TIMEOUT_MS, on_declared,
-             link);
+    post(link, link->declare_server, LINK_DECLARE_PATH, body, DECLARE_TIMEOUT_MS, on_declared,
+         link);
 }
 
 static bool link_write(BelfryExecutor *executor, const BelfryRun *run, int64_t offset,
@@ -127,7 +130,7 @@ static bool link_open(BelfryExecutor *executor, GError **error G_GNUC_UNUSED) {
                      *executor->token ? g_strconcat("Authorization: Bearer ", executor->token, NULL)
                                       : NULL },
         .declare_timer = loop_timer_new(executor->loop, send_declaration, link),
-        .declaring_overwrites = true,
+        .declarations = declared_calls(executor),
     };
     loop_timer_start(link->declare_timer, 0);
     return true;
@@ -138,6 +141,7 @@ static void link_close(BelfryExecutor *executor) {
     g_free(link->headers[0]);
     g_free(link->headers[1]);
     g_queue_clear_full(&link->polls, g_free);
+    g_queue_clear_full(&link->declarations, declaration_free);
     loop_timer_free(link->declare_timer);
     g_free(link);
 }

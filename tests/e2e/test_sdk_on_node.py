@@ -80,12 +80,18 @@ def test_overwrite_decides_between_code_and_a_stored_edit(rig, node, app):
     for name in "keep", "overwrite":
         node.add_job(app, name, cron="0 0 1 1 1 ?")
     sdk_executor(rig, node.url, app, keep="0 0 2 2 2 ?", overwrite="0 0 3 3 3 ?")
-    wrong = sdk_executor(rig, node.url, node.add_app(), keep="0 61 * * * ?")
 
     wait_until(lambda: node.job(f"{app}/overwrite")["cron"] == "0 0 3 3 3 ?", "the overwrite")
     stays(lambda: node.job(f"{app}/keep")["cron"] == "0 0 1 1 1 ?", 0.5)
-    wrong.wait_log("refused the declared jobs")
-    assert "cron" in wrong.log
+
+
+def test_a_declared_job_that_is_refused_is_named_and_keeps_no_other_out(rig, node, app):
+    executor = sdk_executor(rig, node.url, app, keep="0 61 * * * ?", unknown="succeed")
+    executor.wait_log("refused the declared job 'keep'")
+    assert "cron" in executor.log
+    wait_until(
+        lambda: [job["name"] for job in node.list("/jobs", app=app)] == ["unknown"], "the other"
+    )
 
 
 def test_killing_one_of_three_reruns_only_its_unfinished_shards_once(rig, node):
