@@ -143,7 +143,8 @@ def test_an_edit_keeps_the_work_and_the_secrets_of_other_steps(console, node, ap
     page.locator(".step + button").first.click()
     expect(console.field("Source")).to_have_text('test "$API_KEY" = hidden')
     expect(console.field("Key")).to_have_value("API_KEY")
-    console.save()
+    console.button("Save").click()
+    console.confirm("Save and remove")
     assert node.job(workflow)["steps"] == [before]
     node.trigger(workflow)
     assert node.wait_run(workflow)["state"] == "succeeded"

@@ -1,4 +1,4 @@
-import { api, reply } from "../api/client";
+import { api, asApiError, reply } from "../api/client";
 import type { Job, JobFields, Step } from "../api/types";
 import { discardDrafts } from "../core/drafts";
 import { link } from "../core/links";
@@ -10,9 +10,10 @@ import { FormFrame } from "../form/FormFrame";
 import { useDifference } from "../jobs/Difference";
 import { addressOf, fullName, pageOf } from "../jobs/parts";
 import { Button } from "../ui/Button";
-import { confirmRemoval } from "../ui/Dialog";
+import { ActionDialog, confirmRemoval, openDialog } from "../ui/Dialog";
 import { toastDone } from "../ui/Toast";
 import { stepName } from "../workflows/Graph";
+import { JobsLost, jobsLost } from "../workflows/OwnJobs";
 import { closeJob, fieldsOf, type JobEdit, openJob } from "./draft";
 import { jobLabels } from "./labels";
 import { fieldsOfOtherModes, type Modes } from "./modes";
@@ -55,7 +56,7 @@ export function RemoveJobButton({ job }: { job: Job }) {
     <Button
       label={common.remove}
       look="danger"
-      onClick={() => confirmRemoval(fullName(job), remove)}
+      onClick={() => confirmRemoval(fullName(job), remove, <JobsLost of={jobsLost(job.steps)} />)}
     />
   );
 }
@@ -70,6 +71,23 @@ export function JobEditor({ stored, blank }: { stored?: Job | null; blank?: JobF
     const job = await form.save((headers) => put(form, headers));
     go(pageOf(job));
     toastDone(common.saved, job.status.warnings);
+  }
+  async function saveOrAsk() {
+    const lost = jobsLost(base?.steps, fields.steps);
+    if (!lost.length) return save();
+    // A refusal is shown in the editor, which has the fields at fault.
+    const confirmed = () => save().catch((error: unknown) => form.setProblem(asApiError(error)));
+    openDialog(
+      <ActionDialog
+        title={text.loseJobsTitle}
+        action={text.saveAndRemove}
+        danger
+        onSubmit={confirmed}
+      >
+        <JobsLost of={lost} />
+        <p>{text.loseJobsHint}</p>
+      </ActionDialog>,
+    );
   }
   const modes = form.get("modes") as Modes;
   const section = {
@@ -90,7 +108,7 @@ export function JobEditor({ stored, blank }: { stored?: Job | null; blank?: JobF
   );
   return (
     <div class="editor">
-      <FormFrame form={form} onSubmit={save} buttons={buttons}>
+      <FormFrame form={form} onSubmit={saveOrAsk} buttons={buttons}>
         {form.conflict && <JobConflict form={form} stored={stored} />}
         {!base && <Paste form={form} />}
         <Basics form={form} isNew={!base} />

@@ -72,6 +72,12 @@ export const text = catalog({
   ],
   stepWork: ["Work", "执行内容"],
   ownJob: ["The step defines this job", "该任务由本步骤定义"],
+  loseJobsTitle: ["Remove the jobs of these steps?", "删除这些步骤定义的任务？"],
+  loseJobsHint: [
+    "To rename a step and keep its job, change its “Step name”, and leave its “Job” as it was.",
+    "若只想给步骤改名并保留任务，请修改“步骤名称”，不要改动“任务”。",
+  ],
+  saveAndRemove: ["Save and remove", "保存并删除"],
   stepData: ["Inputs and fan-out", "输入与扇出"],
   stepInputs: ["Values for its inputs", "传给任务的输入"],
   stepInputsHint: [

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { may } from "../api/access";
 import { api, reply } from "../api/client";
 import { usePages } from "../api/query";
-import type { Job, Schemas } from "../api/types";
+import type { Job, Schemas, Step } from "../api/types";
 import { setChoice } from "../core/router";
 import { without } from "../form/draft";
 import { Button } from "../ui/Button";
@@ -14,6 +14,7 @@ import { Card } from "../ui/Page";
 import { PagedTable } from "../ui/Table";
 import { Segments } from "../ui/Tabs";
 import { Time } from "../ui/Time";
+import { JobsLost, jobsLost } from "../workflows/OwnJobs";
 import { Difference, useDifference } from "./Difference";
 import { addressOf } from "./parts";
 import { text } from "./text";
@@ -33,12 +34,14 @@ function RollBackDialog({ job, version }: { job: Job; version: number }) {
       onSubmit={rollBack}
       done={text.rolledBack}
     >
-      <p>{text.rollBackHint}</p>
       <Loaded query={useDifference(job, { to: version, rollback: true })}>
         {(changes) => {
           const secrets = changes.flatMap(({ field, secret }) => (secret ? field : []));
+          const steps = changes.find(({ field }) => field === "steps");
+          const lost = steps ? jobsLost(job.steps, (steps.after ?? []) as Step[]) : [];
           return (
             <>
+              {lost.length ? <JobsLost of={lost} /> : <p>{text.rollBackHint}</p>}
               <Changes of={changes} />
               {secrets.length > 0 && (
                 <Notice tone="warn">{text.rollBackSecrets(secrets.join(", "))}</Notice>

@@ -116,6 +116,10 @@ export const text = catalog({
     "It is saved as a new version, so nothing is lost.",
     "回滚会保存为一个新版本，已有版本不会丢失。",
   ],
+  jobsLost: [
+    "These jobs go with the steps that define them. Their history and delayed firings are removed for good.",
+    "以下任务由步骤定义，将随步骤一并删除，其运行历史和延时触发无法恢复。",
+  ],
   rolledBack: ["Rolled back", "已回滚"],
   onDemand: ["On demand", "手动触发"],
   every: [(span: string) => `Every ${span}`, (span: string) => `每隔 ${span}`],

@@ -111,7 +111,11 @@ export function ActionDialog(props: Props) {
   );
 }
 
-export function confirmRemoval(name: string, remove: () => Promise<unknown>): void {
+export function confirmRemoval(
+  name: string,
+  remove: () => Promise<unknown>,
+  consequences?: ComponentChildren,
+): void {
   openDialog(
     <ActionDialog
       title={common.removeTitle(name)}
@@ -121,6 +125,7 @@ export function confirmRemoval(name: string, remove: () => Promise<unknown>): vo
       done={common.removed}
     >
       <p>{common.cannotUndo}</p>
+      {consequences}
     </ActionDialog>,
   );
 }

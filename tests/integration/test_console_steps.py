@@ -1,0 +1,61 @@
+"""Editing and comparing the steps of a workflow."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.node import job_path
+
+
+@pytest.fixture
+def put(node, app):
+    """Stores the workflow `flow` with these steps."""
+    return lambda *steps, **fields: node.api(
+        "PUT", job_path(f"{app}/flow"), {"steps": steps, **fields}
+    )
+
+
+def own(job, **fields):
+    return {"job": job, "command": ["true"], **fields}
+
+
+def names_of_jobs(node, app):
+    return {job["name"] for job in node.list("/jobs", app=app)} - {"flow"}
+
+
+def test_a_save_that_removes_a_steps_job_asks_first(console, node, app, put):
+    node.add_job(app, "shared")
+    put(own("renamed"), own("kept"), own("dropped"), {"job": "shared"})
+    page = console.open(f"workflows/{app}/flow/edit")
+    console.field("Job").first.fill("other")
+    console.field("Step name").nth(1).fill("still-kept")
+    for left in (3, 2):
+        page.locator(".step + button").last.click()
+        expect(page.locator(".step")).to_have_count(left)
+    console.button("Save").click()
+    expect(console.dialog.locator(".tag")).to_have_text([f"{app}/renamed", f"{app}/dropped"])
+    expect(console.dialog).to_contain_text("history")
+    console.confirm("Cancel")
+    assert names_of_jobs(node, app) == {"renamed", "kept", "dropped", "shared"}
+
+    console.field("Job").first.fill("shared")
+    console.button("Save").click()
+    console.confirm("Save and remove")
+    expect(page.locator("form > footer .notice")).to_contain_text("shared")
+    console.field("Job").first.fill("other")
+    console.button("Save").click()
+    console.confirm("Save and remove")
+    expect(console.button("Save")).to_have_count(0)
+    assert names_of_jobs(node, app) == {"other", "kept", "shared"}
+
+
+def test_a_rollback_and_a_removal_name_the_jobs_that_go(console, app, put):
+    put(own("first"))
+    put(own("first"), own("second"))
+    console.open(f"workflows/{app}/flow/versions?version=1")
+    console.button("Roll back").click()
+    expect(console.dialog.locator(".tag")).to_have_text([f"{app}/second"])
+    expect(console.dialog).not_to_contain_text("nothing is lost")
+    console.confirm("Cancel")
+    console.link("Edit").click()
+    console.page.locator("form > footer").get_by_role("button", name="Remove").click()
+    expect(console.dialog.locator(".tag")).to_have_text([f"{app}/first", f"{app}/second"])
