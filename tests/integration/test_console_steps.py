@@ -59,3 +59,13 @@ def test_a_rollback_and_a_removal_name_the_jobs_that_go(console, app, put):
     console.link("Edit").click()
     console.page.locator("form > footer").get_by_role("button", name="Remove").click()
     expect(console.dialog.locator(".tag")).to_have_text([f"{app}/first", f"{app}/second"])
+
+
+def test_a_steps_further_secrets_are_cleared(console, node, app, put):
+    put(own("call", env={"DATABASE_URL": "x"}, secret_keys=["env.DATABASE_URL"]))
+    console.open(f"workflows/{app}/flow/edit")
+    console.field("Further secrets").fill("")
+    console.field("Value").fill("y")
+    console.save()
+    [step] = node.job(f"{app}/flow")["steps"]
+    assert (step["env"], step.get("secret_keys")) == ({"DATABASE_URL": "y"}, None)

@@ -13,7 +13,7 @@ import { Button } from "../ui/Button";
 import { ActionDialog, confirmRemoval, openDialog } from "../ui/Dialog";
 import { toastDone } from "../ui/Toast";
 import { stepName } from "../workflows/Graph";
-import { JobsLost, jobsLost } from "../workflows/OwnJobs";
+import { definesJob, JobsLost, jobsLost, stepDefining } from "../workflows/OwnJobs";
 import { closeJob, fieldsOf, type JobEdit, openJob } from "./draft";
 import { jobLabels } from "./labels";
 import { fieldsOfOtherModes, type Modes } from "./modes";
@@ -25,11 +25,17 @@ import { What } from "./What";
 import { When } from "./When";
 import { Where } from "./Where";
 
+/** Left out, the stored `secret_keys` would be kept. */
+const clearing = <Fields extends JobFields | Step>(fields: Fields, stored?: Job | Step): Fields =>
+  stored?.secret_keys ? { ...fields, secret_keys: fields.secret_keys ?? [] } : fields;
+
 function put({ fields, base }: JobEdit, headers: Record<string, string>): Promise<Job> {
   const { app = "", name = "" } = fields;
-  const body = { ...fields };
+  const steps = fields.steps?.map((step) =>
+    definesJob(step) ? clearing(step, stepDefining(base?.steps, step.job)) : step,
+  );
+  const body = { ...clearing(fields, base), steps };
   if (base && base.name !== name) body.renamed_from = base.name;
-  if (base?.secret_keys) body.secret_keys ??= []; // Left out, they would be kept.
   const request = { params: addressOf({ app, name }), headers, body };
   return reply(api.PUT("/apps/{app}/jobs/{name}", request));
 }

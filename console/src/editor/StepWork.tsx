@@ -5,7 +5,7 @@ import { Fold } from "../form/Fold";
 import { NumberInput, TextInput } from "../form/inputs";
 import { Labelled } from "../form/Labelled";
 import { MapInput } from "../form/Rows";
-import { stepName } from "../workflows/Graph";
+import { stepDefining } from "../workflows/OwnJobs";
 import type { DraftStep } from "./draft";
 import type { JobForm, JobPath, StepModes } from "./modes";
 import { FoldedFields } from "./sections";
@@ -23,9 +23,7 @@ export function formOfStep(
 ): JobForm {
   const draft: Draft = { ...step };
   // The node keeps a step's secrets by the job that it defines.
-  const stored = (workflow.storedAt("steps") as Step[] | undefined)?.find(
-    ({ job }) => stepName({ job }) === stepName({ job: step.job }),
-  );
+  const stored = stepDefining(workflow.storedAt("steps") as Step[] | undefined, step.job);
   const errorsAt = (path: string) => workflow.errorsAt(`steps[${index}].${path}`);
   return {
     ...workflow,
