@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from support.browser import script
 from support.node import job_path
 
 
@@ -69,3 +70,53 @@ def test_a_steps_further_secrets_are_cleared(console, node, app, put):
     console.save()
     [step] = node.job(f"{app}/flow")["steps"]
     assert (step["env"], step.get("secret_keys")) == ({"DATABASE_URL": "y"}, None)
+
+
+def test_what_names_a_step_follows_its_rename(console, node, app, put):
+    def fields(name):
+        text = "{{outputs.NAME.x}} {{ needs.NAME }} {{outputs.a.b.x}} {{needs.a.b}} old"
+        text = text.replace("NAME", name)
+        needs = [name, "a.b"]
+        http = {"url": "/{{outputs." + name + ".x}}", "headers": {"X-Of": text}, "body": text}
+        steps = [
+            own("old", **({} if name == "old" else {"name": name})),
+            own("a.b"),
+            own("each", needs=needs, for_each=f"{name}.x", params=text, env={"OF": text}),
+            {"job": "call", "needs": needs, "inputs": {"of": text}, "http": http},
+            {"job": "source", "needs": needs, **script("echo {{needs.old}}")},
+        ]
+        return steps, text
+
+    def stored():
+        return {key: node.job(f"{app}/flow")[key] for key in ("steps", "params")}
+
+    steps, text = fields("a.b.c")
+    put(*steps, params=text)
+    wanted = stored()
+    steps, text = fields("old")
+    put(*steps, params=text)
+    page = console.open(f"workflows/{app}/flow/edit")
+    name = console.field("Step name").first
+    name.fill("a.b")
+    name.blur()
+    name.press("End")
+    name.press_sequentially(".x")
+    name.blur()
+    expect(console.field("For each item of").nth(2)).to_have_value("a.b.x.x")
+    variable = page.locator(".step").nth(2).get_by_label("Value", exact=True)
+    expect(variable).to_have_value(fields("a.b.x")[1])
+    name.fill("a.b.c")
+    name.press("Enter")
+    expect(console.button("Save")).to_have_count(0)
+    assert stored() == wanted
+
+
+def test_two_steps_swap_their_names(console, node, app, put):
+    for job in "ab":
+        node.add_job(app, job)
+    put({"job": "a"}, {"job": "b"}, own("c", needs=["a", "b"], params="{{needs.a}}>{{needs.b}}"))
+    console.open(f"workflows/{app}/flow/edit")
+    console.field("Step name").nth(0).fill("b")
+    console.field("Step name").nth(1).fill("a")
+    console.save()
+    assert node.job(f"{app}/flow")["steps"][2]["params"] == "{{needs.b}}>{{needs.a}}"

@@ -30,6 +30,7 @@ export function formOfStep(
     draft: { ...draft, app: workflow.draft.app } as JobFields,
     get: (path) => valueAt(draft, path),
     set: (path, value) => replace(withValue(draft, path, value) as unknown as DraftStep),
+    change: (update) => replace(update(draft) as unknown as DraftStep),
     storedAt: (path) => stored && valueAt(stored, path),
     errorsAt,
   };

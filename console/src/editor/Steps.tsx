@@ -10,7 +10,7 @@ import { Rows } from "../form/Rows";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Page";
 import { Graph, type GraphNode, stepName } from "../workflows/Graph";
-import { type DraftStep, nameOfNeed, type Need } from "./draft";
+import { type DraftStep, followRenames, nameOfNeed, type Need } from "./draft";
 import type { JobForm } from "./modes";
 import { FoldedFields } from "./sections";
 import { formOfStep, OwnWork, StepData } from "./StepWork";
@@ -83,6 +83,8 @@ export function Steps({ form }: { form: JobForm }) {
   const steps = form.get("steps") as DraftStep[];
   const [typed, setTyped] = useState("");
   const jobs = useJobChoices(form.draft.app, typed);
+  // Not at each key, since a name may pass through another that the texts mention.
+  const follow = () => form.change(followRenames);
 
   function stepFields(step: DraftStep, replace: (step: DraftStep) => void, index: number) {
     const own = formOfStep(form, index, step, replace);
@@ -106,6 +108,7 @@ export function Steps({ form }: { form: JobForm }) {
                 choices={definesJob ? [] : jobs}
                 value={step.job}
                 onChange={setJob}
+                onDone={follow}
               />
             )}
           </Labelled>
@@ -129,6 +132,7 @@ export function Steps({ form }: { form: JobForm }) {
                 placeholder={stepName(step)}
                 value={step.name}
                 onChange={(name) => replace({ ...step, name })}
+                onDone={follow}
               />
             )}
           </Labelled>

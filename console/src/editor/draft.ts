@@ -5,6 +5,7 @@ import { type Draft, without, withValue } from "../form/draft";
 import type { Edit } from "../form/edit";
 import { editable } from "../form/form";
 import { stepName } from "../workflows/Graph";
+import { withRenames } from "./mentions";
 import {
   chosenFields,
   chosenOfStep,
@@ -20,6 +21,8 @@ export type Need = number | string;
 
 export interface DraftStep extends Omit<Step, "needs"> {
   key: number;
+  /** The name that the draft's texts have for it, until `followRenames`. */
+  mentionedAs?: string;
   modes: StepModes;
   needs?: Need[];
 }
@@ -57,16 +60,34 @@ export function openJob(fields: JobFields): Draft {
   const steps = fields.steps?.map(({ needs, ...step }, key) => ({
     ...step,
     key,
+    mentionedAs: stepName(step) || undefined,
     modes: modesOfStep(step),
     needs: needs && listOf(needs).map((name) => keys.get(name) ?? name),
   }));
   return { ...fields, modes: modesOf(fields), steps };
 }
 
+/** Puts the steps' present names into the texts that mention them, once no two have the same. */
+export function followRenames(draft: Draft): Draft {
+  const { steps = [] } = draft as unknown as JobDraft;
+  const nameOf = (step: DraftStep) => stepName(step) || step.mentionedAs;
+  const names = steps.flatMap((step) => nameOf(step) ?? []);
+  const renamed = steps.filter((step) => nameOf(step) !== step.mentionedAs);
+  if (!renamed.length || new Set(names).size < names.length) return draft;
+  const renames = new Map(
+    renamed.flatMap((step) => (step.mentionedAs ? [[step.mentionedAs, stepName(step)]] : [])),
+  );
+  return {
+    ...withRenames(draft, renames),
+    steps: steps.map((step) => ({ ...withRenames(step, renames), mentionedAs: nameOf(step) })),
+  };
+}
+
 export function closeJob(draft: Draft): JobFields {
-  const { modes, steps, ...fields } = without(draft, ["pasted"]) as unknown as JobDraft;
+  const followed = followRenames(without(draft, ["pasted"]));
+  const { modes, steps, ...fields } = followed as unknown as JobDraft;
   const named = steps?.map((step) => ({
-    ...chosenOfStep(without({ ...step }, ["key", "modes"]), step.modes),
+    ...chosenOfStep(without({ ...step }, ["key", "mentionedAs", "modes"]), step.modes),
     needs: step.needs?.map((need) => nameOfNeed(steps, need)),
   }));
   return chosenFields(named ? { ...fields, steps: named } : fields, modes);

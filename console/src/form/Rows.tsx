@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { common } from "../core/text";
 import { Button } from "../ui/Button";
-import { type Draft, own } from "./draft";
+import { type Draft, own, same } from "./draft";
 import { type InputProps, LinesInput } from "./inputs";
 import { hidingMask } from "./secret";
 import { text } from "./text";
@@ -59,13 +59,19 @@ export function ItemsInput({ control, value = [], onChange }: InputProps<string[
   );
 }
 
+function mapOf(pairs: [string, string][]): Record<string, string> | undefined {
+  const filled = pairs.filter(([key, item]) => key || item);
+  return filled.length ? Object.fromEntries(filled) : undefined;
+}
+
 export function MapInput(props: InputProps<Record<string, string>>) {
   const { control, value = {}, stored = {}, onChange } = props;
-  const [pairs, setPairs] = useState(Object.entries(value));
+  // Rows that are blank or repeat a key are only here. They yield to a change from elsewhere.
+  const [typed, setTyped] = useState(Object.entries(value));
+  const pairs = same(mapOf(typed) ?? {}, value) ? typed : Object.entries(value);
   function change(next: [string, string][]) {
-    setPairs(next);
-    const filled = next.filter(([key, item]) => key || item);
-    onChange(filled.length ? Object.fromEntries(filled) : undefined);
+    setTyped(next);
+    onChange(mapOf(next));
   }
   const repeated = (key: string) => key && pairs.filter(([other]) => other === key).length > 1;
   return (

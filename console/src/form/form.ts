@@ -31,6 +31,8 @@ export interface Form<Name extends FormName> extends Submission {
   draft: Schemas[Name];
   get: (path: string) => unknown;
   set: (path: string, value: unknown) => void;
+  /** For a change that spans fields. */
+  change: (update: (old: Draft) => Draft) => void;
   /** What the node has for this field, if the form edits something stored. */
   storedAt: (path: string) => unknown;
   shapeOf: (path: PathOf<Name>) => Shape;
@@ -66,6 +68,7 @@ export function useFields<Name extends FormName>(
       change((old) => withValue(old, path, value));
       if (errors.some((error) => isWithin(error.path, path))) submission.setProblem(undefined);
     },
+    change,
     storedAt: () => undefined,
     shapeOf: (path) => shapes[name][path] as Shape,
     kindOf: (path) => (own(shapes[name], path) as Shape | undefined)?.kind ?? "",

@@ -15,7 +15,8 @@ export interface InputProps<Value> {
   choices?: readonly string[];
 }
 
-export function TextInput(props: InputProps<string> & { secret?: boolean }) {
+/** `onDone` is called when an edit ends, by Enter or by leaving the control. */
+export function TextInput(props: InputProps<string> & { secret?: boolean; onDone?: () => void }) {
   const list = props.choices && `${props.control.id ?? ""}-choices`;
   return (
     <>
@@ -27,6 +28,7 @@ export function TextInput(props: InputProps<string> & { secret?: boolean }) {
         placeholder={props.placeholder}
         value={props.value ?? ""}
         onInput={(event) => props.onChange(event.currentTarget.value || undefined)}
+        onChange={props.onDone}
       />
       {list && (
         <datalist id={list}>
