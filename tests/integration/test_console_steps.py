@@ -1,5 +1,7 @@
 """Editing and comparing the steps of a workflow."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -120,3 +122,38 @@ def test_two_steps_swap_their_names(console, node, app, put):
     console.field("Step name").nth(1).fill("a")
     console.save()
     assert node.job(f"{app}/flow")["steps"][2]["params"] == "{{needs.b}}>{{needs.a}}"
+
+
+def test_steps_are_compared_by_name(console, node, app, put):
+    def call(secret):
+        return own("call", env={"API_KEY": secret})
+
+    def say(word):
+        return {"job": "say", **script(f"cd /\necho {word}\nexit")}
+
+    put(say("a"), call("first"))
+    console.open(f"workflows/{app}/flow/edit")
+    console.field("Step name").first.fill("mine")
+    put(say("b"), call("second"))
+    console.refresh()
+    source = "steps.say.script.sourceecho aecho b"
+    perhaps = "steps.call.env.API_KEY********The secret may have changed"
+    expect(console.page.locator(".conflict tbody tr")).to_have_text([source, perhaps])
+    console.button("Discard my changes").click()
+    expect(console.page.locator(".conflict")).to_have_count(0)
+
+    put(say("b"), call("third"))
+    put(call("third"), say("b"))
+    put(say("b"))
+    changes = {
+        2: [source, perhaps],
+        3: ["steps.call.env.API_KEY********The secret changed"],
+        4: ["stepssay, callcall, say", perhaps],
+    }
+    rows = console.page.locator(".list-and-detail > :last-child tbody tr")
+    for version, wanted in changes.items():
+        console.open(f"workflows/{app}/flow/versions?version={version}")
+        expect(rows).to_have_text(wanted)
+    console.open(f"workflows/{app}/flow/versions?version=5")
+    expect(rows.filter(has_text="steps.call.job")).to_have_text(re.compile(f"{app}/call–$"))
+    expect(rows.filter(has_text=re.compile("say|secret"))).to_have_count(0)

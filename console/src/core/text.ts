@@ -56,6 +56,9 @@ export const common = catalog({
   discardChanges: ["Leave, and discard your changes?", "有未保存的修改，确定离开吗？"],
   timesIn: [(zone: string) => `Times in ${zone}`, (zone: string) => `时区：${zone}`],
   secretChanged: ["The secret changed", "密文已修改"],
+  secretMayDiffer: ["The secret may have changed", "密文可能已修改"],
+  someSecretChanged: ["A secret changed", "有密文已修改"],
+  someSecretMayDiffer: ["A secret may have changed", "可能有密文已修改"],
   firstPage: ["First page", "第一页"],
   unreadable: ["Unreadable", "无法读取"],
   unreadableBecause: [

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../ui/Button";
 import { Changes, changesBetween, Value } from "../ui/Changes";
 import { Notice } from "../ui/Notice";
-import { MASK, without } from "./draft";
+import { MASK, valueAt, without } from "./draft";
 import type { Conflict } from "./edit";
 import { type Clash, merge, type Rules, type Side } from "./merge";
 import { text } from "./text";
@@ -53,14 +53,18 @@ function Changed({ of: conflict, ...rules }: Props) {
   const [pressed, setPressed] = useState(false);
   const { merged, clashes } = merge(conflict, { ...rules, isCollection }, choices);
   const unanswered = clashes.some(({ id }) => !choices[id]);
-  const secrets = (rules.changedSecrets ?? []).map((field) => ({
-    field,
-    before: MASK,
-    after: MASK,
-    secret: true,
-  }));
+  const secrets = rules.changedSecrets ?? [];
   const seen = changesBetween(base, theirs);
-  const changes = [...seen, ...secrets.filter((a) => !seen.some((b) => a.field === b.field))];
+  const unseen = secrets
+    .filter((field) => !seen.some((change) => change.field === field))
+    .map((field) => {
+      const masked = valueAt(theirs, field) ?? MASK;
+      return { field, before: masked, after: masked };
+    });
+  const changes = [...seen, ...unseen].map((change) => ({
+    ...change,
+    secret: secrets.includes(change.field),
+  }));
   return (
     <Notice tone="warn">
       <b role="alert">{changes.length ? text.conflict : text.conflictUnseen}</b>
