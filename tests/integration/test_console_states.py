@@ -166,3 +166,21 @@ def test_a_search_in_a_live_log_counts_and_stops_following(console, node, agent_
     (tmp_path / "gate").touch()
     expect(page.get_by_text("30,002 matches", exact=True)).to_be_visible()
     expect(console.field("Log").get_by_text("the end")).not_to_be_in_viewport()
+
+
+def test_a_schedule_in_words_tells_of_its_calendar(console, node, app):
+    node.api("PUT", f"/calendars/{app}", {"weekdays": ["mon", "tue", "wed", "thu", "fri"]})
+    cases = {
+        "on open days": {},
+        "on the last open day of the month": {"open_day": [-1]},
+        "on the 1st, 12th, and 2nd-to-last open days of the month": {"open_day": [-2, 12, 1]},
+        "moved from a closed day to the previous open one": {"calendar_roll": "previous"},
+        "moved from a closed day to the next open one, on the 3rd open day of the month": {
+            "calendar_roll": "next",
+            "open_day": [3],
+        },
+    }
+    for words, fields in cases.items():
+        job = node.add_job(app, cron="0 0 2 * * ?", zone="UTC", calendar=app, **fields)
+        console.open(f"jobs/{job}")
+        expect(fact(console, "Schedule")).to_have_text(f"At 02:00, {words} (calendar {app})")

@@ -30,5 +30,10 @@ export function translate(words: Record<string, string>, word: string): string {
   return Object.hasOwn(words, word) ? (words[word] ?? word) : word;
 }
 
+const ORDINAL_ENDS: Record<string, string> = { one: "st", two: "nd", few: "rd" };
+
+export const ordinal = (n: number): string =>
+  `${n}${ORDINAL_ENDS[new Intl.PluralRules("en", { type: "ordinal" }).select(n)] ?? "th"}`;
+
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

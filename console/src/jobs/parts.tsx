@@ -99,9 +99,11 @@ export function JobNames({ of, app }: { of: string[]; app: string }) {
 }
 
 export function Schedule({ of: job }: { of: Job }) {
+  const words = scheduleInWords(job);
+  // A list may cut the words short.
   return (
-    <span title={job.cron}>
-      {scheduleInWords(job)}
+    <span title={job.cron ? `${words}\n${job.cron}` : words}>
+      {words}
       {job.cron && job.zone !== viewerZone && <span class="muted"> · {job.zone}</span>}
     </span>
   );

@@ -1,4 +1,4 @@
-import { catalog, counted } from "../core/language";
+import { catalog, counted, ordinal } from "../core/language";
 
 export const text = catalog({
   search: ["Search", "搜索"],
@@ -128,6 +128,22 @@ export const text = catalog({
     (span: string) => `每次结束后间隔 ${span}`,
   ],
   once: [(time: string) => `Once, at ${time}`, (time: string) => `仅在 ${time} 触发一次`],
+  byCalendar: [
+    (clauses: string[], name: string) => `${clauses.join(", ")} (calendar ${name})`,
+    (clauses: string[], name: string) => `${clauses.join("，")}（日历 ${name}）`,
+  ],
+  onOpenDays: ["on open days", "仅限工作日"],
+  rollsBack: ["moved from a closed day to the previous open one", "遇休息日提前到上一个工作日"],
+  rollsOn: ["moved from a closed day to the next open one", "遇休息日顺延到下一个工作日"],
+  onNthOpenDays: [
+    (days: string, n: number) => `on the ${days} open ${n === 1 ? "day" : "days"} of the month`,
+    (days: string) => `仅限每月${days}工作日`,
+  ],
+  nth: [ordinal, (n: number) => `第 ${n} 个`],
+  nthLast: [
+    (n: number) => (n === 1 ? "last" : `${ordinal(n)}-to-last`),
+    (n: number) => (n === 1 ? "最后一个" : `倒数第 ${n} 个`),
+  ],
   ended: ["Ended", "已结束"],
   pauses: ["pauses", "将暂停："],
   resumes: ["resumes", "将恢复："],
