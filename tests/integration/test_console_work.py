@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support import request, unique
+from support import instant, now_ms, request, unique
 from support.browser import script
 from support.node import job_path
 
@@ -254,3 +254,15 @@ def test_an_outage_is_acknowledged_silenced_and_retried(console, node, rig, tmp_
     node.wait_runs(job, 2, "succeeded")
     console.button("Retry what failed").click()
     expect(console.dialog).to_contain_text(re.compile("0 runs will be retried.*2 left out"))
+
+
+def test_the_trigger_dialog_names_the_zones_of_its_times(console, node, app):
+    page = console.open(f"jobs/{node.add_job(app, zone='Asia/Shanghai')}")
+    console.button("Trigger").click()
+    console.unfold("More options")
+    for label in ("Delay until", "Due"):
+        expect(console.field(label)).to_have_accessible_description(re.compile("Asia/Shanghai"))
+    day = instant(now_ms() + 2 * 86_400_000)[:10]
+    console.field("Delay until").fill(f"{day} 09:00")
+    console.confirm("Trigger")
+    expect(page.get_by_role("status")).to_contain_text(f"It is due at {day} 01:00:00 (UTC)")

@@ -2,7 +2,7 @@ import { api, reply } from "../api/client";
 import { namesOf, useExecutors } from "../api/lists";
 import type { Job } from "../api/types";
 import { hasDraft } from "../core/drafts";
-import { formatTime } from "../core/format";
+import { formatTime, viewerZone } from "../core/format";
 import { runLink } from "../core/links";
 import { go } from "../core/router";
 import { own } from "../form/draft";
@@ -55,10 +55,11 @@ export function TriggerDialog({ job }: { job: Job }) {
       api.POST("/apps/{app}/jobs/{name}/trigger", request),
     );
     if (!hasDraft("page")) go(runLink(firing));
-    const delayed = form.draft.at && due && text.delayedUntil(formatTime(due));
+    const delayed = form.draft.at && due && text.delayedUntil(formatTime(due), viewerZone);
     if (existing) toast(text.keyKnown, "warn");
     else toastDone(delayed ?? text.triggeredCount(1), warnings);
   }
+  const { zone = "" } = job;
   const title = text.titled(text.trigger, fullName(job));
   return (
     <ActionDialog title={title} action={text.trigger} form={form} onSubmit={trigger}>
@@ -66,9 +67,9 @@ export function TriggerDialog({ job }: { job: Job }) {
       <Inputs form={form} declared={job.inputs} />
       <Field form={form} path="params" kind="lines" placeholder={job.params} />
       <Fold title={text.moreOptions} inUse={["at", "key", "due", "executor"].some(form.get)}>
-        <Field form={form} path="at" placeholder="+30m" wide />
+        <Field form={form} path="at" placeholder="+30m" hint={text.delayHint(zone)} wide />
         <Field form={form} path="key" wide />
-        <Field form={form} path="due" wide />
+        <Field form={form} path="due" hint={text.dueHint(zone)} wide />
         {!job.steps && <Field form={form} path="executor" kind="name" choices={executors} wide />}
       </Fold>
     </ActionDialog>

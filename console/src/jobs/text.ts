@@ -210,7 +210,18 @@ export const text = catalog({
   definedBy: ["Defined by a step of", "由此工作流的步骤定义"],
   editWorkflow: ["Edit its workflow", "编辑所属工作流"],
   inputsHint: ["An input that is left empty has its default.", "留空的输入使用其默认值。"],
-  delayedUntil: [(time: string) => `It is due at ${time}`, (time: string) => `将于 ${time} 触发`],
+  delayHint: [
+    (zone: string) => `Such as +30m, or a time in ${zone}. Now, if empty.`,
+    (zone: string) => `如 +30m，或具体时间（${zone}）；留空则立即触发。`,
+  ],
+  dueHint: [
+    (zone: string) => `What {{due}} stands for, in ${zone}. Now, if empty.`,
+    (zone: string) => `即 {{due}} 的取值（${zone}）；留空为当前时间。`,
+  ],
+  delayedUntil: [
+    (time: string, zone: string) => `It is due at ${time} (${zone})`,
+    (time: string, zone: string) => `将于 ${time}（${zone}）触发`,
+  ],
   keyKnown: [
     "Nothing new was triggered: a firing has this key already.",
     "未产生新的触发：该幂等键已有对应的触发。",
@@ -248,19 +259,13 @@ export const triggerLabels = catalog({
     ["Parameters", "For this firing only. If empty, the job's own are used."],
     ["参数", "仅对本次触发生效；留空则使用任务自身的参数。"],
   ],
-  due: [
-    ["Due", "What {{due}} stands for, in the job's zone. Now, if empty."],
-    ["计划时间", "即 {{due}} 的取值，按任务时区；留空为当前时间。"],
-  ],
+  due: [["Due"], ["计划时间"]],
   executor: [
     ["Executor", "Run it on this one, whatever the route."],
     ["执行器", "忽略路由策略，指定在该执行器上运行。"],
   ],
   inputs: [["Inputs"], ["输入"]],
-  at: [
-    ["Delay until", "Such as +30m, or a time in the job's zone. Now, if empty."],
-    ["延时至", "如 +30m，或任务时区的具体时间；留空则立即触发。"],
-  ],
+  at: [["Delay until"], ["延时至"]],
   key: [
     ["Key", "A repeat with this key gets the same firing. It also finds and cancels it."],
     ["幂等键", "用同一个键重复触发只会得到同一次触发，也可凭它查找和取消。"],
