@@ -266,3 +266,15 @@ def test_the_trigger_dialog_names_the_zones_of_its_times(console, node, app):
     console.field("Delay until").fill(f"{day} 09:00")
     console.confirm("Trigger")
     expect(page.get_by_role("status")).to_contain_text(f"It is due at {day} 01:00:00 (UTC)")
+
+
+def test_a_secret_of_one_line_loses_its_line_end(console, node):
+    page = console.open(f"apps/{node.add_app()}/secrets")
+    values = {"one line \n": "one line ", "two\nlines\n": "two\nlines\n", "gap\n\n": "gap\n\n"}
+    for typed, stored in values.items():
+        console.button("New secret").click()
+        console.field("Name").fill(f"OF_{len(typed)}_{typed[:3]}")
+        console.field("Value").fill(typed)
+        with page.expect_request(lambda request: request.method == "PUT") as sent:
+            console.confirm("Save")
+        assert sent.value.post_data_json == {"value": stored}

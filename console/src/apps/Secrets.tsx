@@ -20,13 +20,16 @@ type Secret = Schemas["Secret"];
 
 const PATH = "/apps/{app}/secrets/{name}";
 
+/** One line loses its end, which a paste often brings. Several stay whole, as a key file must. */
+const withoutLineEnd = (value: string) => value.replace(/^([^\r\n]*)\r?\n$/, "$1");
+
 function SecretDialog({ app, replaced }: { app: string; replaced?: string }) {
   const form = useForm("SecretRequest", secretLabels);
   async function save() {
     const params = addressOf({ app, name: replaced ?? (form.get("name") as string) });
     // A value that is replaced by mistake cannot be brought back.
     if (!replaced && (await orGone(api.GET(PATH, { params })))) throw nameTaken();
-    return reply(api.PUT(PATH, { params, body: { value: form.draft.value } }));
+    return reply(api.PUT(PATH, { params, body: { value: withoutLineEnd(form.draft.value) } }));
   }
   return (
     <ActionDialog
