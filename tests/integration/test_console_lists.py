@@ -98,3 +98,37 @@ def test_every_rows_buttons_are_in_view_on_a_phone(window, node, rig, app, local
         buttons = console.page.locator("tbody .button")
         edges = buttons.evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
         assert max(edges) <= PHONE["width"], place
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_all_the_jobs_of_a_token_are_in_view(window, node, app, viewport):
+    jobs = [node.add_job(app) for _ in range(8)]
+    node.api("POST", "/tokens", {"name": (name := unique("token")), "jobs": jobs})
+    console = window(viewport=viewport).sign_in("admin", node.password)
+    console.open("tokens")
+    tags = console.row(name).locator(".tag")
+    expect(tags).to_have_count(len(jobs))
+    for tag in tags.all():
+        tag.evaluate("tag => tag.closest('tr').scrollIntoView({block: 'center'})")
+        expect(tag).to_be_in_viewport(ratio=0.99)
+
+
+def test_an_alerts_state_is_whole_on_a_phone(window, node, rig, app):
+    rig.stock(node, app)
+    node.trigger(job := node.add_job(app, handler="fail"))
+    node.wait_until(lambda: node.list("/alerts", app=app), "an alert")
+    console = window(viewport=PHONE).sign_in("admin", node.password)
+    console.open(f"on-call?app={app}")
+    for action in ("Acknowledge", "Silence"):
+        console.button(action).click()
+        console.field("Reason").fill("the disk is full")
+        console.confirm(action)
+    expect(console.button("End the silence")).to_be_visible()
+    state = console.row(job).get_by_text("Acknowledged").locator("visible=true")
+    lines = state.evaluate("""state => {
+        const word = new Range();
+        word.selectNode(state.firstChild);
+        return [...word.getClientRects()].map(line => line.right);
+    }""")
+    assert len(lines) == 1
+    assert lines[0] <= console.row(job).locator(".actions").bounding_box()["x"]

@@ -39,7 +39,7 @@ export function HeldRoles({ of, none = text.noRoles }: { of: Holder; none?: stri
 export const rolesColumn: Column<Holder> = {
   title: text.roles,
   cell: (holder) => <HeldRoles of={holder} />,
-  look: "fill",
+  look: "wrap",
 };
 
 /** No app is chosen for the admin, so that nobody is given more than was meant. */

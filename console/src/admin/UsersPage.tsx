@@ -88,7 +88,7 @@ export function UsersPage() {
             {
               title: text.signsInBy,
               cell: (user) => <Provider of={user} />,
-              look: "fill",
+              look: "wrap",
               minor: true,
             },
             { title: text.created, cell: (user) => <Time of={user.created} />, minor: true },

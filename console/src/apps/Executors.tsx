@@ -82,7 +82,11 @@ const COLUMNS: Column<Executor>[] = [
   },
   {
     title: text.offers,
-    cell: (executor) => <Tags of={offersOf(executor)} />,
+    cell: (executor) => (
+      <span title={offersOf(executor).join(", ")}>
+        <Tags of={offersOf(executor)} />
+      </span>
+    ),
     look: "fill",
     minor: true,
   },

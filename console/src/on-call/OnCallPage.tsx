@@ -58,14 +58,26 @@ function Handling({ of: { acknowledged, silenced, paused } }: { of: Alert }) {
   );
 }
 
+function Event({ of: { event, reason, run } }: { of: Alert }) {
+  return (
+    <a href={run ? runLink(run) : undefined} title={reason && translate(reasons, reason)}>
+      <Trouble of={event} />
+    </a>
+  );
+}
+
+/** A phone has no room for the state's column, so there the state is under the event. */
 const ALERT_COLUMNS: Column<Alert>[] = [
   jobColumn,
   {
     title: text.event,
-    cell: ({ event, reason, run }) => (
-      <a href={run ? runLink(run) : undefined} title={reason && translate(reasons, reason)}>
-        <Trouble of={event} />
-      </a>
+    cell: (alert) => (
+      <>
+        <Event of={alert} />
+        <div class="on-phone">
+          <Handling of={alert} />
+        </div>
+      </>
     ),
   },
   { title: text.since, cell: ({ since }) => <Relative of={since} />, minor: true },
@@ -80,7 +92,7 @@ const ALERT_COLUMNS: Column<Alert>[] = [
       channels.length ? <Tags of={channels} /> : <span class="muted">{text.noChannel}</span>,
     minor: true,
   },
-  { title: common.state, cell: (alert) => <Handling of={alert} />, look: "wrap" },
+  { title: common.state, cell: (alert) => <Handling of={alert} />, look: "wrap", minor: true },
 ];
 
 function AlertActions({ of: { job, acknowledged, silenced } }: { of: Alert }) {
