@@ -83,6 +83,11 @@ export function Value({ of }: { of: unknown }) {
   return <code>{typeof of === "string" ? of : JSON.stringify(of)}</code>;
 }
 
+/** In a narrow column, it breaks at its dots. */
+function Path({ of }: { of: string }) {
+  return <code>{of.split(/(?=\.)/).flatMap((part) => [<wbr />, part])}</code>;
+}
+
 /** Both sides of a secret that changed are the same mask. */
 function After({ of: { secret, before, after, note } }: { of: Change }) {
   if (note) return <>{note}</>;
@@ -95,7 +100,7 @@ export function Changes({ of }: { of: Change[] }) {
       rows={of.flatMap(byStep).map(narrowed)}
       keyOf={(change) => change.field}
       columns={[
-        { title: common.field, cell: (change) => <code>{change.field}</code>, look: "wrap" },
+        { title: common.field, cell: (change) => <Path of={change.field} />, look: "wrap" },
         { title: common.before, cell: (change) => <Value of={change.before} />, look: "wrap" },
         { title: common.after, cell: (change) => <After of={change} />, look: "wrap" },
       ]}
