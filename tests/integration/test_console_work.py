@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support import request, unique
+from support import instant, now_ms, request, unique
 from support.browser import script
 from support.node import job_path
 
@@ -143,7 +143,8 @@ def test_an_edit_keeps_the_work_and_the_secrets_of_other_steps(console, node, ap
     page.locator(".step + button").first.click()
     expect(console.field("Source")).to_have_text('test "$API_KEY" = hidden')
     expect(console.field("Key")).to_have_value("API_KEY")
-    console.save()
+    console.button("Save").click()
+    console.confirm("Save and remove")
     assert node.job(workflow)["steps"] == [before]
     node.trigger(workflow)
     assert node.wait_run(workflow)["state"] == "succeeded"
@@ -253,3 +254,27 @@ def test_an_outage_is_acknowledged_silenced_and_retried(console, node, rig, tmp_
     node.wait_runs(job, 2, "succeeded")
     console.button("Retry what failed").click()
     expect(console.dialog).to_contain_text(re.compile("0 runs will be retried.*2 left out"))
+
+
+def test_the_trigger_dialog_names_the_zones_of_its_times(console, node, app):
+    page = console.open(f"jobs/{node.add_job(app, zone='Asia/Shanghai')}")
+    console.button("Trigger").click()
+    console.unfold("More options")
+    for label in ("Delay until", "Due"):
+        expect(console.field(label)).to_have_accessible_description(re.compile("Asia/Shanghai"))
+    day = instant(now_ms() + 2 * 86_400_000)[:10]
+    console.field("Delay until").fill(f"{day} 09:00")
+    console.confirm("Trigger")
+    expect(page.get_by_role("status")).to_contain_text(f"It is due at {day} 01:00:00 (UTC)")
+
+
+def test_a_secret_of_one_line_loses_its_line_end(console, node):
+    page = console.open(f"apps/{node.add_app()}/secrets")
+    values = {"one line \n": "one line ", "two\nlines\n": "two\nlines\n", "gap\n\n": "gap\n\n"}
+    for typed, stored in values.items():
+        console.button("New secret").click()
+        console.field("Name").fill(f"OF_{len(typed)}_{typed[:3]}")
+        console.field("Value").fill(typed)
+        with page.expect_request(lambda request: request.method == "PUT") as sent:
+            console.confirm("Save")
+        assert sent.value.post_data_json == {"value": stored}
