@@ -39,33 +39,33 @@ CREATE TABLE `audit` (
   KEY `audit_index_2` (`name`,`id`),
   KEY `audit_index_3` (`actor`,`id`)
 ) ENGINE=InnoDB AUTO_INCREMENT=28 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO audit VALUES (1, 1798757075309, X'6e6f64653a7374617274', 'create', 'user', X'61646d696e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"admin\"}}]');
-INSERT INTO audit VALUES (2, 1798757075450, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'app', X'73686f70', X'73686f70', '[{\"field\":\"name\",\"before\":null,\"after\":\"shop\"},{\"field\":\"auth\",\"before\":null,\"after\":\"token\"},{\"field\":\"token\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"lost_after\",\"before\":null,\"after\":\"1d\"}]');
-INSERT INTO audit VALUES (3, 1798757075467, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'secret', X'73686f702f4b4559', X'73686f70', NULL);
-INSERT INTO audit VALUES (4, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'channel', X'686f6f6b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"hook\"},{\"field\":\"type\",\"before\":null,\"after\":\"webhook\"},{\"field\":\"url\",\"before\":null,\"after\":\"********\",\"secret\":true}]');
-INSERT INTO audit VALUES (5, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'calendar', X'776f726b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"work\"},{\"field\":\"weekdays\",\"before\":null,\"after\":[\"mon\",\"tue\"]},{\"field\":\"exclude\",\"before\":null,\"after\":[\"2099-01-01\"]}]');
-INSERT INTO audit VALUES (6, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"expire\"},{\"field\":\"hook.secret\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"hook.verify\",\"before\":null,\"after\":\"bearer\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"{{inputs.order}} {{secret.KEY}}\"},{\"field\":\"inputs.order\",\"before\":null,\"after\":\"\"}]');
-INSERT INTO audit VALUES (7, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f7365727665', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"serve\"},{\"field\":\"resident\",\"before\":null,\"after\":true},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"image\",\"before\":null,\"after\":\"registry.example.com/shop:1\"}]');
-INSERT INTO audit VALUES (8, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"close\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"zone\",\"before\":null,\"after\":\"Asia/Shanghai\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"账单\"},{\"field\":\"shards.count\",\"before\":null,\"after\":2},{\"field\":\"shards.params\",\"before\":null,\"after\":[\"north\",\"south\"]}]');
-INSERT INTO audit VALUES (9, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6261636b7570', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"backup\"},{\"field\":\"tags\",\"before\":null,\"after\":[\"nightly\"]},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"script.language\",\"before\":null,\"after\":\"shell\"},{\"field\":\"script.source\",\"before\":null,\"after\":\"echo \'it\'\"},{\"field\":\"env.API_KEY\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"alert\",\"before\":null,\"after\":[\"hook\"]}]');
-INSERT INTO audit VALUES (10, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f736574746c65', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"settle\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"cron_dialect\",\"before\":null,\"after\":\"quartz\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"calendar_roll\",\"before\":null,\"after\":\"next\"},{\"field\":\"command\",\"before\":null,\"after\":[\"settle\"]},{\"field\":\"env.DATABASE\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"secret_keys\",\"before\":null,\"after\":[\"env.DATABASE\"]},{\"field\":\"when_cut_off\",\"before\":null,\"after\":\"continue\"}]');
-INSERT INTO audit VALUES (11, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flaky\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"fail\"},{\"field\":\"retries\",\"before\":null,\"after\":1},{\"field\":\"retry_delay\",\"before\":null,\"after\":\"1ms\"}]');
-INSERT INTO audit VALUES (12, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"first\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"}]');
-INSERT INTO audit VALUES (13, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"long\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"hold\"}]');
-INSERT INTO audit VALUES (14, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flow\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}]}]');
-INSERT INTO audit VALUES (15, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f6c6f6164', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"load\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}]}]');
-INSERT INTO audit VALUES (16, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f73706c6974', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"split\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"split\"]}]');
-INSERT INTO audit VALUES (17, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f70617274', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"part\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"load\"]}]');
-INSERT INTO audit VALUES (18, 1798757075517, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'group', X'7374616666', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"viewer\"}}]');
-INSERT INTO audit VALUES (19, 1798757075578, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"at\",\"before\":null,\"after\":\"2099-01-01T00:00:00Z\"},{\"field\":\"key\",\"before\":null,\"after\":\"order-17\"},{\"field\":\"inputs\",\"before\":null,\"after\":{\"order\":\"17\"}},{\"field\":\"run\",\"before\":null,\"after\":904889448804353}]');
-INSERT INTO audit VALUES (20, 1798757075595, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'73686f70', NULL, '[{\"field\":\"jobs\",\"before\":null,\"after\":[\"shop/expire\"]}]');
-INSERT INTO audit VALUES (21, 1798757075605, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'update', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"description\",\"before\":null,\"after\":\"The second version\"}]');
-INSERT INTO audit VALUES (22, 1798757075618, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'user', X'616e6e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"editor\"}}]');
-INSERT INTO audit VALUES (23, 1798757075656, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'6369', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"viewer\"}}]');
-INSERT INTO audit VALUES (24, 1798757075671, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449156611}]');
-INSERT INTO audit VALUES (25, 1798757075696, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449279494}]');
-INSERT INTO audit VALUES (26, 1798757075751, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449508873}]');
-INSERT INTO audit VALUES (27, 1798757075811, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904889449754632}]');
+INSERT INTO audit VALUES (1, 1798768486790, X'6e6f64653a7374617274', 'create', 'user', X'61646d696e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"admin\"}}]');
+INSERT INTO audit VALUES (2, 1798768486949, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'app', X'73686f70', X'73686f70', '[{\"field\":\"name\",\"before\":null,\"after\":\"shop\"},{\"field\":\"auth\",\"before\":null,\"after\":\"token\"},{\"field\":\"token\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"lost_after\",\"before\":null,\"after\":\"1d\"}]');
+INSERT INTO audit VALUES (3, 1798768486960, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'secret', X'73686f702f4b4559', X'73686f70', NULL);
+INSERT INTO audit VALUES (4, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'channel', X'686f6f6b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"hook\"},{\"field\":\"type\",\"before\":null,\"after\":\"webhook\"},{\"field\":\"url\",\"before\":null,\"after\":\"********\",\"secret\":true}]');
+INSERT INTO audit VALUES (5, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'calendar', X'776f726b', NULL, '[{\"field\":\"name\",\"before\":null,\"after\":\"work\"},{\"field\":\"weekdays\",\"before\":null,\"after\":[\"mon\",\"tue\"]},{\"field\":\"exclude\",\"before\":null,\"after\":[\"2099-01-01\"]}]');
+INSERT INTO audit VALUES (6, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"expire\"},{\"field\":\"hook.secret\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"hook.verify\",\"before\":null,\"after\":\"bearer\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"{{inputs.order}} {{secret.KEY}}\"},{\"field\":\"inputs.order\",\"before\":null,\"after\":\"\"}]');
+INSERT INTO audit VALUES (7, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f7365727665', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"serve\"},{\"field\":\"resident\",\"before\":null,\"after\":true},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"image\",\"before\":null,\"after\":\"registry.example.com/shop:1\"}]');
+INSERT INTO audit VALUES (8, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"close\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"zone\",\"before\":null,\"after\":\"Asia/Shanghai\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"},{\"field\":\"params\",\"before\":null,\"after\":\"账单\"},{\"field\":\"shards.count\",\"before\":null,\"after\":2},{\"field\":\"shards.params\",\"before\":null,\"after\":[\"north\",\"south\"]}]');
+INSERT INTO audit VALUES (9, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6261636b7570', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"backup\"},{\"field\":\"tags\",\"before\":null,\"after\":[\"nightly\"]},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"paused\",\"before\":null,\"after\":true},{\"field\":\"script.language\",\"before\":null,\"after\":\"shell\"},{\"field\":\"script.source\",\"before\":null,\"after\":\"echo \'it\'\"},{\"field\":\"env.API_KEY\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"alert\",\"before\":null,\"after\":[\"hook\"]}]');
+INSERT INTO audit VALUES (10, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f736574746c65', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"settle\"},{\"field\":\"cron\",\"before\":null,\"after\":\"0 0 2 * * ? 2099\"},{\"field\":\"cron_dialect\",\"before\":null,\"after\":\"quartz\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"calendar\",\"before\":null,\"after\":\"work\"},{\"field\":\"calendar_roll\",\"before\":null,\"after\":\"next\"},{\"field\":\"command\",\"before\":null,\"after\":[\"settle\"]},{\"field\":\"env.DATABASE\",\"before\":null,\"after\":\"********\",\"secret\":true},{\"field\":\"secret_keys\",\"before\":null,\"after\":[\"env.DATABASE\"]},{\"field\":\"when_cut_off\",\"before\":null,\"after\":\"continue\"}]');
+INSERT INTO audit VALUES (11, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flaky\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"fail\"},{\"field\":\"retries\",\"before\":null,\"after\":1},{\"field\":\"retry_delay\",\"before\":null,\"after\":\"1ms\"}]');
+INSERT INTO audit VALUES (12, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"first\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"succeed\"}]');
+INSERT INTO audit VALUES (13, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"long\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"handler\",\"before\":null,\"after\":\"hold\"}]');
+INSERT INTO audit VALUES (14, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"flow\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}]}]');
+INSERT INTO audit VALUES (15, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'workflow', X'73686f702f6c6f6164', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"load\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"steps\",\"before\":null,\"after\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}]}]');
+INSERT INTO audit VALUES (16, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f73706c6974', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"split\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"split\"]}]');
+INSERT INTO audit VALUES (17, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'job', X'73686f702f70617274', X'73686f70', '[{\"field\":\"app\",\"before\":null,\"after\":\"shop\"},{\"field\":\"name\",\"before\":null,\"after\":\"part\"},{\"field\":\"zone\",\"before\":null,\"after\":\"UTC\"},{\"field\":\"command\",\"before\":null,\"after\":[\"load\"]}]');
+INSERT INTO audit VALUES (18, 1798768487005, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'group', X'7374616666', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"viewer\"}}]');
+INSERT INTO audit VALUES (19, 1798768487048, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f657870697265', X'73686f70', '[{\"field\":\"at\",\"before\":null,\"after\":\"2099-01-01T00:00:00Z\"},{\"field\":\"key\",\"before\":null,\"after\":\"order-17\"},{\"field\":\"inputs\",\"before\":null,\"after\":{\"order\":\"17\"}},{\"field\":\"run\",\"before\":null,\"after\":904936190164993}]');
+INSERT INTO audit VALUES (20, 1798768487057, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'73686f70', NULL, '[{\"field\":\"jobs\",\"before\":null,\"after\":[\"shop/expire\"]}]');
+INSERT INTO audit VALUES (21, 1798768487062, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'update', 'job', X'73686f702f6669727374', X'73686f70', '[{\"field\":\"description\",\"before\":null,\"after\":\"The second version\"}]');
+INSERT INTO audit VALUES (22, 1798768487070, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'user', X'616e6e', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"shop\":\"editor\"}}]');
+INSERT INTO audit VALUES (23, 1798768487103, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'create', 'token', X'6369', NULL, '[{\"field\":\"roles\",\"before\":null,\"after\":{\"*\":\"viewer\"}}]');
+INSERT INTO audit VALUES (24, 1798768487110, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f636c6f7365', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904936190418947}]');
+INSERT INTO audit VALUES (25, 1798768487123, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c616b79', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904936190468102}]');
+INSERT INTO audit VALUES (26, 1798768487148, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f666c6f77', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904936190566409}]');
+INSERT INTO audit VALUES (27, 1798768487190, X'746f6b656e3a42454c4652595f41444d494e5f544f4b454e', 'trigger', 'job', X'73686f702f6c6f6e67', X'73686f70', '[{\"field\":\"run\",\"before\":null,\"after\":904936190738440}]');
 CREATE TABLE `belfry` (
   `name` varbinary(600) NOT NULL,
   `number` bigint(20) NOT NULL,
@@ -78,7 +78,7 @@ INSERT INTO belfry VALUES (X'6c6173745f6170705f6964', 1);
 INSERT INTO belfry VALUES (X'6c6173745f6a6f625f6964', 12);
 INSERT INTO belfry VALUES (X'726574656e74696f6e5f6c6561705f6d73', 0);
 INSERT INTO belfry VALUES (X'726574656e74696f6e5f6c6561705f73696e63655f6d73', 0);
-INSERT INTO belfry VALUES (X'726574656e74696f6e5f6e6f775f6d73', 1798757075380);
+INSERT INTO belfry VALUES (X'726574656e74696f6e5f6e6f775f6d73', 1798768486841);
 INSERT INTO belfry VALUES (X'7265766973696f6e', 4);
 INSERT INTO belfry VALUES (X'746172676574735f7265766973696f6e', 3);
 CREATE TABLE `commits` (
@@ -87,8 +87,8 @@ CREATE TABLE `commits` (
   `at_ms` bigint(20) NOT NULL,
   PRIMARY KEY (`node`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO commits VALUES (X'', 2962145569, 1798757075376);
-INSERT INTO commits VALUES (X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 35, 1798757075819);
+INSERT INTO commits VALUES (X'', 1439394278, 1798768486836);
+INSERT INTO commits VALUES (X'32653335646364322d626331332d346431352d623533352d366231306533323639336362', 32, 1798768487194);
 CREATE TABLE `definitions` (
   `kind` bigint(20) NOT NULL,
   `name` varbinary(600) NOT NULL,
@@ -100,7 +100,7 @@ CREATE TABLE `definitions` (
   PRIMARY KEY (`kind`,`name`),
   KEY `definitions_index_1` (`kind`,`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO definitions VALUES (0, X'73686f70', 1, 1, 2, NULL, '{\"name\":\"shop\",\"id\":1,\"auth\":\"token\",\"token\":\"a-token-for-tests-only\",\"lost_after\":\"1d\",\"secrets\":[{\"name\":\"KEY\",\"value\":\"a-secret-for-tests-only\",\"version\":1,\"changed_ms\":1798757075467,\"changed_by\":\"token:BELFRY_ADMIN_TOKEN\"}]}');
+INSERT INTO definitions VALUES (0, X'73686f70', 1, 1, 2, NULL, '{\"name\":\"shop\",\"id\":1,\"auth\":\"token\",\"token\":\"a-token-for-tests-only\",\"lost_after\":\"1d\",\"secrets\":[{\"name\":\"KEY\",\"value\":\"a-secret-for-tests-only\",\"version\":1,\"changed_ms\":1798768486960,\"changed_by\":\"token:BELFRY_ADMIN_TOKEN\"}]}');
 INSERT INTO definitions VALUES (2, X'686f6f6b', 0, 1, 3, NULL, '{\"name\":\"hook\",\"type\":\"webhook\",\"url\":\"https://hooks.invalid/belfry\"}');
 INSERT INTO definitions VALUES (3, X'776f726b', 0, 1, 3, NULL, '{\"name\":\"work\",\"weekdays\":[\"mon\",\"tue\"],\"exclude\":[\"2099-01-01\"]}');
 CREATE TABLE `delayed_runs` (
@@ -132,7 +132,7 @@ CREATE TABLE `delayed_runs` (
   PRIMARY KEY (`id`),
   KEY `delayed_runs_index_1` (`job_id`,`due_ms`,`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO delayed_runs VALUES (904889448804353, 904889448804353, 0, 1, 1, 1, 0, 1, 1, 0, 1, 5, 4070908800000, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"inputs\":{\"order\":\"17\"},\"key\":\"order-17\"}');
+INSERT INTO delayed_runs VALUES (904936190164993, 904936190164993, 0, 1, 1, 1, 0, 1, 1, 0, 1, 5, 4070908800000, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"inputs\":{\"order\":\"17\"},\"key\":\"order-17\"}');
 CREATE TABLE `discovered` (
   `app_id` bigint(20) NOT NULL,
   `service` longtext DEFAULT NULL,
@@ -153,7 +153,7 @@ CREATE TABLE `firing_keys` (
   KEY `firing_keys_index_1` (`name`),
   KEY `firing_keys_index_2` (`ended_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO firing_keys VALUES (904889448804353, X'312f6f726465722d3137', 10458209575456, 4070908800000, 0);
+INSERT INTO firing_keys VALUES (904936190164993, X'312f6f726465722d3137', 10458209575456, 4070908800000, 0);
 CREATE TABLE `heartbeats` (
   `id` varbinary(600) NOT NULL,
   `node` varbinary(600) DEFAULT NULL,
@@ -168,7 +168,7 @@ CREATE TABLE `heartbeats` (
   PRIMARY KEY (`id`),
   KEY `heartbeats_index_1` (`written_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO heartbeats VALUES (X'30633736386534612d666464382d343462642d623633352d6138616636623134323765352031206c696e6b3a65313562383033396531666538663435', X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 1798757075869, 1, '{\"app_id\":1,\"name\":\"worker\",\"kind\":\"linked\",\"source\":\"registered\",\"incarnation\":\"e15b8039e1fe8f45\",\"capacity\":1000,\"handlers\":[\"succeed\",\"fail\",\"hold\",\"vanish\"],\"runs_scripts\":true,\"draining\":false,\"token_mark\":1363452199}', 1, 1798757075827, 1798757075827, 1798757079827, 'scripts commands');
+INSERT INTO heartbeats VALUES (X'32653335646364322d626331332d346431352d623533352d3662313065333236393363622031206c696e6b3a30336535643263633235646333613739', X'32653335646364322d626331332d346431352d623533352d366231306533323639336362', 1798768487240, 1, '{\"app_id\":1,\"name\":\"worker\",\"kind\":\"linked\",\"source\":\"registered\",\"incarnation\":\"03e5d2cc25dc3a79\",\"capacity\":1000,\"handlers\":[\"succeed\",\"fail\",\"hold\",\"vanish\"],\"runs_scripts\":true,\"draining\":false,\"token_mark\":1363452199}', 1, 1798768487197, 1798768487197, 1798768491197, 'scripts commands');
 CREATE TABLE `history` (
   `id` bigint(20) NOT NULL,
   `firing` bigint(20) NOT NULL,
@@ -197,13 +197,13 @@ CREATE TABLE `history` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO history VALUES (904889449156611, 904889449156611, 0, 3, 1, 1, 0, 2, 1, 2, 1, 0, 1798757075673, 0, 0, 0, 1798757075678, 1798757075679, 'worker', 'e15b8039e1fe8f45', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (904889449156675, 904889449156611, 0, 3, 1, 1, 1, 2, 1, 2, 1, 0, 1798757075673, 0, 0, 0, 1798757075679, 1798757075679, 'worker', 'e15b8039e1fe8f45', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (904889449279494, 904889449279494, 0, 6, 1, 1, 0, 1, 1, 3, 1, 0, 1798757075703, 0, 0, 0, 1798757075706, 1798757075707, 'worker', 'e15b8039e1fe8f45', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (904889449299974, 904889449279494, 0, 6, 1, 1, 0, 1, 2, 3, 1, 0, 1798757075703, 0, 0, 1798757075709, 1798757075721, 1798757075721, 'worker', 'e15b8039e1fe8f45', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
-INSERT INTO history VALUES (904889449508873, 904889449508873, 0, 9, 1, 1, 0, 1, 1, 2, 1, 0, 1798757075759, 0, 0, 0, 1798757075759, 1798757075800, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"steps\":[{\"name\":\"first\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[],\"when\":\"success\",\"firing\":904889449521159},{\"name\":\"again\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[\"first\"],\"when\":\"success\",\"firing\":904889449603079}]}');
-INSERT INTO history VALUES (904889449521159, 904889449521159, 904889449508873, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757075759, 0, 0, 0, 1798757075766, 1798757075767, 'worker', 'e15b8039e1fe8f45', NULL, NULL, 'first', NULL, NULL);
-INSERT INTO history VALUES (904889449603079, 904889449603079, 904889449508873, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757075759, 0, 0, 0, 1798757075787, 1798757075790, 'worker', 'e15b8039e1fe8f45', NULL, NULL, 'again', NULL, '{\"needs\":{\"first\":\"\"}}');
+INSERT INTO history VALUES (904936190418947, 904936190418947, 0, 3, 1, 1, 0, 2, 1, 2, 1, 0, 1798768487114, 0, 0, 0, 1798768487117, 1798768487119, 'worker', '03e5d2cc25dc3a79', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904936190419011, 904936190418947, 0, 3, 1, 1, 1, 2, 1, 2, 1, 0, 1798768487114, 0, 0, 0, 1798768487118, 1798768487119, 'worker', '03e5d2cc25dc3a79', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904936190468102, 904936190468102, 0, 6, 1, 1, 0, 1, 1, 3, 1, 0, 1798768487126, 0, 0, 0, 1798768487131, 1798768487131, 'worker', '03e5d2cc25dc3a79', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904936190492678, 904936190468102, 0, 6, 1, 1, 0, 1, 2, 3, 1, 0, 1798768487126, 0, 0, 1798768487133, 1798768487137, 1798768487137, 'worker', '03e5d2cc25dc3a79', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO history VALUES (904936190566409, 904936190566409, 0, 9, 1, 1, 0, 1, 1, 2, 1, 0, 1798768487150, 0, 0, 0, 1798768487150, 1798768487175, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{\"steps\":[{\"name\":\"first\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[],\"when\":\"success\",\"firing\":904936190586887},{\"name\":\"again\",\"job\":\"shop/first\",\"state\":\"succeeded\",\"needs\":[\"first\"],\"when\":\"success\",\"firing\":904936190636039}]}');
+INSERT INTO history VALUES (904936190586887, 904936190586887, 904936190566409, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798768487150, 0, 0, 0, 1798768487159, 1798768487159, 'worker', '03e5d2cc25dc3a79', NULL, NULL, 'first', NULL, NULL);
+INSERT INTO history VALUES (904936190636039, 904936190636039, 904936190566409, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798768487150, 0, 0, 0, 1798768487170, 1798768487171, 'worker', '03e5d2cc25dc3a79', NULL, NULL, 'again', NULL, '{\"needs\":{\"first\":\"\"}}');
 CREATE TABLE `job_references` (
   `kind` bigint(20) NOT NULL,
   `name` varbinary(600) NOT NULL,
@@ -231,11 +231,11 @@ CREATE TABLE `job_states` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`job_id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO job_states VALUES (3, 3, 1798757075516, 4070887200000, 904889449156611, 1798757075679, 1798757075679, 2, 0, '{\"shards\":[\"worker\",\"worker\"]}');
-INSERT INTO job_states VALUES (5, 5, 1798757075516, 4071261600000, 0, 0, 0, 0, 0, NULL);
-INSERT INTO job_states VALUES (6, 6, 1798757075516, 0, 904889449279494, 1798757075722, 0, 3, 1, '{\"trouble\":\"failed\"}');
-INSERT INTO job_states VALUES (7, 7, 1798757075516, 0, 904889449603079, 1798757075791, 1798757075791, 34, 0, NULL);
-INSERT INTO job_states VALUES (9, 9, 1798757075516, 0, 904889449508873, 1798757075800, 1798757075800, 2, 0, NULL);
+INSERT INTO job_states VALUES (3, 3, 1798768487004, 4070887200000, 904936190418947, 1798768487119, 1798768487119, 2, 0, '{\"shards\":[\"worker\",\"worker\"]}');
+INSERT INTO job_states VALUES (5, 5, 1798768487004, 4071261600000, 0, 0, 0, 0, 0, NULL);
+INSERT INTO job_states VALUES (6, 6, 1798768487004, 0, 904936190468102, 1798768487138, 0, 3, 1, '{\"trouble\":\"failed\"}');
+INSERT INTO job_states VALUES (7, 7, 1798768487004, 0, 904936190636039, 1798768487171, 1798768487171, 34, 0, NULL);
+INSERT INTO job_states VALUES (9, 9, 1798768487004, 0, 904936190566409, 1798768487175, 1798768487175, 2, 0, NULL);
 CREATE TABLE `job_versions` (
   `job_id` bigint(20) NOT NULL,
   `version` bigint(20) NOT NULL,
@@ -244,19 +244,19 @@ CREATE TABLE `job_versions` (
   `spec` longtext DEFAULT NULL,
   PRIMARY KEY (`job_id`,`version`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO job_versions VALUES (1, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"names_values\":true}');
-INSERT INTO job_versions VALUES (2, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO job_versions VALUES (3, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (4, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798757075517},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO job_versions VALUES (5, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (6, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (7, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (7, 2, 1798757075605, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (8, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (9, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (10, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO job_versions VALUES (11, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
-INSERT INTO job_versions VALUES (12, 1, 1798757075517, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
+INSERT INTO job_versions VALUES (1, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"names_values\":true}');
+INSERT INTO job_versions VALUES (2, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"pause\":{\"from_ms\":1798768487005,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO job_versions VALUES (3, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (4, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798768487005},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"pause\":{\"from_ms\":1798768487005,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO job_versions VALUES (5, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (6, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (7, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (7, 2, 1798768487062, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (8, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (9, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (10, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO job_versions VALUES (11, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"workflow\":\"load\"}');
+INSERT INTO job_versions VALUES (12, 1, 1798768487005, 'token:BELFRY_ADMIN_TOKEN', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"workflow\":\"load\"}');
 CREATE TABLE `jobs` (
   `id` bigint(20) NOT NULL,
   `name` varbinary(600) DEFAULT NULL,
@@ -277,18 +277,18 @@ CREATE TABLE `jobs` (
   KEY `jobs_index_2` (`revision`,`partition_id`),
   KEY `jobs_index_3` (`app_id`,`is_workflow`,`pause_from_ms`,`pause_until_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO jobs VALUES (1, X'73686f702f657870697265', 1, 1, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/expire\nsucceed\n', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"names_values\":true}');
-INSERT INTO jobs VALUES (2, X'73686f702f7365727665', 1, 2, 1, 3, 0, 1798757075517, 9223372036854775807, NULL, NULL, NULL, '\nshop/serve\n', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO jobs VALUES (3, X'73686f702f636c6f7365', 1, 3, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/close\nsucceed\n', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (4, X'73686f702f6261636b7570', 1, 4, 1, 3, 0, 1798757075517, 9223372036854775807, NULL, NULL, '\nnightly\n', '\nshop/backup\nnightly\n', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798757075517},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"pause\":{\"from_ms\":1798757075517,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
-INSERT INTO jobs VALUES (5, X'73686f702f736574746c65', 1, 5, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/settle\n', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (6, X'73686f702f666c616b79', 1, 6, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/flaky\nfail\n', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (7, X'73686f702f6669727374', 1, 7, 2, 4, 0, 0, 0, NULL, NULL, NULL, '\nshop/first\nsucceed\nthe second version\n', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (8, X'73686f702f6c6f6e67', 1, 8, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/long\nhold\n', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (9, X'73686f702f666c6f77', 1, 9, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/flow\n', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (10, X'73686f702f6c6f6164', 1, 10, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/load\n', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517}');
-INSERT INTO jobs VALUES (11, X'73686f702f73706c6974', 1, 11, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/split\n', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
-INSERT INTO jobs VALUES (12, X'73686f702f70617274', 1, 12, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/part\n', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798757075517,\"scheduled_ms\":1798757075517,\"workflow\":\"load\"}');
+INSERT INTO jobs VALUES (1, X'73686f702f657870697265', 1, 1, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/expire\nsucceed\n', '{\"id\":1,\"app_id\":1,\"partition\":1,\"app\":\"shop\",\"name\":\"expire\",\"hook\":{\"secret\":\"for-tests-only\",\"verify\":\"bearer\"},\"zone\":\"UTC\",\"handler\":\"succeed\",\"params\":\"{{inputs.order}} {{secret.KEY}}\",\"inputs\":{\"order\":\"\"},\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"names_values\":true}');
+INSERT INTO jobs VALUES (2, X'73686f702f7365727665', 1, 2, 1, 3, 0, 1798768487005, 9223372036854775807, NULL, NULL, NULL, '\nshop/serve\n', '{\"id\":2,\"app_id\":1,\"partition\":2,\"app\":\"shop\",\"name\":\"serve\",\"resident\":true,\"zone\":\"UTC\",\"paused\":true,\"image\":\"registry.example.com/shop:1\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"pause\":{\"from_ms\":1798768487005,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO jobs VALUES (3, X'73686f702f636c6f7365', 1, 3, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/close\nsucceed\n', '{\"id\":3,\"app_id\":1,\"partition\":3,\"app\":\"shop\",\"name\":\"close\",\"cron\":\"0 0 2 * * ? 2099\",\"zone\":\"Asia/Shanghai\",\"calendar\":\"work\",\"handler\":\"succeed\",\"params\":\"账单\",\"shards\":{\"count\":2,\"params\":[\"north\",\"south\"]},\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (4, X'73686f702f6261636b7570', 1, 4, 1, 3, 0, 1798768487005, 9223372036854775807, NULL, NULL, '\nnightly\n', '\nshop/backup\nnightly\n', '{\"id\":4,\"app_id\":1,\"partition\":4,\"app\":\"shop\",\"name\":\"backup\",\"tags\":[\"nightly\"],\"zone\":\"UTC\",\"paused\":true,\"script\":{\"language\":\"shell\",\"source\":\"echo \'it\'\",\"changed_ms\":1798768487005},\"env\":{\"API_KEY\":\"hidden\"},\"alert\":[\"hook\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"pause\":{\"from_ms\":1798768487005,\"by\":\"token:BELFRY_ADMIN_TOKEN\"}}');
+INSERT INTO jobs VALUES (5, X'73686f702f736574746c65', 1, 5, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/settle\n', '{\"id\":5,\"app_id\":1,\"partition\":5,\"app\":\"shop\",\"name\":\"settle\",\"cron\":\"0 0 2 * * ? 2099\",\"cron_dialect\":\"quartz\",\"zone\":\"UTC\",\"calendar\":\"work\",\"calendar_roll\":\"next\",\"command\":[\"settle\"],\"env\":{\"DATABASE\":\"hidden\"},\"secret_keys\":[\"env.DATABASE\"],\"when_cut_off\":\"continue\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (6, X'73686f702f666c616b79', 1, 6, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/flaky\nfail\n', '{\"id\":6,\"app_id\":1,\"partition\":6,\"app\":\"shop\",\"name\":\"flaky\",\"zone\":\"UTC\",\"handler\":\"fail\",\"retries\":1,\"retry_delay\":\"1ms\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (7, X'73686f702f6669727374', 1, 7, 2, 4, 0, 0, 0, NULL, NULL, NULL, '\nshop/first\nsucceed\nthe second version\n', '{\"id\":7,\"app_id\":1,\"partition\":7,\"app\":\"shop\",\"name\":\"first\",\"description\":\"The second version\",\"zone\":\"UTC\",\"handler\":\"succeed\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (8, X'73686f702f6c6f6e67', 1, 8, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/long\nhold\n', '{\"id\":8,\"app_id\":1,\"partition\":8,\"app\":\"shop\",\"name\":\"long\",\"zone\":\"UTC\",\"handler\":\"hold\",\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (9, X'73686f702f666c6f77', 1, 9, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/flow\n', '{\"id\":9,\"app_id\":1,\"partition\":9,\"app\":\"shop\",\"name\":\"flow\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/first\",\"name\":\"first\"},{\"job\":\"shop/first\",\"name\":\"again\",\"needs\":[\"first\"]}],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (10, X'73686f702f6c6f6164', 1, 10, 1, 3, 1, 0, 0, NULL, NULL, NULL, '\nshop/load\n', '{\"id\":10,\"app_id\":1,\"partition\":10,\"app\":\"shop\",\"name\":\"load\",\"zone\":\"UTC\",\"steps\":[{\"job\":\"shop/split\",\"name\":\"split\",\"command\":[\"split\"]},{\"job\":\"shop/part\",\"name\":\"part\",\"needs\":[\"split\"],\"for_each\":\"split.files\",\"max_parallel\":2,\"command\":[\"load\"]}],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005}');
+INSERT INTO jobs VALUES (11, X'73686f702f73706c6974', 1, 11, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/split\n', '{\"id\":11,\"app_id\":1,\"partition\":11,\"app\":\"shop\",\"name\":\"split\",\"zone\":\"UTC\",\"command\":[\"split\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"workflow\":\"load\"}');
+INSERT INTO jobs VALUES (12, X'73686f702f70617274', 1, 12, 1, 3, 0, 0, 0, NULL, NULL, NULL, '\nshop/part\n', '{\"id\":12,\"app_id\":1,\"partition\":12,\"app\":\"shop\",\"name\":\"part\",\"zone\":\"UTC\",\"command\":[\"load\"],\"created_ms\":1798768487005,\"scheduled_ms\":1798768487005,\"workflow\":\"load\"}');
 CREATE TABLE `mail` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
   `kind` bigint(20) NOT NULL,
@@ -363,7 +363,7 @@ CREATE TABLE `open_runs` (
   `detail` longtext DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO open_runs VALUES (904889449754632, 904889449754632, 0, 8, 1, 1, 0, 1, 1, 1, 1, 0, 1798757075819, 0, 0, 0, 1798757075819, 0, 'worker', 'e15b8039e1fe8f45', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+INSERT INTO open_runs VALUES (904936190738440, 904936190738440, 0, 8, 1, 1, 0, 1, 1, 1, 1, 0, 1798768487192, 0, 0, 0, 1798768487192, 0, 'worker', '03e5d2cc25dc3a79', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
 CREATE TABLE `outbox` (
   `channel` varbinary(600) NOT NULL,
   `job_id` bigint(20) NOT NULL,
@@ -389,7 +389,7 @@ CREATE TABLE `output_chunks` (
   `bytes` longblob DEFAULT NULL,
   PRIMARY KEY (`run_id`,`app_id`,`first_byte`,`size`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO output_chunks VALUES (904889449754632, 1, 0, 10, X'e5b7a5e4bd9ce4b8ad0a');
+INSERT INTO output_chunks VALUES (904936190738440, 1, 0, 10, X'e5b7a5e4bd9ce4b8ad0a');
 CREATE TABLE `output_progress` (
   `run_id` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -402,7 +402,7 @@ CREATE TABLE `output_usage` (
   `bytes` bigint(20) NOT NULL,
   PRIMARY KEY (`slot`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO output_usage VALUES (51, 138);
+INSERT INTO output_usage VALUES (1, 138);
 CREATE TABLE `outputs` (
   `run_id` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -412,7 +412,7 @@ CREATE TABLE `outputs` (
   PRIMARY KEY (`run_id`,`app_id`),
   KEY `outputs_index_1` (`written_ms`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO outputs VALUES (904889449754632, 1, 10, 138, 1798757075838);
+INSERT INTO outputs VALUES (904936190738440, 1, 10, 138, 1798768487200);
 CREATE TABLE `partitions` (
   `id` bigint(20) NOT NULL,
   `owner` varbinary(600) DEFAULT NULL,
@@ -422,15 +422,15 @@ CREATE TABLE `partitions` (
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
 INSERT INTO partitions VALUES (0, NULL, 2, 0, 0);
-INSERT INTO partitions VALUES (1, NULL, 2, 1, 14138897637568);
+INSERT INTO partitions VALUES (1, NULL, 2, 1, 14139627971328);
 INSERT INTO partitions VALUES (2, NULL, 2, 0, 0);
-INSERT INTO partitions VALUES (3, NULL, 2, 3, 14138897643073);
+INSERT INTO partitions VALUES (3, NULL, 2, 3, 14139627975297);
 INSERT INTO partitions VALUES (4, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (5, NULL, 2, 1, 0);
-INSERT INTO partitions VALUES (6, NULL, 2, 4, 14138897645312);
-INSERT INTO partitions VALUES (7, NULL, 2, 4, 14138897650048);
-INSERT INTO partitions VALUES (8, NULL, 2, 1, 14138897652416);
-INSERT INTO partitions VALUES (9, NULL, 2, 5, 14138897650048);
+INSERT INTO partitions VALUES (6, NULL, 2, 4, 14139627976448);
+INSERT INTO partitions VALUES (7, NULL, 2, 4, 14139627978688);
+INSERT INTO partitions VALUES (8, NULL, 2, 1, 14139627980288);
+INSERT INTO partitions VALUES (9, NULL, 2, 5, 14139627978688);
 INSERT INTO partitions VALUES (10, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (11, NULL, 2, 0, 0);
 INSERT INTO partitions VALUES (12, NULL, 2, 0, 0);
@@ -505,11 +505,11 @@ CREATE TABLE `principals` (
   PRIMARY KEY (`kind`,`name`),
   KEY `principals_index_1` (`hash`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO principals VALUES (0, X'61646d696e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124535467734d6c6f42784678354b756d4f483965364d412467625239544b6d5449706d5a52756b367147414d6245374868767453687751374578563968464e32505363', '{\"*\":\"admin\"}', 'node:start', 1798757075309, 0);
-INSERT INTO principals VALUES (0, X'616e6e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124624d6b647376757653755a4641315877423151567867245172766645456b6e31397a6e5151524e366e54646277767952517a4e73796b64532f613833777673307430', '{\"shop\":\"editor\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075618, 0);
-INSERT INTO principals VALUES (1, X'6369', X'65336263326234653436393638363733343231373163623664633635316164326165316230653830356665363131366332653135646637616235656264653134', '{\"*\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075656, 0);
-INSERT INTO principals VALUES (1, X'73686f70', X'66623331663038643462613338373337633430383031636537616365313133323533393965303537326662623364333236336139343430616266383532323965', '[{\"id\":1,\"app_id\":1,\"name\":\"shop/expire\"}]', 'token:BELFRY_ADMIN_TOKEN', 1798757075595, 0);
-INSERT INTO principals VALUES (2, X'7374616666', X'', '{\"shop\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798757075517, 0);
+INSERT INTO principals VALUES (0, X'61646d696e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d3124796374674b674961626b446e5331706f6d6f344f6941246848753731456d58774b4a686e42365053597072747144354d4859585838735362704e7836566a7a6f5245', '{\"*\":\"admin\"}', 'node:start', 1798768486790, 0);
+INSERT INTO principals VALUES (0, X'616e6e', X'246172676f6e32696424763d3139246d3d31393435362c743d322c703d31244454427777634a68687776636871475770672b536f5124744d7433644b466e477374614a73374e5774644a4d636c4871725a546c6132534a6a3951326b50646b7338', '{\"shop\":\"editor\"}', 'token:BELFRY_ADMIN_TOKEN', 1798768487070, 0);
+INSERT INTO principals VALUES (1, X'6369', X'33626138666135303361343361363835313937666230313531633433353137623236636531383735383532393933626533613934383537643061643465373337', '{\"*\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798768487103, 0);
+INSERT INTO principals VALUES (1, X'73686f70', X'62396362363032666433663161303235313130373863353939393037373661353563373336366563303337616630626234333630396162616339653063643435', '[{\"id\":1,\"app_id\":1,\"name\":\"shop/expire\"}]', 'token:BELFRY_ADMIN_TOKEN', 1798768487057, 0);
+INSERT INTO principals VALUES (2, X'7374616666', X'', '{\"shop\":\"viewer\"}', 'token:BELFRY_ADMIN_TOKEN', 1798768487005, 0);
 CREATE TABLE `run_counts` (
   `start_ms` bigint(20) NOT NULL,
   `app_id` bigint(20) NOT NULL,
@@ -524,8 +524,8 @@ CREATE TABLE `run_counts` (
   `duration_max_ms` bigint(20) NOT NULL,
   PRIMARY KEY (`start_ms`,`app_id`,`state`,`node`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO run_counts VALUES (1798754400000, 1, 2, X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 5, 0, 0, 0, 5, 46, 41);
-INSERT INTO run_counts VALUES (1798754400000, 1, 3, X'30633736386534612d666464382d343462642d623633352d613861663662313432376535', 2, 0, 0, 0, 2, 1, 1);
+INSERT INTO run_counts VALUES (1798765200000, 1, 2, X'32653335646364322d626331332d346431352d623533352d366231306533323639336362', 5, 0, 0, 0, 5, 29, 25);
+INSERT INTO run_counts VALUES (1798765200000, 1, 3, X'32653335646364322d626331332d346431352d623533352d366231306533323639336362', 2, 0, 0, 0, 2, 0, 0);
 CREATE TABLE `run_index_lists` (
   `segment` bigint(20) NOT NULL,
   `bucket` bigint(20) NOT NULL,
@@ -539,11 +539,11 @@ CREATE TABLE `run_index_log` (
   `entries` longblob DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB AUTO_INCREMENT=6 DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO run_index_log VALUES (1, 2, 2, X'86c0ece2bfbf9b03060298f871040000a6ebb6b30d80010000000086c0ece2bfbf9b030000');
-INSERT INTO run_index_log VALUES (2, 2, 2, X'8c80fee2bfbf9b030c0298f871068cc0fbe2bfbf9b0300a6ebb6b30dffbf02000000008bc0fbe2bfbf9b030000');
-INSERT INTO run_index_log VALUES (3, 1, 1, X'8e8099e3bfbf9b030e0298f871040092c097e3bfbf9b03a6ebb6b30d');
-INSERT INTO run_index_log VALUES (4, 1, 1, X'8e80a3e3bfbf9b030e0298f871040092c097e3bfbf9b03a6ebb6b30d');
-INSERT INTO run_index_log VALUES (5, 1, 1, X'92c097e3bfbf9b03120200040000a6ebb6b30d');
+INSERT INTO run_index_log VALUES (1, 2, 2, X'8680e5829cc29b03060298f871040000ce9db8b30d8001000000008680e5829cc29b030000');
+INSERT INTO run_index_log VALUES (2, 2, 2, X'8c80ee829cc29b030c0298f871068c80eb829cc29b0300ce9db8b30dffff02000000008b80eb829cc29b030000');
+INSERT INTO run_index_log VALUES (3, 1, 1, X'8ec0f9829cc29b030e0298f87104009280f7829cc29b03ce9db8b30d');
+INSERT INTO run_index_log VALUES (4, 1, 1, X'8ec0ff829cc29b030e0298f87104009280f7829cc29b03ce9db8b30d');
+INSERT INTO run_index_log VALUES (5, 1, 1, X'9280f7829cc29b03120200040000ce9db8b30d');
 CREATE TABLE `run_index_segments` (
   `id` bigint(20) NOT NULL AUTO_INCREMENT,
   `low_id` bigint(20) NOT NULL,

@@ -414,36 +414,36 @@ CREATE TABLE public.unreadable_jobs (
     cause text
 );
 INSERT INTO public.audit VALUES
-	(1, 1798757068296, 'node:start', 'create', 'user', 'admin', NULL, '[{"field":"roles","before":null,"after":{"*":"admin"}}]'),
-	(2, 1798757068620, 'token:BELFRY_ADMIN_TOKEN', 'create', 'app', 'shop', 'shop', '[{"field":"name","before":null,"after":"shop"},{"field":"auth","before":null,"after":"token"},{"field":"token","before":null,"after":"********","secret":true},{"field":"lost_after","before":null,"after":"1d"}]'),
-	(3, 1798757068661, 'token:BELFRY_ADMIN_TOKEN', 'create', 'secret', 'shop/KEY', 'shop', NULL),
-	(4, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'channel', 'hook', NULL, '[{"field":"name","before":null,"after":"hook"},{"field":"type","before":null,"after":"webhook"},{"field":"url","before":null,"after":"********","secret":true}]'),
-	(5, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'calendar', 'work', NULL, '[{"field":"name","before":null,"after":"work"},{"field":"weekdays","before":null,"after":["mon","tue"]},{"field":"exclude","before":null,"after":["2099-01-01"]}]'),
-	(6, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/expire', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"expire"},{"field":"hook.secret","before":null,"after":"********","secret":true},{"field":"hook.verify","before":null,"after":"bearer"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"succeed"},{"field":"params","before":null,"after":"{{inputs.order}} {{secret.KEY}}"},{"field":"inputs.order","before":null,"after":""}]'),
-	(7, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/serve', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"serve"},{"field":"resident","before":null,"after":true},{"field":"zone","before":null,"after":"UTC"},{"field":"paused","before":null,"after":true},{"field":"image","before":null,"after":"registry.example.com/shop:1"}]'),
-	(8, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/close', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"close"},{"field":"cron","before":null,"after":"0 0 2 * * ? 2099"},{"field":"zone","before":null,"after":"Asia/Shanghai"},{"field":"calendar","before":null,"after":"work"},{"field":"handler","before":null,"after":"succeed"},{"field":"params","before":null,"after":"账单"},{"field":"shards.count","before":null,"after":2},{"field":"shards.params","before":null,"after":["north","south"]}]'),
-	(9, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/backup', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"backup"},{"field":"tags","before":null,"after":["nightly"]},{"field":"zone","before":null,"after":"UTC"},{"field":"paused","before":null,"after":true},{"field":"script.language","before":null,"after":"shell"},{"field":"script.source","before":null,"after":"echo ''it''"},{"field":"env.API_KEY","before":null,"after":"********","secret":true},{"field":"alert","before":null,"after":["hook"]}]'),
-	(10, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/settle', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"settle"},{"field":"cron","before":null,"after":"0 0 2 * * ? 2099"},{"field":"cron_dialect","before":null,"after":"quartz"},{"field":"zone","before":null,"after":"UTC"},{"field":"calendar","before":null,"after":"work"},{"field":"calendar_roll","before":null,"after":"next"},{"field":"command","before":null,"after":["settle"]},{"field":"env.DATABASE","before":null,"after":"********","secret":true},{"field":"secret_keys","before":null,"after":["env.DATABASE"]},{"field":"when_cut_off","before":null,"after":"continue"}]'),
-	(11, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/flaky', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"flaky"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"fail"},{"field":"retries","before":null,"after":1},{"field":"retry_delay","before":null,"after":"1ms"}]'),
-	(12, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/first', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"first"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"succeed"}]'),
-	(13, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/long', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"long"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"hold"}]'),
-	(14, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'workflow', 'shop/flow', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"flow"},{"field":"zone","before":null,"after":"UTC"},{"field":"steps","before":null,"after":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}]}]'),
-	(15, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'workflow', 'shop/load', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"load"},{"field":"zone","before":null,"after":"UTC"},{"field":"steps","before":null,"after":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}]}]'),
-	(16, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/split', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"split"},{"field":"zone","before":null,"after":"UTC"},{"field":"command","before":null,"after":["split"]}]'),
-	(17, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/part', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"part"},{"field":"zone","before":null,"after":"UTC"},{"field":"command","before":null,"after":["load"]}]'),
-	(18, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', 'create', 'group', 'staff', NULL, '[{"field":"roles","before":null,"after":{"shop":"viewer"}}]'),
-	(19, 1798757068751, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/expire', 'shop', '[{"field":"at","before":null,"after":"2099-01-01T00:00:00Z"},{"field":"key","before":null,"after":"order-17"},{"field":"inputs","before":null,"after":{"order":"17"}},{"field":"run","before":null,"after":904889420886017}]'),
-	(20, 1798757068787, 'token:BELFRY_ADMIN_TOKEN', 'create', 'token', 'shop', NULL, '[{"field":"jobs","before":null,"after":["shop/expire"]}]'),
-	(21, 1798757068795, 'token:BELFRY_ADMIN_TOKEN', 'update', 'job', 'shop/first', 'shop', '[{"field":"description","before":null,"after":"The second version"}]'),
-	(22, 1798757068809, 'token:BELFRY_ADMIN_TOKEN', 'create', 'user', 'ann', NULL, '[{"field":"roles","before":null,"after":{"shop":"editor"}}]'),
-	(23, 1798757068851, 'token:BELFRY_ADMIN_TOKEN', 'create', 'token', 'ci', NULL, '[{"field":"roles","before":null,"after":{"*":"viewer"}}]'),
-	(24, 1798757068869, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/close', 'shop', '[{"field":"run","before":null,"after":904889421328387}]'),
-	(25, 1798757068909, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/flaky', 'shop', '[{"field":"run","before":null,"after":904889421475846}]'),
-	(26, 1798757068939, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/flow', 'shop', '[{"field":"run","before":null,"after":904889421586441}]'),
-	(27, 1798757068996, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/long', 'shop', '[{"field":"run","before":null,"after":904889421832200}]');
+	(1, 1798768484688, 'node:start', 'create', 'user', 'admin', NULL, '[{"field":"roles","before":null,"after":{"*":"admin"}}]'),
+	(2, 1798768484837, 'token:BELFRY_ADMIN_TOKEN', 'create', 'app', 'shop', 'shop', '[{"field":"name","before":null,"after":"shop"},{"field":"auth","before":null,"after":"token"},{"field":"token","before":null,"after":"********","secret":true},{"field":"lost_after","before":null,"after":"1d"}]'),
+	(3, 1798768484871, 'token:BELFRY_ADMIN_TOKEN', 'create', 'secret', 'shop/KEY', 'shop', NULL),
+	(4, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'channel', 'hook', NULL, '[{"field":"name","before":null,"after":"hook"},{"field":"type","before":null,"after":"webhook"},{"field":"url","before":null,"after":"********","secret":true}]'),
+	(5, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'calendar', 'work', NULL, '[{"field":"name","before":null,"after":"work"},{"field":"weekdays","before":null,"after":["mon","tue"]},{"field":"exclude","before":null,"after":["2099-01-01"]}]'),
+	(6, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/expire', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"expire"},{"field":"hook.secret","before":null,"after":"********","secret":true},{"field":"hook.verify","before":null,"after":"bearer"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"succeed"},{"field":"params","before":null,"after":"{{inputs.order}} {{secret.KEY}}"},{"field":"inputs.order","before":null,"after":""}]'),
+	(7, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/serve', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"serve"},{"field":"resident","before":null,"after":true},{"field":"zone","before":null,"after":"UTC"},{"field":"paused","before":null,"after":true},{"field":"image","before":null,"after":"registry.example.com/shop:1"}]'),
+	(8, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/close', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"close"},{"field":"cron","before":null,"after":"0 0 2 * * ? 2099"},{"field":"zone","before":null,"after":"Asia/Shanghai"},{"field":"calendar","before":null,"after":"work"},{"field":"handler","before":null,"after":"succeed"},{"field":"params","before":null,"after":"账单"},{"field":"shards.count","before":null,"after":2},{"field":"shards.params","before":null,"after":["north","south"]}]'),
+	(9, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/backup', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"backup"},{"field":"tags","before":null,"after":["nightly"]},{"field":"zone","before":null,"after":"UTC"},{"field":"paused","before":null,"after":true},{"field":"script.language","before":null,"after":"shell"},{"field":"script.source","before":null,"after":"echo ''it''"},{"field":"env.API_KEY","before":null,"after":"********","secret":true},{"field":"alert","before":null,"after":["hook"]}]'),
+	(10, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/settle', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"settle"},{"field":"cron","before":null,"after":"0 0 2 * * ? 2099"},{"field":"cron_dialect","before":null,"after":"quartz"},{"field":"zone","before":null,"after":"UTC"},{"field":"calendar","before":null,"after":"work"},{"field":"calendar_roll","before":null,"after":"next"},{"field":"command","before":null,"after":["settle"]},{"field":"env.DATABASE","before":null,"after":"********","secret":true},{"field":"secret_keys","before":null,"after":["env.DATABASE"]},{"field":"when_cut_off","before":null,"after":"continue"}]'),
+	(11, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/flaky', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"flaky"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"fail"},{"field":"retries","before":null,"after":1},{"field":"retry_delay","before":null,"after":"1ms"}]'),
+	(12, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/first', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"first"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"succeed"}]'),
+	(13, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/long', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"long"},{"field":"zone","before":null,"after":"UTC"},{"field":"handler","before":null,"after":"hold"}]'),
+	(14, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'workflow', 'shop/flow', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"flow"},{"field":"zone","before":null,"after":"UTC"},{"field":"steps","before":null,"after":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}]}]'),
+	(15, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'workflow', 'shop/load', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"load"},{"field":"zone","before":null,"after":"UTC"},{"field":"steps","before":null,"after":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}]}]'),
+	(16, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/split', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"split"},{"field":"zone","before":null,"after":"UTC"},{"field":"command","before":null,"after":["split"]}]'),
+	(17, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'job', 'shop/part', 'shop', '[{"field":"app","before":null,"after":"shop"},{"field":"name","before":null,"after":"part"},{"field":"zone","before":null,"after":"UTC"},{"field":"command","before":null,"after":["load"]}]'),
+	(18, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', 'create', 'group', 'staff', NULL, '[{"field":"roles","before":null,"after":{"shop":"viewer"}}]'),
+	(19, 1798768484971, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/expire', 'shop', '[{"field":"at","before":null,"after":"2099-01-01T00:00:00Z"},{"field":"key","before":null,"after":"order-17"},{"field":"inputs","before":null,"after":{"order":"17"}},{"field":"run","before":null,"after":904936181661697}]'),
+	(20, 1798768484983, 'token:BELFRY_ADMIN_TOKEN', 'create', 'token', 'shop', NULL, '[{"field":"jobs","before":null,"after":["shop/expire"]}]'),
+	(21, 1798768484988, 'token:BELFRY_ADMIN_TOKEN', 'update', 'job', 'shop/first', 'shop', '[{"field":"description","before":null,"after":"The second version"}]'),
+	(22, 1798768484997, 'token:BELFRY_ADMIN_TOKEN', 'create', 'user', 'ann', NULL, '[{"field":"roles","before":null,"after":{"shop":"editor"}}]'),
+	(23, 1798768485030, 'token:BELFRY_ADMIN_TOKEN', 'create', 'token', 'ci', NULL, '[{"field":"roles","before":null,"after":{"*":"viewer"}}]'),
+	(24, 1798768485036, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/close', 'shop', '[{"field":"run","before":null,"after":904936181915651}]'),
+	(25, 1798768485054, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/flaky', 'shop', '[{"field":"run","before":null,"after":904936181989382}]'),
+	(26, 1798768485083, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/flow', 'shop', '[{"field":"run","before":null,"after":904936182108169}]'),
+	(27, 1798768485126, 'token:BELFRY_ADMIN_TOKEN', 'trigger', 'job', 'shop/long', 'shop', '[{"field":"run","before":null,"after":904936182284296}]');
 INSERT INTO public.belfry VALUES
 	('indexed_history_rows', 0),
-	('retention_now_ms', 1798757068448),
+	('retention_now_ms', 1798768484789),
 	('retention_leap_ms', 0),
 	('retention_leap_since_ms', 0),
 	('last_app_id', 1),
@@ -453,26 +453,26 @@ INSERT INTO public.belfry VALUES
 	('format', 2),
 	('revision', 4);
 INSERT INTO public.commits VALUES
-	('', 747855254, 1798757068412),
-	('2c0d72de-0727-40ef-96ec-6af9356628cb', 39, 1798757069003);
+	('', 2488660871, 1798768484762),
+	('bdeac2ca-debb-490d-adb0-bc733d9859f8', 32, 1798768485130);
 INSERT INTO public.definitions VALUES
-	(0, 'shop', 1, 1, 2, NULL, '{"name":"shop","id":1,"auth":"token","token":"a-token-for-tests-only","lost_after":"1d","secrets":[{"name":"KEY","value":"a-secret-for-tests-only","version":1,"changed_ms":1798757068661,"changed_by":"token:BELFRY_ADMIN_TOKEN"}]}'),
+	(0, 'shop', 1, 1, 2, NULL, '{"name":"shop","id":1,"auth":"token","token":"a-token-for-tests-only","lost_after":"1d","secrets":[{"name":"KEY","value":"a-secret-for-tests-only","version":1,"changed_ms":1798768484871,"changed_by":"token:BELFRY_ADMIN_TOKEN"}]}'),
 	(2, 'hook', 0, 1, 3, NULL, '{"name":"hook","type":"webhook","url":"https://hooks.invalid/belfry"}'),
 	(3, 'work', 0, 1, 3, NULL, '{"name":"work","weekdays":["mon","tue"],"exclude":["2099-01-01"]}');
 INSERT INTO public.delayed_runs VALUES
-	(904889420886017, 904889420886017, 0, 1, 1, 1, 0, 1, 1, 0, 1, 5, 4070908800000, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{"inputs":{"order":"17"},"key":"order-17"}');
+	(904936181661697, 904936181661697, 0, 1, 1, 1, 0, 1, 1, 0, 1, 5, 4070908800000, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{"inputs":{"order":"17"},"key":"order-17"}');
 INSERT INTO public.firing_keys VALUES
-	(904889420886017, '1/order-17', 10458209575456, 4070908800000, 0);
+	(904936181661697, '1/order-17', 10458209575456, 4070908800000, 0);
 INSERT INTO public.heartbeats VALUES
-	('2c0d72de-0727-40ef-96ec-6af9356628cb 1 link:f9afeed41c03b518', '2c0d72de-0727-40ef-96ec-6af9356628cb', 1798757069083, 1, '{"app_id":1,"name":"worker","kind":"linked","source":"registered","incarnation":"f9afeed41c03b518","capacity":1000,"handlers":["succeed","fail","hold","vanish"],"runs_scripts":true,"draining":false,"token_mark":1363452199}', 1, 1798757069007, 1798757069007, 1798757073007, 'scripts commands');
+	('bdeac2ca-debb-490d-adb0-bc733d9859f8 1 link:e0031b7ad6a64a0e', 'bdeac2ca-debb-490d-adb0-bc733d9859f8', 1798768485215, 1, '{"app_id":1,"name":"worker","kind":"linked","source":"registered","incarnation":"e0031b7ad6a64a0e","capacity":1000,"handlers":["succeed","fail","hold","vanish"],"runs_scripts":true,"draining":false,"token_mark":1363452199}', 1, 1798768485133, 1798768485133, 1798768489133, 'scripts commands');
 INSERT INTO public.history VALUES
-	(904889421328387, 904889421328387, 0, 3, 1, 1, 0, 2, 1, 2, 1, 0, 1798757068879, 0, 0, 0, 1798757068883, 1798757068883, 'worker', 'f9afeed41c03b518', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
-	(904889421328451, 904889421328387, 0, 3, 1, 1, 1, 2, 1, 2, 1, 0, 1798757068879, 0, 0, 0, 1798757068883, 1798757068883, 'worker', 'f9afeed41c03b518', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
-	(904889421496326, 904889421475846, 0, 6, 1, 1, 0, 1, 2, 3, 1, 0, 1798757068915, 0, 0, 1798757068921, 1798757068926, 1798757068926, 'worker', 'f9afeed41c03b518', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
-	(904889421475846, 904889421475846, 0, 6, 1, 1, 0, 1, 1, 3, 1, 0, 1798757068915, 0, 0, 0, 1798757068919, 1798757068919, 'worker', 'f9afeed41c03b518', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
-	(904889421606919, 904889421606919, 904889421586441, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757068942, 0, 0, 0, 1798757068952, 1798757068954, 'worker', 'f9afeed41c03b518', NULL, NULL, 'first', NULL, NULL),
-	(904889421668359, 904889421668359, 904889421586441, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798757068942, 0, 0, 0, 1798757068970, 1798757068970, 'worker', 'f9afeed41c03b518', NULL, NULL, 'again', NULL, '{"needs":{"first":""}}'),
-	(904889421586441, 904889421586441, 0, 9, 1, 1, 0, 1, 1, 2, 1, 0, 1798757068942, 0, 0, 0, 1798757068942, 1798757068983, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{"steps":[{"name":"first","job":"shop/first","state":"succeeded","needs":[],"when":"success","firing":904889421606919},{"name":"again","job":"shop/first","state":"succeeded","needs":["first"],"when":"success","firing":904889421668359}]}');
+	(904936181915651, 904936181915651, 0, 3, 1, 1, 0, 2, 1, 2, 1, 0, 1798768485038, 0, 0, 0, 1798768485042, 1798768485043, 'worker', 'e0031b7ad6a64a0e', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
+	(904936181915715, 904936181915651, 0, 3, 1, 1, 1, 2, 1, 2, 1, 0, 1798768485038, 0, 0, 0, 1798768485042, 1798768485043, 'worker', 'e0031b7ad6a64a0e', '账单', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
+	(904936182013958, 904936181989382, 0, 6, 1, 1, 0, 1, 2, 3, 1, 0, 1798768485056, 0, 0, 1798768485063, 1798768485067, 1798768485067, 'worker', 'e0031b7ad6a64a0e', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
+	(904936181989382, 904936181989382, 0, 6, 1, 1, 0, 1, 1, 3, 1, 0, 1798768485056, 0, 0, 0, 1798768485060, 1798768485061, 'worker', 'e0031b7ad6a64a0e', 'failed on purpose', NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL),
+	(904936182124551, 904936182124551, 904936182108169, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798768485085, 0, 0, 0, 1798768485092, 1798768485093, 'worker', 'e0031b7ad6a64a0e', NULL, NULL, 'first', NULL, NULL),
+	(904936182165511, 904936182165511, 904936182108169, 7, 1, 2, 0, 1, 1, 2, 4, 0, 1798768485085, 0, 0, 0, 1798768485103, 1798768485104, 'worker', 'e0031b7ad6a64a0e', NULL, NULL, 'again', NULL, '{"needs":{"first":""}}'),
+	(904936182108169, 904936182108169, 0, 9, 1, 1, 0, 1, 1, 2, 1, 0, 1798768485085, 0, 0, 0, 1798768485085, 1798768485108, NULL, NULL, NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', '{"steps":[{"name":"first","job":"shop/first","state":"succeeded","needs":[],"when":"success","firing":904936182124551},{"name":"again","job":"shop/first","state":"succeeded","needs":["first"],"when":"success","firing":904936182165511}]}');
 INSERT INTO public.job_references VALUES
 	(100, 'shop/KEY', 1),
 	(3, 'work', 3),
@@ -482,90 +482,90 @@ INSERT INTO public.job_references VALUES
 	(1, 'shop/split', 10),
 	(1, 'shop/part', 10);
 INSERT INTO public.job_states VALUES
-	(5, 5, 1798757068704, 4071261600000, 0, 0, 0, 0, 0, NULL),
-	(3, 3, 1798757068704, 4070887200000, 904889421328387, 1798757068884, 1798757068884, 2, 0, '{"shards":["worker","worker"]}'),
-	(6, 6, 1798757068704, 0, 904889421475846, 1798757068930, 0, 3, 1, '{"trouble":"failed"}'),
-	(7, 7, 1798757068704, 0, 904889421668359, 1798757068975, 1798757068975, 34, 0, NULL),
-	(9, 9, 1798757068704, 0, 904889421586441, 1798757068983, 1798757068983, 2, 0, NULL);
+	(5, 5, 1798768484925, 4071261600000, 0, 0, 0, 0, 0, NULL),
+	(3, 3, 1798768484925, 4070887200000, 904936181915651, 1798768485044, 1798768485044, 2, 0, '{"shards":["worker","worker"]}'),
+	(6, 6, 1798768484925, 0, 904936181989382, 1798768485068, 0, 3, 1, '{"trouble":"failed"}'),
+	(7, 7, 1798768484925, 0, 904936182165511, 1798768485104, 1798768485104, 34, 0, NULL),
+	(9, 9, 1798768484925, 0, 904936182108169, 1798768485108, 1798768485108, 2, 0, NULL);
 INSERT INTO public.job_versions VALUES
-	(1, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":1,"app_id":1,"partition":1,"app":"shop","name":"expire","hook":{"secret":"for-tests-only","verify":"bearer"},"zone":"UTC","handler":"succeed","params":"{{inputs.order}} {{secret.KEY}}","inputs":{"order":""},"created_ms":1798757068705,"scheduled_ms":1798757068705,"names_values":true}'),
-	(2, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":2,"app_id":1,"partition":2,"app":"shop","name":"serve","resident":true,"zone":"UTC","paused":true,"image":"registry.example.com/shop:1","created_ms":1798757068705,"scheduled_ms":1798757068705,"pause":{"from_ms":1798757068705,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
-	(3, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":3,"app_id":1,"partition":3,"app":"shop","name":"close","cron":"0 0 2 * * ? 2099","zone":"Asia/Shanghai","calendar":"work","handler":"succeed","params":"账单","shards":{"count":2,"params":["north","south"]},"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(4, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":4,"app_id":1,"partition":4,"app":"shop","name":"backup","tags":["nightly"],"zone":"UTC","paused":true,"script":{"language":"shell","source":"echo ''it''","changed_ms":1798757068705},"env":{"API_KEY":"hidden"},"alert":["hook"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"pause":{"from_ms":1798757068705,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
-	(5, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":5,"app_id":1,"partition":5,"app":"shop","name":"settle","cron":"0 0 2 * * ? 2099","cron_dialect":"quartz","zone":"UTC","calendar":"work","calendar_roll":"next","command":["settle"],"env":{"DATABASE":"hidden"},"secret_keys":["env.DATABASE"],"when_cut_off":"continue","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(6, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":6,"app_id":1,"partition":6,"app":"shop","name":"flaky","zone":"UTC","handler":"fail","retries":1,"retry_delay":"1ms","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(7, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","zone":"UTC","handler":"succeed","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(8, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":8,"app_id":1,"partition":8,"app":"shop","name":"long","zone":"UTC","handler":"hold","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(9, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":9,"app_id":1,"partition":9,"app":"shop","name":"flow","zone":"UTC","steps":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}],"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(10, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":10,"app_id":1,"partition":10,"app":"shop","name":"load","zone":"UTC","steps":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}],"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(11, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":11,"app_id":1,"partition":11,"app":"shop","name":"split","zone":"UTC","command":["split"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"workflow":"load"}'),
-	(12, 1, 1798757068705, 'token:BELFRY_ADMIN_TOKEN', '{"id":12,"app_id":1,"partition":12,"app":"shop","name":"part","zone":"UTC","command":["load"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"workflow":"load"}'),
-	(7, 2, 1798757068795, 'token:BELFRY_ADMIN_TOKEN', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","description":"The second version","zone":"UTC","handler":"succeed","created_ms":1798757068705,"scheduled_ms":1798757068705}');
+	(1, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":1,"app_id":1,"partition":1,"app":"shop","name":"expire","hook":{"secret":"for-tests-only","verify":"bearer"},"zone":"UTC","handler":"succeed","params":"{{inputs.order}} {{secret.KEY}}","inputs":{"order":""},"created_ms":1798768484926,"scheduled_ms":1798768484926,"names_values":true}'),
+	(2, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":2,"app_id":1,"partition":2,"app":"shop","name":"serve","resident":true,"zone":"UTC","paused":true,"image":"registry.example.com/shop:1","created_ms":1798768484926,"scheduled_ms":1798768484926,"pause":{"from_ms":1798768484926,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
+	(3, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":3,"app_id":1,"partition":3,"app":"shop","name":"close","cron":"0 0 2 * * ? 2099","zone":"Asia/Shanghai","calendar":"work","handler":"succeed","params":"账单","shards":{"count":2,"params":["north","south"]},"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(4, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":4,"app_id":1,"partition":4,"app":"shop","name":"backup","tags":["nightly"],"zone":"UTC","paused":true,"script":{"language":"shell","source":"echo ''it''","changed_ms":1798768484926},"env":{"API_KEY":"hidden"},"alert":["hook"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"pause":{"from_ms":1798768484926,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
+	(5, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":5,"app_id":1,"partition":5,"app":"shop","name":"settle","cron":"0 0 2 * * ? 2099","cron_dialect":"quartz","zone":"UTC","calendar":"work","calendar_roll":"next","command":["settle"],"env":{"DATABASE":"hidden"},"secret_keys":["env.DATABASE"],"when_cut_off":"continue","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(6, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":6,"app_id":1,"partition":6,"app":"shop","name":"flaky","zone":"UTC","handler":"fail","retries":1,"retry_delay":"1ms","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(7, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","zone":"UTC","handler":"succeed","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(8, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":8,"app_id":1,"partition":8,"app":"shop","name":"long","zone":"UTC","handler":"hold","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(9, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":9,"app_id":1,"partition":9,"app":"shop","name":"flow","zone":"UTC","steps":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}],"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(10, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":10,"app_id":1,"partition":10,"app":"shop","name":"load","zone":"UTC","steps":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}],"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(11, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":11,"app_id":1,"partition":11,"app":"shop","name":"split","zone":"UTC","command":["split"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"workflow":"load"}'),
+	(12, 1, 1798768484926, 'token:BELFRY_ADMIN_TOKEN', '{"id":12,"app_id":1,"partition":12,"app":"shop","name":"part","zone":"UTC","command":["load"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"workflow":"load"}'),
+	(7, 2, 1798768484988, 'token:BELFRY_ADMIN_TOKEN', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","description":"The second version","zone":"UTC","handler":"succeed","created_ms":1798768484926,"scheduled_ms":1798768484926}');
 INSERT INTO public.jobs VALUES
 	(1, 'shop/expire', 1, 1, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/expire
 succeed
-', '{"id":1,"app_id":1,"partition":1,"app":"shop","name":"expire","hook":{"secret":"for-tests-only","verify":"bearer"},"zone":"UTC","handler":"succeed","params":"{{inputs.order}} {{secret.KEY}}","inputs":{"order":""},"created_ms":1798757068705,"scheduled_ms":1798757068705,"names_values":true}'),
-	(2, 'shop/serve', 1, 2, 1, 3, 0, 1798757068705, 9223372036854775807, NULL, NULL, NULL, '
+', '{"id":1,"app_id":1,"partition":1,"app":"shop","name":"expire","hook":{"secret":"for-tests-only","verify":"bearer"},"zone":"UTC","handler":"succeed","params":"{{inputs.order}} {{secret.KEY}}","inputs":{"order":""},"created_ms":1798768484926,"scheduled_ms":1798768484926,"names_values":true}'),
+	(2, 'shop/serve', 1, 2, 1, 3, 0, 1798768484926, 9223372036854775807, NULL, NULL, NULL, '
 shop/serve
-', '{"id":2,"app_id":1,"partition":2,"app":"shop","name":"serve","resident":true,"zone":"UTC","paused":true,"image":"registry.example.com/shop:1","created_ms":1798757068705,"scheduled_ms":1798757068705,"pause":{"from_ms":1798757068705,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
+', '{"id":2,"app_id":1,"partition":2,"app":"shop","name":"serve","resident":true,"zone":"UTC","paused":true,"image":"registry.example.com/shop:1","created_ms":1798768484926,"scheduled_ms":1798768484926,"pause":{"from_ms":1798768484926,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
 	(3, 'shop/close', 1, 3, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/close
 succeed
-', '{"id":3,"app_id":1,"partition":3,"app":"shop","name":"close","cron":"0 0 2 * * ? 2099","zone":"Asia/Shanghai","calendar":"work","handler":"succeed","params":"账单","shards":{"count":2,"params":["north","south"]},"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
-	(4, 'shop/backup', 1, 4, 1, 3, 0, 1798757068705, 9223372036854775807, NULL, NULL, '
+', '{"id":3,"app_id":1,"partition":3,"app":"shop","name":"close","cron":"0 0 2 * * ? 2099","zone":"Asia/Shanghai","calendar":"work","handler":"succeed","params":"账单","shards":{"count":2,"params":["north","south"]},"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
+	(4, 'shop/backup', 1, 4, 1, 3, 0, 1798768484926, 9223372036854775807, NULL, NULL, '
 nightly
 ', '
 shop/backup
 nightly
-', '{"id":4,"app_id":1,"partition":4,"app":"shop","name":"backup","tags":["nightly"],"zone":"UTC","paused":true,"script":{"language":"shell","source":"echo ''it''","changed_ms":1798757068705},"env":{"API_KEY":"hidden"},"alert":["hook"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"pause":{"from_ms":1798757068705,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
+', '{"id":4,"app_id":1,"partition":4,"app":"shop","name":"backup","tags":["nightly"],"zone":"UTC","paused":true,"script":{"language":"shell","source":"echo ''it''","changed_ms":1798768484926},"env":{"API_KEY":"hidden"},"alert":["hook"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"pause":{"from_ms":1798768484926,"by":"token:BELFRY_ADMIN_TOKEN"}}'),
 	(5, 'shop/settle', 1, 5, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/settle
-', '{"id":5,"app_id":1,"partition":5,"app":"shop","name":"settle","cron":"0 0 2 * * ? 2099","cron_dialect":"quartz","zone":"UTC","calendar":"work","calendar_roll":"next","command":["settle"],"env":{"DATABASE":"hidden"},"secret_keys":["env.DATABASE"],"when_cut_off":"continue","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
+', '{"id":5,"app_id":1,"partition":5,"app":"shop","name":"settle","cron":"0 0 2 * * ? 2099","cron_dialect":"quartz","zone":"UTC","calendar":"work","calendar_roll":"next","command":["settle"],"env":{"DATABASE":"hidden"},"secret_keys":["env.DATABASE"],"when_cut_off":"continue","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
 	(6, 'shop/flaky', 1, 6, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/flaky
 fail
-', '{"id":6,"app_id":1,"partition":6,"app":"shop","name":"flaky","zone":"UTC","handler":"fail","retries":1,"retry_delay":"1ms","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
+', '{"id":6,"app_id":1,"partition":6,"app":"shop","name":"flaky","zone":"UTC","handler":"fail","retries":1,"retry_delay":"1ms","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
 	(8, 'shop/long', 1, 8, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/long
 hold
-', '{"id":8,"app_id":1,"partition":8,"app":"shop","name":"long","zone":"UTC","handler":"hold","created_ms":1798757068705,"scheduled_ms":1798757068705}'),
+', '{"id":8,"app_id":1,"partition":8,"app":"shop","name":"long","zone":"UTC","handler":"hold","created_ms":1798768484926,"scheduled_ms":1798768484926}'),
 	(9, 'shop/flow', 1, 9, 1, 3, 1, 0, 0, NULL, NULL, NULL, '
 shop/flow
-', '{"id":9,"app_id":1,"partition":9,"app":"shop","name":"flow","zone":"UTC","steps":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}],"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
+', '{"id":9,"app_id":1,"partition":9,"app":"shop","name":"flow","zone":"UTC","steps":[{"job":"shop/first","name":"first"},{"job":"shop/first","name":"again","needs":["first"]}],"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
 	(10, 'shop/load', 1, 10, 1, 3, 1, 0, 0, NULL, NULL, NULL, '
 shop/load
-', '{"id":10,"app_id":1,"partition":10,"app":"shop","name":"load","zone":"UTC","steps":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}],"created_ms":1798757068705,"scheduled_ms":1798757068705}'),
+', '{"id":10,"app_id":1,"partition":10,"app":"shop","name":"load","zone":"UTC","steps":[{"job":"shop/split","name":"split","command":["split"]},{"job":"shop/part","name":"part","needs":["split"],"for_each":"split.files","max_parallel":2,"command":["load"]}],"created_ms":1798768484926,"scheduled_ms":1798768484926}'),
 	(11, 'shop/split', 1, 11, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/split
-', '{"id":11,"app_id":1,"partition":11,"app":"shop","name":"split","zone":"UTC","command":["split"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"workflow":"load"}'),
+', '{"id":11,"app_id":1,"partition":11,"app":"shop","name":"split","zone":"UTC","command":["split"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"workflow":"load"}'),
 	(12, 'shop/part', 1, 12, 1, 3, 0, 0, 0, NULL, NULL, NULL, '
 shop/part
-', '{"id":12,"app_id":1,"partition":12,"app":"shop","name":"part","zone":"UTC","command":["load"],"created_ms":1798757068705,"scheduled_ms":1798757068705,"workflow":"load"}'),
+', '{"id":12,"app_id":1,"partition":12,"app":"shop","name":"part","zone":"UTC","command":["load"],"created_ms":1798768484926,"scheduled_ms":1798768484926,"workflow":"load"}'),
 	(7, 'shop/first', 1, 7, 2, 4, 0, 0, 0, NULL, NULL, NULL, '
 shop/first
 succeed
 the second version
-', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","description":"The second version","zone":"UTC","handler":"succeed","created_ms":1798757068705,"scheduled_ms":1798757068705}');
+', '{"id":7,"app_id":1,"partition":7,"app":"shop","name":"first","description":"The second version","zone":"UTC","handler":"succeed","created_ms":1798768484926,"scheduled_ms":1798768484926}');
 INSERT INTO public.open_runs VALUES
-	(904889421832200, 904889421832200, 0, 8, 1, 1, 0, 1, 1, 1, 1, 0, 1798757069002, 0, 0, 0, 1798757069002, 0, 'worker', 'f9afeed41c03b518', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
+	(904936182284296, 904936182284296, 0, 8, 1, 1, 0, 1, 1, 1, 1, 0, 1798768485128, 0, 0, 0, 1798768485128, 0, 'worker', 'e0031b7ad6a64a0e', NULL, NULL, NULL, 'token:BELFRY_ADMIN_TOKEN', NULL);
 INSERT INTO public.output_chunks VALUES
-	(904889421832200, 1, 0, 10, '\xe5b7a5e4bd9ce4b8ad0a');
+	(904936182284296, 1, 0, 10, '\xe5b7a5e4bd9ce4b8ad0a');
 INSERT INTO public.output_usage VALUES
-	(48, 138);
+	(37, 138);
 INSERT INTO public.outputs VALUES
-	(904889421832200, 1, 10, 138, 1798757069013);
+	(904936182284296, 1, 10, 138, 1798768485137);
 INSERT INTO public.partitions VALUES
 	(0, NULL, 2, 0, 0),
-	(1, NULL, 2, 1, 14138897201344),
+	(1, NULL, 2, 1, 14139627838464),
 	(2, NULL, 2, 0, 0),
-	(3, NULL, 2, 3, 14138897208257),
+	(3, NULL, 2, 3, 14139627842433),
 	(4, NULL, 2, 0, 0),
 	(5, NULL, 2, 1, 0),
-	(6, NULL, 2, 4, 14138897210880),
-	(7, NULL, 2, 4, 14138897213568),
-	(8, NULL, 2, 1, 14138897216128),
-	(9, NULL, 2, 5, 14138897213568),
+	(6, NULL, 2, 4, 14139627843968),
+	(7, NULL, 2, 4, 14139627846336),
+	(8, NULL, 2, 1, 14139627848192),
+	(9, NULL, 2, 5, 14139627846336),
 	(10, NULL, 2, 0, 0),
 	(11, NULL, 2, 0, 0),
 	(12, NULL, 2, 0, 0),
@@ -621,20 +621,20 @@ INSERT INTO public.partitions VALUES
 	(62, NULL, 2, 0, 0),
 	(63, NULL, 2, 0, 0);
 INSERT INTO public.principals VALUES
-	(0, 'admin', '$argon2id$v=19$m=19456,t=2,p=1$slHjJkWs6kewmmGSzWd60Q$nZFq4HHxizXCoEQXe/73q1f9MQN7XzE7+MCl+fChwkc', '{"*":"admin"}', 'node:start', 1798757068296, 0),
-	(2, 'staff', '', '{"shop":"viewer"}', 'token:BELFRY_ADMIN_TOKEN', 1798757068705, 0),
-	(1, 'shop', '58b60070bb4d9a6d11be0da3f3467dda83bba17d75f564ee15477e42d3f04042', '[{"id":1,"app_id":1,"name":"shop/expire"}]', 'token:BELFRY_ADMIN_TOKEN', 1798757068787, 0),
-	(0, 'ann', '$argon2id$v=19$m=19456,t=2,p=1$FQ2qNHoHLVbRx54I+8v6EQ$paJTtnEo0BEbZegKfZlSrtTqBUl6XLehjs6qNwlQE30', '{"shop":"editor"}', 'token:BELFRY_ADMIN_TOKEN', 1798757068809, 0),
-	(1, 'ci', '819f0c273bd9a528db34f166f6dff20538a8639277ee26c60874e498a394e890', '{"*":"viewer"}', 'token:BELFRY_ADMIN_TOKEN', 1798757068851, 0);
+	(0, 'admin', '$argon2id$v=19$m=19456,t=2,p=1$y0DelW70B20de5CWrks08Q$bqMePy3jRTqTm1QZg4V0WPTQKKFIZC/25//CqN+ywvI', '{"*":"admin"}', 'node:start', 1798768484688, 0),
+	(2, 'staff', '', '{"shop":"viewer"}', 'token:BELFRY_ADMIN_TOKEN', 1798768484926, 0),
+	(1, 'shop', 'fb56da43f1575172f034ec7fd16fbdf8eab56defd77255c74fe8b40e109c1467', '[{"id":1,"app_id":1,"name":"shop/expire"}]', 'token:BELFRY_ADMIN_TOKEN', 1798768484983, 0),
+	(0, 'ann', '$argon2id$v=19$m=19456,t=2,p=1$2UCFZE9AnWeY3BE+78lYpg$hsOoAX7A4KTIQGW9KMxnP2DGcQHjk/ES0sMMFO5Y2uo', '{"shop":"editor"}', 'token:BELFRY_ADMIN_TOKEN', 1798768484997, 0),
+	(1, 'ci', '5d1f866da55bc4423030261dd08ab90feee2ed508cdd04e85211edc5ee7315a6', '{"*":"viewer"}', 'token:BELFRY_ADMIN_TOKEN', 1798768485030, 0);
 INSERT INTO public.run_counts VALUES
-	(1798754400000, 1, 3, '2c0d72de-0727-40ef-96ec-6af9356628cb', 2, 0, 0, 0, 2, 0, 0),
-	(1798754400000, 1, 2, '2c0d72de-0727-40ef-96ec-6af9356628cb', 5, 0, 0, 0, 5, 43, 41);
+	(1798765200000, 1, 3, 'bdeac2ca-debb-490d-adb0-bc733d9859f8', 2, 0, 0, 0, 2, 1, 1),
+	(1798765200000, 1, 2, 'bdeac2ca-debb-490d-adb0-bc733d9859f8', 5, 0, 0, 0, 5, 27, 23);
 INSERT INTO public.run_index_log VALUES
-	(1, 2, 2, '\x86c0a7c8bfbf9b03060298f87104000098ebb6b30d80010000000086c0a7c8bfbf9b030000'),
-	(2, 2, 2, '\x8c80bcc8bfbf9b030c0298f871068cc0b9c8bfbf9b030098ebb6b30dffbf02000000008bc0b9c8bfbf9b030000'),
-	(3, 1, 1, '\x8ec0c9c8bfbf9b030e0298f87104009280c7c8bfbf9b0398ebb6b30d'),
-	(4, 1, 1, '\x8e80d1c8bfbf9b030e0298f87104009280c7c8bfbf9b0398ebb6b30d'),
-	(5, 1, 1, '\x9280c7c8bfbf9b0312020004000098ebb6b30d');
+	(1, 2, 2, '\x8680d7fa9bc29b03060298f871040000ca9db8b30d8001000000008680d7fa9bc29b030000'),
+	(2, 2, 2, '\x8c80e3fa9bc29b030c0298f871068c80e0fa9bc29b0300ca9db8b30dffff02000000008b80e0fa9bc29b030000'),
+	(3, 1, 1, '\x8ec0f0fa9bc29b030e0298f871040092c0eefa9bc29b03ca9db8b30d'),
+	(4, 1, 1, '\x8ec0f5fa9bc29b030e0298f871040092c0eefa9bc29b03ca9db8b30d'),
+	(5, 1, 1, '\x92c0eefa9bc29b03120200040000ca9db8b30d');
 SELECT pg_catalog.setval('public.audit_id_seq', 27, true);
 SELECT pg_catalog.setval('public.mail_id_seq', 11, true);
 SELECT pg_catalog.setval('public.notices_id_seq', 1, false);
