@@ -246,14 +246,14 @@ def test_an_outage_is_acknowledged_silenced_and_retried(console, node, rig, tmp_
 
     mended.touch()
     console.button("Retry what failed").click()
-    expect(console.dialog).to_contain_text("2 runs will be retried")
+    expect(console.dialog).to_contain_text("3 runs will be retried")
     assert len(node.runs(job)) == 3
     console.button("Retry").click()
-    expect(console.dialog).to_contain_text("Retried 2 runs")
+    expect(console.dialog).to_contain_text("Retried 3 runs")
     console.confirm("Close")
-    node.wait_runs(job, 2, "succeeded")
+    node.wait_runs(job, 3, "succeeded")
     console.button("Retry what failed").click()
-    expect(console.dialog).to_contain_text(re.compile("0 runs will be retried.*2 left out"))
+    expect(console.dialog).to_contain_text(re.compile("0 runs will be retried.*3 left out"))
 
 
 def test_the_trigger_dialog_names_the_zones_of_its_times(console, node, app):

@@ -51,8 +51,8 @@ export const text = catalog({
 
   retryPeriod: ["Retry what failed", "批量重试"],
   retryHint: [
-    "Takes the runs that were due in a period. Missed instants are backfilled. It is safe to repeat.",
-    "重试计划时间落在某个时段内的运行，错过的时刻则补跑。重复操作是安全的。",
+    "Takes the runs that were due or ended in a period. Missed instants are backfilled. It is safe to repeat.",
+    "重试计划时间或结束时间落在某个时段内的运行，错过的时刻则补跑。重复操作是安全的。",
   ],
   timeHint: [
     (zone: string) => `Such as now-3h, or a time in ${zone}`,
@@ -146,10 +146,10 @@ export const retryLabels = catalog({
     ["仅此任务", "写作 应用/名称"],
   ],
   state: [["States"], ["状态"]],
-  since: [["Due from"], ["计划时间从"]],
+  since: [["From"], ["起始时间"]],
   until: [
-    ["Due before", "Now, if empty"],
-    ["计划时间早于", "留空则为当前时间"],
+    ["Before", "Now, if empty"],
+    ["截止时间", "留空则为当前时间"],
   ],
   dry_run: [["Only count"], ["仅统计"]],
   cursor: [["Cursor"], ["游标"]],
