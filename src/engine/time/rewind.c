@@ -14,6 +14,10 @@
 static bool is_ahead(const Engine *engine, const LiveJob *job) {
     const JobState *state = &job->state;
     bool is_delay = job->job->when == WHEN_FIXED_DELAY;
+    /* A delay moves with the clock, but its open record does not, and could not be continued. */
+    const Firing *record = job->activity->open_record;
+    if (is_delay && record && record->first->run.due_until_ms > engine->now_ms)
+        return true;
     if (is_delay ? state->cursor_ms < job->job->scheduled_ms : state->cursor_ms <= engine->now_ms)
         return false;
     if (job->job->scheduled_ms > engine->now_ms && job->job->scheduled_ms != job->job->created_ms)

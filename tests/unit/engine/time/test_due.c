@@ -43,6 +43,25 @@ static void fixed_delay_keeps_its_place_through_a_restart_and_a_clock_step(void 
     assert_described(times, world, job, "5 65 125");
 }
 
+static void fixed_delay_drops_a_pause_record_that_a_wrong_clock_dated(void **state) {
+    World *world = *state;
+    fake_add(world, FAKE_JAVA, "a");
+    int32_t job = put_job(world, "j", "{'fixed_delay': '3s'}");
+    world_run(world, 2 * SECOND_MS);
+    pause_job(world, job, 0);
+    world_step_clock(world, 40 * DAY_MS);
+    world_run(world, 4 * SECOND_MS);
+    world_step_clock(world, -40 * DAY_MS);
+    world_run(world, 10 * SECOND_MS);
+    resume_job(world, job, 0);
+    world_run(world, 10 * SECOND_MS);
+    assert_described(times, world, job, "0 18 21 24");
+    g_autoptr(GPtrArray) runs = stored_runs(world, job);
+    const Run *record = runs->pdata[1];
+    assert_int_equal(record->reason, REASON_PAUSED);
+    assert_true(record->due_ms < record->due_until_ms && record->due_until_ms < world_clock(world));
+}
+
 static void at_fires_once_and_ends_stops_a_schedule(void **state) {
     World *world = *state;
     fake_add(world, FAKE_JAVA, "a");
@@ -272,6 +291,7 @@ int main(void) {
         scene(every_has_no_drift),
         scene(fixed_delay_counts_from_the_end_and_outlives_a_lost_result),
         scene(fixed_delay_keeps_its_place_through_a_restart_and_a_clock_step),
+        scene(fixed_delay_drops_a_pause_record_that_a_wrong_clock_dated),
         scene(at_fires_once_and_ends_stops_a_schedule),
         scene(jitter_delays_the_start_but_not_the_due_time),
         scene(misfire_runs_none_one_or_all_of_180),
