@@ -4,11 +4,12 @@
 #include "agent/files/artifact.h"
 #include "agent/keeper.h"
 #include "sdk/run.h"
+#include "json/json_text.h"
 
 #include <unistd.h>
 
 static const char *text_if_any(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = json_text_at(object, key);
     return text && *text ? text : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/auth/secret.h"
 #include "api/providers/libraries.h"
+#include "json/json_text.h"
 
 enum {
     CLOCK_SLACK_S = 60
@@ -18,7 +19,7 @@ static void jws_free(Jws *jws) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jws, jws_free)
 
 static const char *text_or_empty(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = json_text_at(object, key);
     return text ? text : "";
 }
 

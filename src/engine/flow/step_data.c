@@ -269,13 +269,14 @@ json_t *step_data_write(const LiveRun *workflow, GHashTable *index, const json_t
 
     const Step *own = own_work_of(job, step);
     passing = (Passing){ .results = results, .passed = passed, .size = passing.size };
-    JobSpec own_texts = { .http = own ? own->http : NULL, .env = own ? own->env : NULL };
-    if (!pass_texts(&passing, placeholder_texts_of(&(Job){ .spec = &own_texts }), error))
-        return NULL;
-    if (own)
+    if (own) {
+        JobSpec texts = { .http = own->http, .env = own->env };
+        if (!pass_texts(&passing, placeholder_texts_of(&(Job){ .spec = &texts }), error))
+            return NULL;
         copy_from_detail(data, workflow, "inputs");
-    else
+    } else {
         put_unless_empty(body, "results", excerpts_of(results));
+    }
     if (is_of_same_app(job, step) && !json_object_get(body, "items"))
         copy_from_detail(data, workflow, "body");
     if (json_object_get(detail_get(&workflow->detail, "read"), text_in(step, "name")))

@@ -214,7 +214,7 @@ static char *expand(const char *text, Valuer valuer, Scope *scope, Escape escape
             break;
         }
         g_string_append_len(out, text, open - text + !value);
-        in_string = ends_in_string(in_string, text, open);
+        in_string = escape == ESCAPE_JSON && ends_in_string(in_string, text, open);
         if (value)
             append_escaped(out, value, escape_for(value, escape, in_string));
         text = value ? end : open + 1;

@@ -5,8 +5,6 @@
 #include "model/job/warnings.h"
 #include "schedule/pasted.h"
 
-#define NEEDS "needs."
-
 enum {
     NAMES_MAX = 8, /* That are warned of in one text. */
     NAMES_READ_MAX = 1000,
@@ -134,7 +132,7 @@ static char *placeholder_near(const char *name) {
         return g_strdup(INPUTS_PREFIX "NAME");
     if (g_str_equal(near, "outputs"))
         return g_strdup(OUTPUTS_PREFIX "STEP.NAME");
-    return g_strdup(g_str_equal(near, "needs") ? NEEDS "STEP" : near);
+    return g_strdup(g_str_equal(near, "needs") ? NEEDS_PREFIX "STEP" : near);
 }
 
 static bool warn_of_unknown(const Text *text, const char *name, GStrvBuilder *warnings) {
@@ -178,8 +176,9 @@ static bool warn_of_need(const Text *text, const char *need, GStrvBuilder *warni
         cause =
             g_strdup_printf("a step sees only those that it needs; add '%s' to its needs", need);
     else if (near)
-        cause = g_strdup_printf("no step has that name; did you mean {{" NEEDS "%s}}?", near);
-    job_warn(warnings, "%s: {{" NEEDS "%s}} is always empty, since %s", text->field, need,
+        cause =
+            g_strdup_printf("no step has that name; did you mean {{" NEEDS_PREFIX "%s}}?", near);
+    job_warn(warnings, "%s: {{" NEEDS_PREFIX "%s}} is always empty, since %s", text->field, need,
              cause ? cause : "no step has that name; write that of a step in its needs");
     return true;
 }
@@ -269,8 +268,8 @@ static bool warn_of_expanded(const Text *text, const char *name, void *warnings)
         return warn_of_value(text, name, warnings);
     if (!placeholder_is_known(name))
         return warn_of_unknown(text, name, warnings);
-    if (text->job->spec->steps && g_str_has_prefix(name, NEEDS))
-        return warn_of_need(text, name + strlen(NEEDS), warnings);
+    if (text->job->spec->steps && g_str_has_prefix(name, NEEDS_PREFIX))
+        return warn_of_need(text, name + strlen(NEEDS_PREFIX), warnings);
     bool warned = warn_of_format(text, name, warnings);
     if (text->job->spec->calendar || !placeholder_counts_open_days(name))
         return warned;
@@ -336,7 +335,7 @@ void job_warn_of_placeholders(const Job *job, GStrvBuilder *warnings) {
 }
 
 static void note_need(const Text *text, void *found) {
-    *(bool *)found |= strstr(text->text, NEEDS) || strstr(text->text, OUTPUTS_PREFIX);
+    *(bool *)found |= strstr(text->text, NEEDS_PREFIX) || strstr(text->text, OUTPUTS_PREFIX);
 }
 
 bool job_reads_needs(const Job *job) {
@@ -373,8 +372,8 @@ static bool warn_of_unmet_need(const Text *text, const char *name, void *data) {
     const Users *users = data;
     if (g_str_has_prefix(name, OUTPUTS_PREFIX))
         return warn_of_unmet_output(text, name, users);
-    if (text->takes_only_values || !g_str_has_prefix(name, NEEDS) ||
-        g_hash_table_contains(users->needs, name + strlen(NEEDS)))
+    if (text->takes_only_values || !g_str_has_prefix(name, NEEDS_PREFIX) ||
+        g_hash_table_contains(users->needs, name + strlen(NEEDS_PREFIX)))
         return false;
     g_autofree char *what = shown(text, name);
     job_warn(users->warnings,
